@@ -18,7 +18,7 @@
 
 #define CMDREC_NAME_MAX 256
 
-/* In the device's logical blocks. @blocks is 0 where a command names only a place, such as a zone. */
+/* In logical blocks. @blocks is 0 where a command names only a start, such as a zone's. */
 struct cmdrec_extent {
 	uint64_t lba;
 	uint64_t blocks;
@@ -61,13 +61,13 @@ const char *cmdrec_ata_error_bits(uint8_t error, char buf[CMDREC_NAME_MAX]);
 const char *cmdrec_ata_err_mask_names(uint32_t mask, char buf[CMDREC_NAME_MAX]);
 const char *cmdrec_ata_serror_names(uint32_t serror, char buf[CMDREC_NAME_MAX]);
 
-/* SCSI. @type is INQUIRY's peripheral device type; one above 0x1e is unknown, and read as a disk. */
+/* SCSI. @type is INQUIRY's peripheral device type. From 0x1f up it is unknown: a disk's rules. */
 
 struct cmdrec_sense {
 	uint8_t key;
 	uint8_t asc, ascq; /* if has_asc, else 0 */
-	bool has_asc; /* the data was long enough to hold them */
-	bool deferred; /* it is about an earlier command */
+	bool has_asc;	   /* the data was long enough to hold them */
+	bool deferred;	   /* it is about an earlier command */
 	bool filemark, eom, ili;
 	bool has_info;
 	bool has_lba; /* @info is the failing LBA, on a device that has LBAs */
@@ -106,7 +106,7 @@ bool cmdrec_sense_parse_passthrough(const uint8_t *data, size_t len, struct cmdr
 /* Linux's status is the completion's status field without the phase bit. */
 #define CMDREC_NVME_STATUS_CODE 0x07ff
 #define CMDREC_NVME_STATUS_MORE 0x2000
-#define CMDREC_NVME_STATUS_DNR 0x4000
+#define CMDREC_NVME_STATUS_DNR	0x4000
 
 bool cmdrec_nvme_extent(const uint8_t cmd[CMDREC_NVME_CMD_SIZE], bool admin,
 			struct cmdrec_extent *extent);

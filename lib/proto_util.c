@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "proto_util.h"
+
+const char *cmdrec_namef(char buf[CMDREC_NAME_MAX], const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(buf, CMDREC_NAME_MAX, format, args);
+	va_end(args);
+	return buf;
+}
+
+const char *cmdrec_name_or_hex(const char *const *table, size_t size, unsigned int code,
+			       const char *what, char buf[CMDREC_NAME_MAX])
+{
+	const char *name = cmdrec_lookup(table, size, code);
+
+	return name ? name : cmdrec_namef(buf, "%s 0x%02x", what, code);
+}
+
+void cmdrec_taskfile_gather(struct cmdrec_taskfile *tf, const uint8_t *bytes, size_t len,
+			    const uint8_t at[sizeof(*tf)], bool extended)
+{
+	uint8_t *reg = (uint8_t *)tf;
+
+	for (size_t i = 0; i < sizeof(*tf); i++)
+		reg[i] = at[i] && at[i] < len ? bytes[at[i]] : 0;
+	if (!extended)
+		tf->hob_feature = tf->hob_nsect = tf->hob_lbal = tf->hob_lbam = tf->hob_lbah = 0;
+}
