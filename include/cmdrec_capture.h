@@ -1,0 +1,248 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The capture format: a file header, then sections. docs/format.md describes it.
+ *
+ * A reader skips sections that it does not know, and the tail of a structure that has grown.
+ * The version changes only when that would give a wrong answer.
+ */
+#ifndef CMDREC_CAPTURE_H
+#define CMDREC_CAPTURE_H
+
+#include "cmdrec_record.h"
+
+/* As in PNG, a transfer in text mode damages these bytes in a way that can be recognised. */
+#define CMDREC_CAPTURE_MAGIC "\211CMDREC\r\n\032\n"
+#define CMDREC_CAPTURE_VERSION 1
+
+struct cmdrec_file_header {
+	char magic[12];
+	__u32 version;
+};
+
+enum cmdrec_section_type {
+	CMDREC_SEC_INFO = 1, /* struct cmdrec_info; comes first, and a later one replaces it */
+	CMDREC_SEC_HOOKS, /* an array of struct cmdrec_hook_info */
+	CMDREC_SEC_DEVICE, /* struct cmdrec_device_info; a later one with its id replaces it */
+	CMDREC_SEC_RING, /* struct cmdrec_ring_info, for the RECORDS sections that follow */
+	CMDREC_SEC_RECORDS, /* an array of union cmdrec_cell, oldest first */
+	CMDREC_SEC_END, /* empty; a capture without it was cut */
+};
+
+struct cmdrec_section {
+	__u32 type;
+	__u32 length; /* of what follows: a multiple of 8, at most CMDREC_SECTION_MAX */
+	__u64 checksum;
+};
+
+#define CMDREC_SECTION_MAX 65536
+#define CMDREC_SECTION_CELLS 512 /* so that damage costs few records */
+
+/* Limits of the module's parameters, and so of what a capture or a dump may claim. */
+#define CMDREC_DEPTH_MAX 1048576
+#define CMDREC_SLOTS_MAX 1048576
+#define CMDREC_DEVICES_MAX 65536
+#define CMDREC_CPUS_MAX 8192
+
+/* A Fletcher sum over the section's type, length and 64-bit words. */
+static inline __u64 cmdrec_checksum(__u32 type, const void *payload, __u32 length)
+{
+	__u64 low = (__u64)length << 32 | type, high = 0, word;
+
+	for (__u32 at = 0; at < length; at += sizeof(word)) {
+		__builtin_memcpy(&word, (const char *)payload + at, sizeof(word));
+		low += word;
+		high += low;
+	}
+	return low ^ (high << 31 | high >> 33);
+}
+
+enum cmdrec_loss {
+	CMDREC_LOSS_SLOT, /* issues that found the in-flight table full; the ends are recorded */
+	CMDREC_LOSS_DEVICE, /* records made without a device, for want of a descriptor */
+	CMDREC_LOSS_RING, /* records made on a CPU whose ring could not be allocated */
+	CMDREC_LOSS_STATUS, /* NVMe completions whose status could not be read */
+	CMDREC_LOSS_ERRNO, /* failed requests whose last attempt was no longer in the table */
+	CMDREC_LOSS_LAPPED, /* copies for a device's ring that a stalled writer was in the way of */
+	CMDREC_LOSS_STEP, /* recovery steps that a kprobe or the table had no room for */
+	CMDREC_LOSS_STREAM, /* records overwritten before this reader of the stream took them */
+	CMDREC_LOSS_DUMP, /* records, slots and descriptors on pages that the dump lacks */
+	CMDREC_LOSSES
+};
+
+enum cmdrec_driver {
+	CMDREC_DRIVER_BLOCK,
+	CMDREC_DRIVER_SCSI,
+	CMDREC_DRIVER_ATA,
+	CMDREC_DRIVER_NVME,
+	CMDREC_DRIVERS
+};
+
+enum cmdrec_info_flag {
+	CMDREC_INFO_STREAM = 0x01, /* from the stream file: no history, nothing in flight */
+	CMDREC_INFO_BRIEF = 0x02, /* from the brief file: what is in flight, and no history */
+	CMDREC_INFO_DUMP = 0x04, /* from a vmcore: .time_ns and all ages are lower bounds */
+	CMDREC_INFO_SELECTED = 0x08, /* saved through a filter: absence proves nothing */
+	CMDREC_INFO_REDACTED = 0x10,
+	CMDREC_INFO_DAMAGED = 0x20, /* saved from damaged or cut input */
+};
+
+struct cmdrec_info {
+	/*
+	 * When the capture began; rings copied later may hold later records. In a stream, every
+	 * record written before this time has been delivered.
+	 */
+	__u64 time_ns;
+	struct cmdrec_anchor clocks; /* at .time_ns */
+	__u64 loaded_ns;
+	__u64 started_ns; /* when recording last began; 0 if it never has */
+	__u64 stopped_ns; /* when it stopped; 0 while recording */
+	__u64 cleared_ns; /* records that ended before this are forgotten */
+	__u64 memory_bytes;
+	__u32 flags; /* enum cmdrec_info_flag */
+	__u32 hz;
+	__u32 cpus; /* possible */
+	__u32 depth;
+	__u32 device_depth;
+	__u32 slow_ms;
+	__u32 slots;
+	__u32 max_devices;
+	__u32 device_mb;
+	__u32 late_drivers; /* a bit for each enum cmdrec_driver that was there before cmdrec */
+	__u64 losses[16]; /* enum cmdrec_loss */
+	__u64 last_loss_ns;
+	char version[16];
+	char boot_id[40]; /* empty if procfs was never mounted */
+	char host[64];
+	char release[64];
+	char machine[16];
+};
+
+enum cmdrec_hook_state {
+	CMDREC_HOOK_WAITING, /* for its driver to load */
+	CMDREC_HOOK_ATTACHED,
+	CMDREC_HOOK_MISSING, /* its driver is there, and it could not attach */
+	CMDREC_HOOK_OFF, /* recording is off */
+};
+
+struct cmdrec_hook_info {
+	char name[32];
+	char sees[28]; /* what is not recorded without it, in a few words */
+	__u8 driver; /* enum cmdrec_driver */
+	__u8 state; /* enum cmdrec_hook_state */
+	__u8 optional; /* a kprobe: outcomes are right without it */
+	__u8 reserved;
+};
+
+enum cmdrec_device_kind {
+	CMDREC_DEV_SCSI = 1,
+	/* Takes what libata does on a port that has no SCSI device yet, or has several. */
+	CMDREC_DEV_ATA_PORT,
+	CMDREC_DEV_NVME_NAMESPACE, /* one path to one */
+	/* An admin queue. A fabrics controller has up to three, alive together under one name. */
+	CMDREC_DEV_NVME_CONTROLLER,
+};
+
+enum cmdrec_device_flag {
+	CMDREC_DEV_PHANTOM = 0x01, /* an address that a scan tried, with nothing behind it */
+	CMDREC_DEV_SHORT_HISTORY = 0x02, /* no memory for device_depth commands */
+	CMDREC_DEV_NO_RINGS = 0x04, /* no memory for any ring of its own */
+	CMDREC_DEV_LATE_RINGS = 0x08, /* its rings lack some commands from before they existed */
+	CMDREC_DEV_DISK = 0x10, /* slow_ms applies to it */
+};
+
+#define CMDREC_TAIL_BUCKETS 18
+#define CMDREC_TYPE_UNKNOWN 0x1f
+#define CMDREC_NO_HOST 0xffffffff
+
+/* Since load, whatever was cleared. */
+struct cmdrec_counts {
+	__u64 outcome[CMDREC_OUTCOMES];
+	__u64 tail[CMDREC_TAIL_BUCKETS]; /* [i]: from 2^i ms to twice that; the last has no end */
+};
+
+/* One word, so that racing failures agree on their incident. */
+union cmdrec_incident_state {
+	struct {
+		__u64 number : 24; /* of the latest incident; 0 if there has been none */
+		__u64 end_ms : 40; /* when the latest bad record ended */
+	};
+	__u64 word;
+};
+
+struct cmdrec_device_info {
+	__u32 id;
+	__u8 kind; /* enum cmdrec_device_kind */
+	__u8 type; /* SCSI peripheral type; 0 for a namespace; else CMDREC_TYPE_UNKNOWN */
+	__u16 flags; /* enum cmdrec_device_flag */
+	__u32 host; /* the N of hostN or nvmeN, or CMDREC_NO_HOST */
+	__u32 channel;
+	__u32 target;
+	__u32 block_size; /* 0 if not known */
+	__u64 lun; /* or nsid */
+	__u64 blocks;
+	__u32 ata_port; /* the X of ataX.NN; 0 if not under libata */
+	__u32 ata_device; /* the NN */
+	__u64 first_ns; /* when it was first seen */
+	__u64 removed_ns; /* when its removal was noticed; 0 while it is there */
+	__u64 cleared_ns; /* as in struct cmdrec_info */
+	__u64 complete_ns; /* in a saved capture, from when its history is complete; else 0 */
+	union cmdrec_incident_state incident;
+	char name[32]; /* sda, st0, nvme0n1, nvme0, ata1; empty if it never had one */
+	char path_name[24]; /* nvme0c1n1, under native multipath */
+	char driver[16]; /* of its host or controller */
+	char adapter[32]; /* that one's name on its bus, such as a PCI address */
+	char model[48];
+	char revision[8];
+	char serial[48];
+	char wwid[144];
+	struct cmdrec_counts counts;
+};
+
+enum cmdrec_ring_kind {
+	/*
+	 * Not a ring: the occupied slots of the in-flight table. .seq is the slot's state, and a
+	 * slot that has ended is followed by its detail.
+	 */
+	CMDREC_RING_TABLE = 1,
+	CMDREC_RING_CPU, /* .owner is the CPU; everything, in the order of writing */
+	CMDREC_RING_CLOCK, /* anchors */
+	CMDREC_RING_EARLY, /* records of devices that had no rings yet */
+	/* In these five, .owner is the device. */
+	CMDREC_RING_HISTORY, /* one shard: every command, without details */
+	CMDREC_RING_MANAGEMENT,
+	CMDREC_RING_BAD, /* the latest bad records, and the events and commands of recovery */
+	CMDREC_RING_FIRST, /* the first incident's lead-up and first records */
+	CMDREC_RING_LATEST, /* the same for the latest */
+	CMDREC_RING_SAVED, /* what a tool merged; .seq counts up as in a ring */
+};
+
+struct cmdrec_ring_info {
+	__u32 kind; /* enum cmdrec_ring_kind */
+	__u32 owner;
+	__u64 head; /* positions ever taken; it has wrapped if its first record is not number 0 */
+	__u64 skipped; /* positions left unwritten; with none, a hole is a write in progress */
+	__u64 complete_ns; /* CMDREC_RING_SAVED: from when the history is complete */
+};
+
+/*
+ * The state of a slot of the in-flight table. In the ISSUED phase only what is known at issue
+ * can be trusted: .outcome, .latency_ns, .error, the status and the ATA reply are being written.
+ */
+enum cmdrec_slot_state {
+	CMDREC_SLOT_IDLE = 0,
+	CMDREC_SLOT_QUEUED = 1, /* holds the submitter of a request not issued yet */
+	CMDREC_SLOT_ISSUED = 2,
+	CMDREC_SLOT_ENDED = 3, /* did not simply succeed; awaits the block layer's decision */
+	CMDREC_SLOT_RETRYING = 4, /* ended and requeued; awaits the next attempt */
+	CMDREC_SLOT_PHASE = 0x07,
+	CMDREC_SLOT_OWNED = 0x08, /* a probe is at work on it */
+	CMDREC_SLOT_TIMED_OUT = 0x10,
+	CMDREC_SLOT_TASKFILE = 0x20, /* without it, an issued ATA record with a CDB is still SCSI */
+	CMDREC_SLOT_GENERATION = 0x100, /* this bit and up count the times it was rewritten */
+};
+
+/* The flags that can be trusted in the ISSUED phase. */
+#define CMDREC_ISSUE_FLAGS \
+	(CMDREC_F_MANAGEMENT | CMDREC_F_RECOVERY | CMDREC_F_EXTENT | CMDREC_F_TASK_INFERRED)
+
+#endif

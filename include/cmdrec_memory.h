@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The module's memory, as a reader of a vmcore finds it. One root leads to everything by plain
+ * addresses, all in vmalloc space, and it is consistent between any two instructions.
+ *
+ * Structures may grow at their ends: a reader steps by the strides in the root.
+ */
+#ifndef CMDREC_MEMORY_H
+#define CMDREC_MEMORY_H
+
+#include "cmdrec_capture.h"
+
+#ifdef __KERNEL__
+#define CMDREC_PTR(type) type *
+#else
+#define CMDREC_PTR(type) __u64
+#endif
+
+#define CMDREC_ROOT_SYMBOL "cmdrec_root"
+#define CMDREC_ROOT_MAGIC 0x21636572646d63c7ULL
+#define CMDREC_ROOT_UNLOADED 0x2e636572646d63c7ULL
+#define CMDREC_MEMORY_VERSION 1
+
+#define CMDREC_HOOKS_MAX 40
+#define CMDREC_SHARDS_MAX 8
+
+/*
+ * Position p is in cells[p % capacity], and is valid when that cell's .seq is cmdrec_seq(p) and
+ * its kind is not CMDREC_KIND_NONE. The ring holds the positions from head - capacity to head - 1.
+ */
+struct cmdrec_ring {
+	__u64 head;
+	__u32 capacity; /* at most CMDREC_DEPTH_MAX + 1 */
+	__u32 cursor; /* head % capacity, in a ring with one writer */
+	CMDREC_PTR(union cmdrec_cell) cells;
+	__u64 skipped;
+};
+
+/* Its counts add to those in the device's info. */
+struct cmdrec_shard {
+	struct cmdrec_ring history;
+	struct cmdrec_counts counts;
+} __attribute__((aligned(64)));
+
+/* A device's own rings. With device_depth 0, the history serves the lead-ups and is not shown. */
+struct cmdrec_store {
+	CMDREC_PTR(struct cmdrec_shard) shards;
+	__u32 shard_mask; /* their number, less one */
+	__u32 reserved;
+	__u64 bytes;
+	__u64 incident; /* the module's own */
+	__u64 padding[4]; /* keeps the writers of these rings off the line above */
+	struct cmdrec_ring management;
+	struct cmdrec_ring bad;
+	struct cmdrec_ring first;
+	struct cmdrec_ring latest;
+};
+
+/* The start of each device descriptor. One whose .info.id is 0 is free. */
+struct cmdrec_descriptor {
+	CMDREC_PTR(struct cmdrec_store) store; /* may be 0 */
+	struct cmdrec_device_info info;
+};
+
+/* The start of each slot of the in-flight table. */
+struct cmdrec_slot_head {
+	__u32 state; /* enum cmdrec_slot_state */
+	__u32 reserved;
+	union cmdrec_cell cell;
+};
+
+/* Starts on a 4 KiB boundary, and ends before the next. */
+struct cmdrec_root {
+	__u64 magic;
+	__u64 self; /* its own address: tells the live root from a copy, or an earlier boot's */
+	__u32 version;
+	__u32 slot_count;
+	__u32 slot_stride;
+	__u32 descriptor_stride;
+	__u32 shard_stride;
+	__u32 hook_count;
+	CMDREC_PTR(struct cmdrec_ring *) cpu_rings; /* .info.cpus addresses, some of them 0 */
+	CMDREC_PTR(void) slots;
+	CMDREC_PTR(union cmdrec_cell) slot_details; /* one for each slot */
+	CMDREC_PTR(void) descriptors; /* .info.max_devices of them */
+	struct cmdrec_ring clock;
+	struct cmdrec_ring now; /* the last two anchors, a second apart */
+	struct cmdrec_ring early;
+	struct cmdrec_hook_info hooks[CMDREC_HOOKS_MAX];
+	/* Its .time_ns and .clocks are 0: take them from .now and from the latest record. */
+	struct cmdrec_info info;
+};
+
+_Static_assert(sizeof(struct cmdrec_root) <= 4096, "the root is found by its page");
+
+#endif
