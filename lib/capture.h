@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A capture in memory: parsed, merged and in time order.
+ *
+ * Nothing in lib/ exits or opens a file by itself, so that it can run inside crash.
+ */
+#ifndef CMDREC_LIB_CAPTURE_H
+#define CMDREC_LIB_CAPTURE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "cmdrec_capture.h"
+
+/* Also the exit statuses of the tools. */
+enum cmdrec_status {
+	CMDREC_DONE,
+	CMDREC_FAILED, /* unreadable input, a newer format or a failed write */
+	CMDREC_USAGE, /* wrong usage or an unknown device */
+	CMDREC_DAMAGED, /* what could be read is there */
+	CMDREC_TROUBLE, /* --check found some */
+};
+
+/* One line that names the cause and what to do, without the program's name. */
+struct cmdrec_error {
+	char text[1024];
+};
+
+/* Sets the text, and returns @status. */
+enum cmdrec_status cmdrec_fail(struct cmdrec_error *err, enum cmdrec_status status,
+			       const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+/*
+ * A device as users know it. The strings are never NULL, and have been through
+ * cmdrec_clean_string(): valid UTF-8 without control characters, still to be quoted for the format.
+ */
+struct cmdrec_device {
+	struct cmdrec_device_info info; /* raw: print the strings below instead */
+	size_t index; /* in cmdrec_capture.devices */
+	const char *name; /* sda, nvme0n1, nvme0, ata1; else its address; never empty */
+	const char *path; /* 2:0:0:0, or the NVMe controller */
+	const char *path_name; /* nvme0c1n1, or empty */
+	const char *host; /* host2 or nvme0, or empty: what devices that fail together share */
+	const char *ata; /* ata1.00, or empty */
+	const char *driver, *adapter, *model, *revision, *serial, *wwid;
+	uint64_t complete_ns; /* every command issued to it from then on is here */
+};
+
+struct cmdrec_entry {
+	uint64_t time_ns;
+	const struct cmdrec_record *rec;
+};
+
+struct cmdrec_capture {
+	struct cmdrec_info info; /* raw, as above */
+	const char *host, *release, *machine, *version, *boot_id; /* cleaned, as above */
+	struct cmdrec_hook_info *hooks;
+	size_t hook_count;
+	/* In order of first appearance, with stand-ins for ids that no descriptor explains. */
+	struct cmdrec_device **devices;
+	size_t device_count;
+	/* Commands and events, each once, oldest first; nothing that was cleared. */
+	struct cmdrec_entry *entries;
+	size_t count;
+	/* Every command issued in this window, on any device, is here. Empty if since > until. */
+	uint64_t since_ns, until_ns;
+	bool damaged;
+	struct cmdrec_capture_private *priv;
+};
+
+/* Returns the bytes read, 0 at the end, or a negative errno. */
+typedef ssize_t cmdrec_read_fn(void *context, void *buf, size_t size);
+
+/* On CMDREC_DONE and CMDREC_DAMAGED, *@cap is to be freed; on all but the first, @err is set. */
+enum cmdrec_status cmdrec_capture_read(struct cmdrec_capture **cap, cmdrec_read_fn *read,
+				       void *context, struct cmdrec_error *err);
+void cmdrec_capture_free(struct cmdrec_capture *cap);
+
+/* Since boot, to since the epoch and to the seconds of the kernel log. */
+uint64_t cmdrec_wall_ns(const struct cmdrec_capture *cap, uint64_t time_ns);
+uint64_t cmdrec_dmesg_ns(const struct cmdrec_capture *cap, uint64_t time_ns);
+
+#endif

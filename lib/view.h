@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A selection from a capture, and the ways of writing one. */
+#ifndef CMDREC_LIB_VIEW_H
+#define CMDREC_LIB_VIEW_H
+
+#include "item.h"
+#include "out.h"
+
+struct cmdrec_view {
+	const struct cmdrec_capture *cap;
+	uint32_t *selected; /* indexes into cap->entries, ascending */
+	size_t count;
+	bool *device_selected; /* by cmdrec_device.index; all but phantoms unless -d was given */
+	uint64_t since_ns, until_ns; /* --since and --until; else 0 and UINT64_MAX */
+	bool filtered; /* by more than devices and times, so it cannot show that all is well */
+	enum cmdrec_clock clock;
+	int verbose;
+	bool json; /* --format json, for --stats, --triage and --devices */
+	uint64_t interval_ns; /* --interval, or 0 */
+};
+
+/*
+ * A format that lists entries has .item, and can follow a stream: .begin once, then .item for
+ * each entry of each batch, with a view that changes from batch to batch while its devices stay.
+ * Any other has .write alone. @state starts as NULL; .end always comes, and frees it.
+ * What is missing is not called. A failed write is left in @out.
+ */
+struct cmdrec_format {
+	const char *name;
+	bool binary; /* not for a terminal */
+	enum cmdrec_status (*write)(const struct cmdrec_view *view, struct cmdrec_out *out,
+				    struct cmdrec_error *err);
+	enum cmdrec_status (*begin)(const struct cmdrec_view *view, struct cmdrec_out *out,
+				    void **state, struct cmdrec_error *err);
+	void (*item)(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
+		     const struct cmdrec_item *item);
+	/* Records that the stream missed. */
+	void (*loss)(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
+		     uint64_t count);
+	void (*end)(const struct cmdrec_view *view, struct cmdrec_out *out, void *state);
+};
+
+#endif
