@@ -2,7 +2,7 @@
 /*
  * A capture in memory: parsed, merged and in time order.
  *
- * Nothing in lib/ exits or opens a file by itself, so that it can run inside crash.
+ * Nothing in lib/ exits, and only file.c opens files, so that it can run inside crash.
  */
 #ifndef CMDREC_LIB_CAPTURE_H
 #define CMDREC_LIB_CAPTURE_H
@@ -77,6 +77,9 @@ typedef ssize_t cmdrec_read_fn(void *context, void *buf, size_t size);
 enum cmdrec_status cmdrec_capture_read(struct cmdrec_capture **cap, cmdrec_read_fn *read,
 				       void *context, struct cmdrec_error *err);
 void cmdrec_capture_free(struct cmdrec_capture *cap);
+
+/* Takes out what names the machine, its drives and its processes, and vendors' own bytes. */
+void cmdrec_redact(struct cmdrec_capture *cap);
 
 /* Since boot, to since the epoch and to the seconds of the kernel log. */
 uint64_t cmdrec_wall_ns(const struct cmdrec_capture *cap, uint64_t time_ns);

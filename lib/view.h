@@ -40,4 +40,23 @@ struct cmdrec_format {
 	void (*end)(const struct cmdrec_view *view, struct cmdrec_out *out, void *state);
 };
 
+/* What --format chooses from. Each is listed in formats.c. */
+extern const struct cmdrec_format cmdrec_format_text, cmdrec_format_hex, cmdrec_format_json,
+	cmdrec_format_bin, cmdrec_format_pcapng, cmdrec_format_html, cmdrec_format_fio,
+	cmdrec_format_prometheus;
+/* The other views, named as their options are: "triage". They write text or JSON. */
+extern const struct cmdrec_format cmdrec_format_devices, cmdrec_format_triage, cmdrec_format_stats;
+
+/* NULL if there is none. */
+const struct cmdrec_format *cmdrec_find_format(const char *name);
+const struct cmdrec_format *cmdrec_find_view(const char *name);
+
+/* All of @view, through .write or through .begin, .item and .end. Does not flush. */
+enum cmdrec_status cmdrec_view_write(const struct cmdrec_view *view,
+				     const struct cmdrec_format *format, struct cmdrec_out *out,
+				     struct cmdrec_error *err);
+
+/* --check: the selection holds an incident, or a slow command in flight. */
+bool cmdrec_check(const struct cmdrec_view *view);
+
 #endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Writes the capture format. A failed write is left in the cmdrec_out. */
+#ifndef CMDREC_LIB_WRITER_H
+#define CMDREC_LIB_WRITER_H
+
+#include "out.h"
+
+void cmdrec_write_header(struct cmdrec_out *out);
+/* @length is a multiple of 8, and at most CMDREC_SECTION_MAX. */
+void cmdrec_write_section(struct cmdrec_out *out, enum cmdrec_section_type type,
+			  const void *payload, uint32_t length);
+
+/* One RING section, then as many RECORDS sections as its cells need. */
+struct cmdrec_ring_writer {
+	struct cmdrec_out *out;
+	uint32_t count;
+	union cmdrec_cell cells[CMDREC_SECTION_CELLS];
+};
+
+void cmdrec_write_ring(struct cmdrec_ring_writer *ring, struct cmdrec_out *out,
+		       const struct cmdrec_ring_info *info);
+/* Copies the 96 bytes at @cell as they are: .seq is the caller's to set. */
+void cmdrec_write_cell(struct cmdrec_ring_writer *ring, const void *cell);
+void cmdrec_write_ring_end(struct cmdrec_ring_writer *ring);
+
+#endif

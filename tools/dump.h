@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the parts of cmdrec-dump share. main() ignores SIGPIPE, and prints @err. */
+#ifndef CMDREC_DUMP_H
+#define CMDREC_DUMP_H
+
+#include "file.h"
+#include "options.h"
+
+/* dump-live.c. @name is "ring", "brief" or "stream"; @flags are added to O_RDONLY. */
+enum cmdrec_status cmdrec_live_open(int *fd, const char *name, int flags, struct cmdrec_error *err);
+/* As cmdrec_capture_read(). */
+enum cmdrec_status cmdrec_live_read(struct cmdrec_capture **cap, const char *name,
+				    struct cmdrec_error *err);
+
+/* dump-vmcore.c. As cmdrec_capture_read(), for a file that begins as a kernel dump does. */
+enum cmdrec_status cmdrec_vmcore_read(struct cmdrec_capture **cap, const char *path,
+				      struct cmdrec_error *err);
+
+/* dump-follow.c and dump-watch.c. Each opens its own output, and returns the exit status. */
+enum cmdrec_status cmdrec_follow(const struct cmdrec_options *opts, struct cmdrec_error *err);
+enum cmdrec_status cmdrec_watch(const struct cmdrec_options *opts, struct cmdrec_error *err);
+
+#endif
