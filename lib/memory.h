@@ -20,6 +20,12 @@ struct cmdrec_memory {
 	uint64_t size;
 };
 
+/*
+ * Sets .root if the root is where x86-64 maps modules. That takes a moment, whatever the size of
+ * the dump.
+ */
+bool cmdrec_memory_find(struct cmdrec_memory *memory);
+
 /* Like cmdrec_capture_read(). */
 enum cmdrec_status cmdrec_memory_capture(struct cmdrec_capture **cap,
 					 const struct cmdrec_memory *memory,

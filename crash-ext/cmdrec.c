@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The cmdrec command of crash(8): lib/ over crash's readmem() and its output stream.
+ *
+ * crash ends a command by longjmp(), after Ctrl-C or a fatal error, which would leak all that lib/
+ * has allocated and leave a temporary file behind. Both are caught here, and become failed reads
+ * and writes, so that every command unwinds in the ordinary way.
+ */
+#include "cmdrec_version.h"
+#include "file.h"
+#include "memory.h"
+#include "options.h"
+
+/* Last, because it defines common words as macros. What it declares is crash's own. */
+#pragma GCC visibility push(default)
+#include <crash/defs.h>
+#pragma GCC visibility pop
+
+#define ROOT_HELP \
+	"--root ADDRESS gives the address of " CMDREC_ROOT_SYMBOL ", should it not be found."
+
+static char options_help[16384];
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int number)
+{
+	interrupted = number;
+}
+
+/* Inside foreach, a fatal error returns to that command's loop instead of the prompt. */
+static bool peek(void *context, uint64_t address, void *page)
+{
+	volatile bool present = false;
+
+	(void)context;
+	if (interrupted)
+		return false;
+	pc->flags |= IN_FOREACH;
+	if (!setjmp(pc->foreach_loop_env))
+		present = readmem(address, KVADDR, page, CMDREC_PAGE, "cmdrec",
+				  RETURN_ON_ERROR | QUIET);
+	pc->flags &= ~IN_FOREACH;
+	return present;
+}
+
+static int write_stream(void *stream, const void *buf, size_t size)
+{
+	if (interrupted)
+		return -EINTR;
+	return fwrite(buf, 1, size, stream) == size ? 0 : -errno;
+}
+
+static enum cmdrec_status take_root(void *root, int option, const char *arg,
+				    struct cmdrec_error *err)
+{
+	uint64_t *address = root;
+	char *end;
+
+	(void)option;
+	*address = strtoull(arg, &end, 16);
+	if (*end || !*address)
+		return cmdrec_fail(err, CMDREC_USAGE,
+				   "--root takes a hexadecimal address, not '%s'", arg);
+	return CMDREC_DONE;
+}
+
+static enum cmdrec_status find_root(struct cmdrec_memory *memory, struct cmdrec_error *err)
+{
+	struct syment *symbol = symbol_search(CMDREC_ROOT_SYMBOL);
+
+	if (symbol)
+		memory->root = symbol->value;
+	else if (!cmdrec_memory_find(memory))
+		return cmdrec_fail(
+			err, CMDREC_FAILED,
+			"no cmdrec in this dump: it was not loaded, or had been unloaded");
+	return CMDREC_DONE;
+}
+
+static enum cmdrec_status to_file(const struct cmdrec_options *opts, struct cmdrec_capture *cap,
+				  struct cmdrec_error *err)
+{
+	unsigned int flags = opts->format->binary ? CMDREC_OUTPUT_BINARY : 0;
+	struct cmdrec_output output;
+	enum cmdrec_status status = cmdrec_output_open(&output, opts->output, flags, err);
+
+	if (status)
+		return status;
+	status = cmdrec_run(opts, cap, &output.out, err);
+	return cmdrec_output_close(&output, interrupted ? CMDREC_FAILED : status, err);
+}
+
+static enum cmdrec_status to_screen(const struct cmdrec_options *opts, struct cmdrec_capture *cap,
+				    struct cmdrec_error *err)
+{
+	struct cmdrec_out out = { .write = write_stream, .context = fp };
+	enum cmdrec_status status;
+
+	if (opts->format->binary)
+		return cmdrec_fail(err, CMDREC_USAGE, "%s is not text; give -o FILE",
+				   opts->format->name);
+	status = cmdrec_run(opts, cap, &out, err);
+	/* Leaving the pager early is no mistake. */
+	return out.error == -EPIPE ? CMDREC_DONE : status;
+}
+
+static enum cmdrec_status show(const struct cmdrec_options *opts, struct cmdrec_memory *memory,
+			       struct cmdrec_error *err)
+{
+	struct cmdrec_capture *cap;
+	enum cmdrec_status status;
+
+	if (ACTIVE())
+		return cmdrec_fail(
+			err, CMDREC_FAILED,
+			"a running kernel's rings change as they are read; use cmdrec-dump");
+	if (!memory->root && find_root(memory, err))
+		return CMDREC_FAILED;
+	status = cmdrec_memory_capture(&cap, memory, err);
+	if (status != CMDREC_DONE && status != CMDREC_DAMAGED)
+		return status;
+	if (!interrupted && opts->output && strcmp(opts->output, "-") != 0)
+		status = to_file(opts, cap, err);
+	else if (!interrupted)
+		status = to_screen(opts, cap, err);
+	cmdrec_capture_free(cap);
+	return status;
+}
+
+static enum cmdrec_status run(struct cmdrec_error *err)
+{
+	static const struct option own[] = {
+		{ "root", required_argument, NULL, CMDREC_OPTION_EXTRA },
+		{},
+	};
+	struct cmdrec_memory memory = { .peek = peek, .size = UINT64_MAX };
+	struct cmdrec_extra_options extra = { own, take_root, &memory.root };
+	struct cmdrec_options opts;
+
+	if (cmdrec_options_parse(&opts, CMDREC_TOOL_CRASH, argcnt, args, &extra, err))
+		return CMDREC_USAGE;
+	if (opts.help)
+		fprintf(fp, "%s\n" ROOT_HELP "\n", options_help);
+	else if (opts.version)
+		fprintf(fp, "cmdrec %s\n", CMDREC_VERSION);
+	else
+		return show(&opts, &memory, err);
+	return CMDREC_DONE;
+}
+
+static void cmd_cmdrec(void)
+{
+	struct sigaction ours = { .sa_handler = interrupt }, theirs;
+	struct cmdrec_error err = {};
+	enum cmdrec_status status;
+
+	interrupted = 0;
+	sigaction(SIGINT, &ours, &theirs);
+	status = run(&err);
+	sigaction(SIGINT, &theirs, NULL);
+
+	if (interrupted)
+		error(FATAL, "interrupted\n");
+	else if (status == CMDREC_FAILED || status == CMDREC_USAGE)
+		error(FATAL, "%s\n", err.text);
+	else if (err.text[0])
+		error(INFO, "%s\n", err.text);
+}
+
+static char *help[] = {
+	"cmdrec",
+	"SCSI, ATA and NVMe commands from cmdrec's flight recorder",
+	"[--root ADDRESS] [OPTION]...",
+	options_help,
+	ROOT_HELP,
+	NULL,
+};
+
+static struct command_table_entry commands[] = {
+	{ "cmdrec", cmd_cmdrec, help, MINIMAL },
+	{},
+};
+
+static __attribute__((constructor)) void cmdrec_init(void)
+{
+	FILE *stream = fmemopen(options_help, sizeof(options_help), "w");
+	struct cmdrec_out out = { .write = write_stream, .context = stream };
+
+	if (stream) {
+		cmdrec_options_help(&out, CMDREC_TOOL_CRASH);
+		cmdrec_flush(&out);
+		fclose(stream);
+	}
+	register_extension(commands);
+}

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Finds where a dump was cut. libkdumpfile reads zeros past the end of a file, which would hide
+ * the loss, and could tear a record. Both formats store pages in order of physical address, so
+ * one address divides what is there from what is not.
+ */
+#include <elf.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "vmcore.h"
+
+/* The compressed format: a header, a sub-header and bitmaps in whole blocks, then descriptors. */
+#define COMPRESSED_MAGIC "KDUMP   "
+#define LAYOUT_OFFSET	 428
+
+struct layout {
+	uint32_t block_size;
+	uint32_t sub_header_blocks;
+	uint32_t bitmap_blocks;
+};
+
+struct page_descriptor {
+	uint64_t offset;
+	uint32_t size;
+	uint32_t flags;
+	uint64_t page_flags;
+};
+
+static bool read_at(int fd, void *buf, size_t size, uint64_t offset)
+{
+	return pread(fd, buf, size, (off_t)offset) == (ssize_t)size;
+}
+
+static uint64_t elf_cut(int fd, uint64_t file_size)
+{
+	uint64_t cut = CMDREC_NO_ADDRESS, count, held;
+	Elf64_Phdr segment;
+	Elf64_Shdr section;
+	Elf64_Ehdr header;
+
+	if (!read_at(fd, &header, sizeof(header), 0))
+		return 0;
+	count = header.e_phnum;
+	if (count == PN_XNUM && read_at(fd, &section, sizeof(section), header.e_shoff))
+		count = section.sh_info;
+	for (uint64_t i = 0; i < count; i++) {
+		if (!read_at(fd, &segment, sizeof(segment), header.e_phoff + i * sizeof(segment)))
+			return 0;
+		held = file_size - MIN(file_size, segment.p_offset);
+		if (segment.p_type == PT_LOAD && held < segment.p_filesz)
+			cut = MIN(cut, (segment.p_paddr + held) / CMDREC_PAGE * CMDREC_PAGE);
+	}
+	return cut;
+}
+
+/* The physical address of the page that is stored as number @index. */
+static uint64_t page_address(const struct cmdrec_vmcore *core, uint64_t index)
+{
+	uint64_t skip = index * core->page_size;
+
+	for (struct cmdrec_pages run = {}; cmdrec_vmcore_next_run(core, &run);
+	     skip -= run.end - run.start)
+		if (skip < run.end - run.start)
+			return run.start + skip;
+	return CMDREC_NO_ADDRESS;
+}
+
+/* Looks back from the last page for one that is whole, and not the page that all zeros share. */
+static uint64_t compressed_cut(const struct cmdrec_vmcore *core, uint64_t file_size)
+{
+	uint64_t count = core->size / core->page_size, cut = count, descriptors, zeros;
+	char magic[sizeof(COMPRESSED_MAGIC) - 1];
+	struct page_descriptor page;
+	struct layout layout;
+
+	if (!read_at(core->fd, magic, sizeof(magic), 0) ||
+	    memcmp(magic, COMPRESSED_MAGIC, sizeof(magic)) != 0 ||
+	    !read_at(core->fd, &layout, sizeof(layout), LAYOUT_OFFSET))
+		return CMDREC_NO_ADDRESS;
+	descriptors = (1ULL + layout.sub_header_blocks + layout.bitmap_blocks) * layout.block_size;
+	zeros = descriptors + count * sizeof(page);
+	if (zeros > file_size)
+		return 0;
+
+	for (uint64_t i = count; i--;) {
+		if (!read_at(core->fd, &page, sizeof(page), descriptors + i * sizeof(page)) ||
+		    page.offset < zeros || page.offset > file_size ||
+		    page.size > file_size - page.offset)
+			cut = i;
+		else if (page.offset != zeros)
+			break;
+	}
+	return page_address(core, cut);
+}
+
+void cmdrec_vmcore_find_cut(struct cmdrec_vmcore *core)
+{
+	uint64_t file_size = lseek(core->fd, 0, SEEK_END);
+
+	core->cut_at = core->elf ? elf_cut(core->fd, file_size) : compressed_cut(core, file_size);
+}

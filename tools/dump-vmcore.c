@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Finds cmdrec's root in a kernel dump, with no debuginfo, and reads the capture that it leads to. */
+#include <stdio.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "dump.h"
+#include "vmcore.h"
+
+struct search {
+	const struct cmdrec_vmcore *core;
+	uint64_t root; /* 0 until it is found */
+	bool unloaded; /* a root says that it was */
+	bool stray;    /* a root's own address does not lead to it */
+	bool show_progress;
+	uint64_t done; /* bytes */
+	int percent;   /* as last shown */
+};
+
+static bool peek(void *core, uint64_t address, void *page)
+{
+	return cmdrec_vmcore_physical(core, cmdrec_vmcore_translate(core, address), page,
+				      CMDREC_PAGE);
+}
+
+static void advance(struct search *search)
+{
+	int percent = (int)(search->done * 100 / search->core->size);
+
+	if (search->show_progress && percent != search->percent)
+		fprintf(stderr, "searching %llu MiB for cmdrec: %d%%\r",
+			(unsigned long long)search->core->size >> 20, percent);
+	search->percent = percent;
+	search->done += CMDREC_PAGE;
+}
+
+/* Copies of a root, and those of earlier boots, are not where their .self says. */
+static void examine(struct search *search, uint64_t physical)
+{
+	struct cmdrec_root root;
+
+	if (!cmdrec_vmcore_physical(search->core, physical, &root,
+				    offsetof(struct cmdrec_root, version)))
+		return;
+	if (root.magic == CMDREC_ROOT_UNLOADED)
+		search->unloaded = true;
+	else if (root.magic != CMDREC_ROOT_MAGIC)
+		return;
+	else if (cmdrec_vmcore_translate(search->core, root.self) == physical)
+		search->root = root.self;
+	else
+		search->stray = true;
+}
+
+static void search_pages(struct search *search)
+{
+	struct cmdrec_pages run = {};
+
+	while (!search->root && cmdrec_vmcore_next_run(search->core, &run)) {
+		uint64_t end = MIN(run.end, search->core->cut_at);
+
+		for (uint64_t at = run.start; at < end && !search->root; at += CMDREC_PAGE) {
+			advance(search);
+			examine(search, at);
+		}
+	}
+	if (search->show_progress)
+		fputs("\033[K", stderr);
+}
+
+static const char *why_not_found(const struct search *search)
+{
+	if (search->core->cut)
+		return "the dump is cut, and what is left lacks cmdrec's root or the page tables that lead to it";
+	if (search->unloaded)
+		return "cmdrec had been unloaded before the dump, and its history freed";
+	if (search->stray)
+		return "no running cmdrec in this dump: the page tables do not lead to the root that it holds";
+	return "no cmdrec in this dump: it was not loaded, or had been unloaded";
+}
+
+static enum cmdrec_status read_core(struct cmdrec_capture **cap, struct cmdrec_vmcore *core,
+				    struct cmdrec_error *err)
+{
+	struct search search = { core, .show_progress = isatty(STDERR_FILENO), .percent = -1 };
+	struct cmdrec_memory memory = { .peek = peek, .context = core, .size = core->size };
+	enum cmdrec_status status;
+
+	if (!cmdrec_memory_find(&memory)) {
+		search_pages(&search);
+		memory.root = search.root;
+	}
+	if (!memory.root)
+		return cmdrec_fail(err, CMDREC_FAILED, "%s", why_not_found(&search));
+
+	status = cmdrec_memory_capture(cap, &memory, err);
+	if (status || !core->cut)
+		return status;
+	(*cap)->damaged = true;
+	return cmdrec_fail(err, CMDREC_DAMAGED,
+			   "the dump is cut, but holds all of cmdrec's memory");
+}
+
+enum cmdrec_status cmdrec_vmcore_read(struct cmdrec_capture **cap, const char *path,
+				      struct cmdrec_error *err)
+{
+	struct cmdrec_vmcore core;
+	struct cmdrec_error cause;
+	enum cmdrec_status status = cmdrec_vmcore_open(&core, path, &cause);
+
+	if (!status)
+		status = read_core(cap, &core, &cause);
+	cmdrec_vmcore_close(&core);
+	return status ? cmdrec_fail(err, status, "%s: %s", path, cause.text) : status;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A kernel dump, opened through libkdumpfile. Messages here leave the file's name to the caller. */
+#ifndef CMDREC_VMCORE_H
+#define CMDREC_VMCORE_H
+
+#include <libkdumpfile/kdumpfile.h>
+
+#include "memory.h"
+
+#define CMDREC_NO_ADDRESS UINT64_MAX
+
+struct cmdrec_vmcore {
+	int fd;
+	bool elf;
+	kdump_ctx_t *kdump;
+	addrxlat_ctx_t *xlat;
+	addrxlat_sys_t *system;
+	kdump_bmp_t *pages; /* those that the file claims to hold */
+	uint64_t page_size; /* the kernel's */
+	uint64_t size;	    /* of those pages */
+	bool cut;
+	uint64_t cut_at; /* the physical address from which it lacks them, or CMDREC_NO_ADDRESS */
+};
+
+/* Physical addresses. */
+struct cmdrec_pages {
+	uint64_t start, end;
+};
+
+/* dump-vmcore-file.c. @core is to be closed, whatever the result. */
+enum cmdrec_status cmdrec_vmcore_open(struct cmdrec_vmcore *core, const char *path,
+				      struct cmdrec_error *err);
+void cmdrec_vmcore_close(struct cmdrec_vmcore *core);
+/* Moves @run, at first zeros, to the next pages that the file claims. False after the last. */
+bool cmdrec_vmcore_next_run(const struct cmdrec_vmcore *core, struct cmdrec_pages *run);
+/* The physical address, by the dump's page tables, or CMDREC_NO_ADDRESS. */
+uint64_t cmdrec_vmcore_translate(const struct cmdrec_vmcore *core, uint64_t address);
+/* Within one CMDREC_PAGE. */
+bool cmdrec_vmcore_physical(const struct cmdrec_vmcore *core, uint64_t address, void *buf,
+			    size_t size);
+
+/* dump-vmcore-cut.c. Sets .cut_at. */
+void cmdrec_vmcore_find_cut(struct cmdrec_vmcore *core);
+
+#endif
