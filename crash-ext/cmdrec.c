@@ -15,6 +15,7 @@
 #pragma GCC visibility push(default)
 #include <crash/defs.h>
 #pragma GCC visibility pop
+#undef error
 
 #define ROOT_HELP \
 	"--root ADDRESS gives the address of " CMDREC_ROOT_SYMBOL ", should it not be found."
@@ -160,11 +161,11 @@ static void cmd_cmdrec(void)
 	sigaction(SIGINT, &theirs, NULL);
 
 	if (interrupted)
-		error(FATAL, "interrupted\n");
+		__error(FATAL, "interrupted\n");
 	else if (status == CMDREC_FAILED || status == CMDREC_USAGE)
-		error(FATAL, "%s\n", err.text);
+		__error(FATAL, "%s\n", err.text);
 	else if (err.text[0])
-		error(INFO, "%s\n", err.text);
+		__error(INFO, "%s\n", err.text);
 }
 
 static char *help[] = {
