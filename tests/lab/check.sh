@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+#
+# For a scenario's check() and for tests/host/*.sh: ways to read what a guest left behind.
+# A CAPTURE is a path, or the NAME that guest() gave to capture.
+
+. "$LAB/assert.sh"
+
+# dump CAPTURE [OPTION]...: cmdrec-dump.
+dump() {
+	local file=$1
+
+	[[ $file == */* ]] || file=$OUT/$file.bin
+	cmdrec-dump "${@:2}" "$file"
+}
+
+# query CAPTURE FILTER [OPTION]...: runs jq over the array of all that cmdrec-dump prints as JSON.
+# FILTER may begin with commands, events, devices or losses, for the array of only those.
+query() {
+	dump "$1" --format json "${@:3}" | jq -scr '
+		def commands: map(select(.type == "command"));
+		def events: map(select(.type == "event"));
+		def devices: map(select(.type == "device"));
+		def losses: map(select(.type == "loss"));'"$2"
+}
+
+# assert_query NAME EXPECTED CAPTURE FILTER [OPTION]...: also fails if cmdrec-dump or jq does.
+assert_query() {
+	local actual
+
+	if actual=$(query "${@:3}"); then
+		assert_eq "$1" "$2" "$actual"
+	else
+		fail "$1" "the query failed with status $?: ${*:3}"
+	fi
+}
+
+# disk SERIAL: the name that load_drivers found for it.
+disk() {
+	awk -v serial="$1" '$1 == serial { name = $2 } END { print name; exit !name }' "$OUT/disks"
+}
+
+# run_crash VMCORE COMMAND...: prints what crash answers. "extend cmdrec.so" finds this build's.
+run_crash() {
+	local crash=(crash) dir libs
+
+	if [[ $KERNEL != 6.1 ]]; then
+		dir=$("$LAB/fetch" crash)
+		libs=$dir/usr/lib/x86_64-linux-gnu
+		crash=("$libs/ld-linux-x86-64.so.2" --library-path "$libs" "$dir/usr/bin/crash")
+	fi
+	dir=$("$LAB/fetch" vmlinux "$KERNEL")
+	printf '%s\n' "${@:2}" exit | CRASH_EXTENSIONS=$BUILD \
+		timeout 600 "${crash[@]}" -s --no_crashrc --no_scroll "$dir/vmlinux" "$1"
+}

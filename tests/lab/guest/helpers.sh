@@ -1,0 +1,157 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+#
+# For a scenario's guest(). No udev runs, so a driver is loaded only when it is asked for.
+
+# wait_for COMMAND...: repeats it until it succeeds, for $WAIT seconds (default 120).
+wait_for() {
+	local deadline=$((SECONDS + ${WAIT:-120}))
+
+	until "$@"; do
+		if ((SECONDS > deadline)); then
+			echo "gave up waiting for: $*" >&2
+			return 1
+		fi
+		sleep 0.1
+	done
+}
+
+# must_fail COMMAND...: unlike "! COMMAND", ends the scenario if COMMAND succeeds.
+must_fail() {
+	"$@" || return 0
+	echo "succeeded, but should have failed: $*" >&2
+	return 1
+}
+
+# load_drivers: those for the scenario's devices; returns when every disk has appeared.
+load_drivers() {
+	local device type serial disk
+	local -A count=() modules=([scsi]='virtio_scsi sd_mod' [sata]='ahci sd_mod' [nvme]=nvme
+		[uas]='xhci_pci uas sd_mod' [cdrom]='ahci sr_mod')
+
+	for device in "${devices[@]}"; do
+		type=${device%% *}
+		serial=${type^^}$((count[$type]++))
+		[[ ! $device =~ serial=([^ ]+) ]] || serial=${BASH_REMATCH[1]}
+		# shellcheck disable=SC2086
+		modprobe -a ${modules[$type]}
+		if [[ $type == cdrom ]]; then
+			wait_for test -b "/dev/sr$((count[$type] - 1))"
+		else
+			disk=$(disk_by_serial "$serial")
+			echo "$serial $disk" >>"$OUT/disks"
+		fi
+	done
+}
+
+# disk_by_serial SERIAL: waits for that disk, and prints its name (sda, nvme0n1).
+disk_by_serial() {
+	wait_for find_disk "$1"
+}
+
+find_disk() {
+	local match
+
+	# The serial ends the file, but for padding.
+	for match in $(grep -lsaE "$1 *\$" /sys/block/*/device/{serial,vpd_pg80} || true); do
+		match=${match#/sys/block/}
+		disk_ready "${match%%/*}" && return
+	done
+	return 1
+}
+
+# Prints the name once the disk opens, which it does not until its partitions have been read.
+disk_ready() {
+	[[ -b /dev/$1 ]] && { : <"/dev/$1"; } 2>/dev/null && echo "$1"
+}
+
+# load_scsi_debug [OPTION=VALUE]...: prints the name of its first disk.
+load_scsi_debug() {
+	modprobe sd_mod
+	modprobe scsi_debug "$@"
+	wait_for scsi_debug_disks | sed -n 1p
+}
+
+# scsi_debug_disks: prints the names of those that exist now, in order of address.
+scsi_debug_disks() {
+	local path
+
+	for path in /sys/bus/pseudo/drivers/scsi_debug/adapter*/host*/target*/*/block/*; do
+		disk_ready "${path##*/}" || return
+	done
+}
+
+# scsi_debug_set OPTION=VALUE...: changes them while it is loaded.
+scsi_debug_set() {
+	local option
+
+	for option; do
+		echo "${option#*=}" >"/sys/bus/pseudo/drivers/scsi_debug/${option%%=*}"
+	done
+}
+
+# cmdrec_set PARAMETER=VALUE
+cmdrec_set() {
+	echo "${1#*=}" >"/sys/module/cmdrec/parameters/${1%%=*}"
+}
+
+# read_sectors DISK SECTOR [COUNT]: one direct read of COUNT (default 8) 512-byte sectors.
+read_sectors() {
+	dd if="/dev/$1" of=/dev/null iflag=direct,skip_bytes skip=$(($2 * 512)) \
+		bs=$((${3:-8} * 512)) count=1 status=none
+}
+
+# write_sectors DISK SECTOR [COUNT]: one direct write, of zeros.
+write_sectors() {
+	dd if=/dev/zero of="/dev/$1" oflag=direct,seek_bytes seek=$(($2 * 512)) \
+		bs=$((${3:-8} * 512)) count=1 conv=nocreat status=none
+}
+
+# in_flight DISK [COUNT]: whether the driver holds at least COUNT (default 1) of its requests.
+in_flight() {
+	local reads writes
+
+	read -r reads writes <"/sys/block/$1/inflight"
+	((reads + writes >= ${2:-1}))
+}
+
+# kernel_said REGEX: whether the kernel has logged that during this scenario.
+kernel_said() {
+	grep -qE "$1" <(dmesg)
+}
+
+# capture NAME: saves the ring as $OUT/NAME.bin and the status as $OUT/NAME.status.
+capture() {
+	cat /proc/cmdrec/ring >"$OUT/$1.bin"
+	cat /proc/cmdrec/status >"$OUT/$1.status"
+}
+
+# trace_start EVENT...: starts ftrace on events such as scsi or nvme:nvme_setup_cmd, whose driver
+# must be loaded. $TRACE_KB is the buffer for each CPU.
+trace_start() {
+	trace-cmd start -B lab -b "${TRACE_KB:-8192}" "${@/#/-e}"
+}
+
+# trace_stop NAME: saves the events as $OUT/NAME.trace, one to a line. Fails if any was lost.
+trace_stop() {
+	local instance=/sys/kernel/tracing/instances/lab
+
+	echo 0 >$instance/tracing_on
+	must_fail grep -E 'overrun: [1-9]|dropped events: [1-9]' $instance/per_cpu/*/stats
+	grep -v '^#' $instance/trace >"$OUT/$1.trace" || (($? == 1))
+	rmdir $instance
+}
+
+# arm_kdump: loads the capture kernel. panic_now does, unless the scenario already has.
+arm_kdump() {
+	kexec --load-panic --kexec-syscall --no-checks "$KERNEL_DIR/vmlinuz" --initrd="$INITRAMFS" \
+		--append="$BASE_CMDLINE LAB_JOB=$LAB_JOB nr_cpus=1 reset_devices $cmdline"
+}
+
+# panic_now: does not return.
+panic_now() {
+	[[ -z $kdump || $(</sys/kernel/kexec_crash_loaded) == 1 ]] || arm_kdump
+	dmesg >"$OUT/dmesg"
+	echo "0 $SECONDS panic" >"$OUT/status"
+	echo c >/proc/sysrq-trigger
+}
