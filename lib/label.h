@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Short names that tell devices apart: paths to one namespace, or disks that had one name. */
+#ifndef CMDREC_LIB_LABEL_H
+#define CMDREC_LIB_LABEL_H
+
+#include "capture.h"
+
+/* By cmdrec_device.index: "sda", "nvme0n1 (nvme0c1n1)", "sdb (id 7)". NULL if out of memory. */
+char **cmdrec_labels_create(const struct cmdrec_capture *cap);
+void cmdrec_labels_destroy(char **labels);
+
+/* Not a controller's admin queue, an ATA port or an address with nothing behind it. */
+static inline bool cmdrec_is_drive(const struct cmdrec_device *device)
+{
+	return (device->info.kind == CMDREC_DEV_SCSI ||
+		device->info.kind == CMDREC_DEV_NVME_NAMESPACE) &&
+	       !(device->info.flags & CMDREC_DEV_PHANTOM);
+}
+
+#endif

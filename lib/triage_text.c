@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The triage's text: the heading, the state of things now, the caveats, and fitting it all in. */
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+#include <time.h>
+
+#include "label.h"
+#include "triage_page.h"
+
+#define SCREEN_LINES 24
+#define MAX_ROWS     6
+#define OLD_NS	     1000000000ULL /* worth showing even when slow_ms is off */
+
+void cmdrec_say_time(struct cmdrec_page *page, uint64_t time_ns, int digits)
+{
+	enum cmdrec_clock clock = page->triage->view->clock;
+	char value[CMDREC_VALUE_MAX], today[CMDREC_VALUE_MAX];
+
+	cmdrec_date_words(today, page->cap, page->cap->info.time_ns);
+	if (clock == CMDREC_CLOCK_WALL &&
+	    strcmp(cmdrec_date_words(value, page->cap, time_ns), today))
+		say(page, "%s ", value);
+	cmdrec_time_words(value, page->cap, clock, time_ns, digits);
+	say(page, "%s", value + strspn(value, " "));
+}
+
+void cmdrec_say_duration(struct cmdrec_page *page, uint64_t ns)
+{
+	char value[CMDREC_VALUE_MAX];
+
+	say(page, "%s", cmdrec_duration_words(value, ns));
+}
+
+void cmdrec_say_item(struct cmdrec_page *page, ssize_t index)
+{
+	char words[CMDREC_FAILURE_WORDS_MAX];
+	struct cmdrec_item item;
+
+	cmdrec_decode(page->cap, index, &item);
+	say(page, "%s", cmdrec_failure_words(words, &item));
+}
+
+static void tell_heading(struct cmdrec_page *page)
+{
+	const struct cmdrec_capture *cap = page->cap;
+	time_t seconds = (time_t)(cmdrec_wall_ns(cap, cap->info.time_ns) / 1000000000);
+	char taken[64] = "";
+	struct tm tm;
+
+	if (localtime_r(&seconds, &tm))
+		strftime(taken, sizeof(taken), "%F %T %z", &tm);
+	say(page, "%s%sLinux %s, %s %s", cap->host, *cap->host ? ", " : "", cap->release,
+	    cap->info.flags & CMDREC_INFO_DUMP ? "dump taken" : "captured", taken);
+	cmdrec_end_heading(&page->screen);
+	if (cap->info.started_ns) {
+		say(page, "Incidents kept since ");
+		cmdrec_say_time(page, page->triage->watched_ns, 0);
+		if (cap->since_ns > cap->until_ns || cap->info.flags & CMDREC_INFO_BRIEF) {
+			say(page, "; no stretch of the history is complete");
+		} else {
+			say(page, "; history complete since ");
+			cmdrec_say_time(page, cap->since_ns, 0);
+		}
+		cmdrec_end_heading(&page->screen);
+	}
+	cmdrec_blank_line(&page->screen);
+}
+
+static void say_selected_times(struct cmdrec_page *page)
+{
+	const struct cmdrec_view *view = page->triage->view;
+
+	if (view->since_ns) {
+		say(page, " since ");
+		cmdrec_say_time(page, MAX(view->since_ns, page->triage->watched_ns), 0);
+	}
+	if (view->until_ns != UINT64_MAX) {
+		say(page, " until ");
+		cmdrec_say_time(page, view->until_ns, 0);
+	}
+}
+
+static void tell_no_failure(struct cmdrec_page *page)
+{
+	const struct cmdrec_triage *triage = page->triage;
+
+	if (triage->verdict == CMDREC_VERDICT_TROUBLE)
+		return;
+	page->screen.label = triage->doubts ? "CANNOT TELL" : "NOTHING WRONG";
+	say(page, "No failure, timeout%s or recovery",
+	    page->cap->info.slow_ms ? ", slow command" : "");
+	if (triage->doubts)
+		say(page, " is on record");
+	say_selected_times(page);
+	say(page, triage->doubts ? ", but see below." : ".");
+	cmdrec_end_paragraph(&page->screen);
+}
+
+static bool is_old(const struct cmdrec_page *page, const struct cmdrec_device_state *state)
+{
+	return state->stuck || state->step >= 0 ||
+	       page->cap->entries[state->oldest].time_ns + OLD_NS < page->cap->info.time_ns;
+}
+
+static void tell_busy_device(struct cmdrec_page *page, const struct cmdrec_device_state *state)
+{
+	say(page, "%s: ", page->triage->labels[state->device->index]);
+	if (state->in_flight > 1)
+		say(page, "%zu commands, %zu stuck; oldest ", state->in_flight, state->stuck);
+	if (state->in_flight)
+		cmdrec_say_item(page, state->oldest);
+	if (state->step >= 0) {
+		say(page, "%s", state->in_flight ? "; " : "");
+		cmdrec_say_item(page, state->step);
+	}
+	cmdrec_end_paragraph(&page->screen);
+}
+
+static void tell_other_busy(struct cmdrec_page *page, size_t shown)
+{
+	const struct cmdrec_triage *triage = page->triage;
+	uint64_t oldest_ns = page->cap->info.time_ns;
+	size_t commands = 0, stuck = 0;
+
+	for (size_t i = shown; i < triage->busy_count; i++) {
+		const struct cmdrec_device_state *state = triage->busy[i];
+
+		commands += state->in_flight;
+		stuck += state->stuck;
+		if (state->in_flight)
+			oldest_ns = MIN(oldest_ns, page->cap->entries[state->oldest].time_ns);
+	}
+	cmdrec_say_count(&page->screen, commands, "command");
+	say(page, " on ");
+	cmdrec_say_count(&page->screen, triage->busy_count - shown,
+			 shown ? "more device" : "device");
+	if (stuck)
+		say(page, ", %zu stuck; oldest ", stuck);
+	else
+		say(page, ", none stuck; oldest ");
+	cmdrec_say_duration(page, page->cap->info.time_ns - oldest_ns);
+}
+
+static void tell_in_flight(struct cmdrec_page *page)
+{
+	const struct cmdrec_triage *triage = page->triage;
+	const unsigned int blind = CMDREC_DOUBT_STOPPED | CMDREC_DOUBT_STREAM;
+	const unsigned int partial = CMDREC_DOUBT_FILTERED | CMDREC_DOUBT_DAMAGED;
+	size_t shown = 0;
+
+	page->screen.label = "IN FLIGHT";
+	while (shown < MIN(triage->busy_count, page->rows) && is_old(page, triage->busy[shown]))
+		tell_busy_device(page, triage->busy[shown++]);
+	if (shown < triage->busy_count)
+		tell_other_busy(page, shown);
+	else if (!shown && triage->doubts & blind)
+		say(page, "not known");
+	else if (!shown && (triage->doubts & partial || triage->view->until_ns != UINT64_MAX))
+		say(page, "none in what was selected and could be read");
+	else if (!shown)
+		say(page, "none");
+	cmdrec_end_paragraph(&page->screen);
+}
+
+/* As many as fit on one line, or with -v on many. */
+static void tell_devices(struct cmdrec_page *page, const char *label, const char *preface,
+			 cmdrec_member_fn *member)
+{
+	const size_t room = CMDREC_SCREEN_COLUMNS - CMDREC_SCREEN_MARGIN -
+			    strlen(" and 65536 more");
+	struct cmdrec_screen *screen = &page->screen;
+	size_t more = 0;
+
+	screen->label = label;
+	for (size_t i = 0; i < page->cap->device_count; i++) {
+		size_t used = screen->used;
+		uint64_t time_ns;
+
+		if (!member(page->triage, page->cap->devices[i], &time_ns))
+			continue;
+		say(page, "%s%s", used ? ", " : preface, page->triage->labels[i]);
+		if (time_ns) {
+			say(page, " at ");
+			cmdrec_say_time(page, time_ns, 0);
+		}
+		if (page->triage->view->verbose && screen->used > room) {
+			cmdrec_end_paragraph(screen);
+		} else if (more || (used && screen->used > room)) {
+			screen->used = used;
+			more++;
+		}
+	}
+	if (more)
+		say(page, " and %zu more", more);
+	cmdrec_end_paragraph(screen);
+}
+
+static void say_doubts(struct cmdrec_page *page)
+{
+	const struct cmdrec_triage *triage = page->triage;
+	const struct cmdrec_capture *cap = page->cap;
+
+	if (triage->doubts & CMDREC_DOUBT_DAMAGED)
+		say(page, "The input is damaged or cut: records are missing. ");
+	if (triage->doubts & CMDREC_DOUBT_FILTERED)
+		say(page, "The input is filtered: what is absent may still have happened. ");
+	if (!cap->info.started_ns) {
+		say(page, "Recording has never been on. ");
+	} else if (triage->doubts & CMDREC_DOUBT_STOPPED) {
+		say(page, "Recording has been off since ");
+		cmdrec_say_time(page, cap->info.stopped_ns, 0);
+		say(page, ". ");
+	}
+	if (triage->doubts & CMDREC_DOUBT_SHORT) {
+		say(page, "The history is too short to tell what came earlier: it covers ");
+		cmdrec_say_duration(page,
+				    MAX(cap->until_ns, triage->watched_ns) - triage->watched_ns);
+		say(page, ". ");
+	}
+	if (triage->doubts & CMDREC_DOUBT_EMPTY)
+		say(page, "No command is on record. ");
+	if (triage->doubts & CMDREC_DOUBT_STREAM)
+		say(page, "This is a saved stream: it lacks what came before it. ");
+}
+
+static void say_blind_spots(struct cmdrec_page *page)
+{
+	const struct cmdrec_capture *cap = page->cap;
+	const char *separator = "Losses: ";
+	size_t missing = 0;
+
+	for (int i = 0; i < CMDREC_LOSSES; i++) {
+		if (!cap->info.losses[i])
+			continue;
+		say(page, "%s%s %llu", separator, cmdrec_loss_name(i), cap->info.losses[i]);
+		separator = ", ";
+	}
+	if (*separator == ',')
+		say(page, ". ");
+	for (size_t i = 0; i < cap->hook_count; i++) {
+		char name[4 * sizeof(cap->hooks->name) + 1];
+
+		if (cap->hooks[i].state != CMDREC_HOOK_MISSING || missing++ >= 2)
+			continue;
+		say(page, "%s%s", missing > 1 ? ", " : "Hooks not attached: ",
+		    cmdrec_clean_string(name, cap->hooks[i].name, sizeof(cap->hooks->name)));
+	}
+	if (missing > 2)
+		say(page, " and %zu more", missing - 2);
+	if (missing)
+		say(page, ". ");
+}
+
+static void tell_notes(struct cmdrec_page *page)
+{
+	const struct cmdrec_triage *triage = page->triage;
+	unsigned int max_lines = page->screen.max_lines;
+
+	page->screen.label = "NOTE";
+	say_doubts(page);
+	say_blind_spots(page);
+	if (triage->forgotten) {
+		cmdrec_say_count(&page->screen, triage->forgotten, "more incident");
+		say(page, " left no record. ");
+	}
+	if (page->cap->info.flags & CMDREC_INFO_DUMP && triage->busy_count)
+		say(page, "Ages in a dump are lower bounds.");
+	page->screen.max_lines = 0; /* no caveat is cut for the sake of space */
+	cmdrec_end_paragraph(&page->screen);
+	page->screen.max_lines = max_lines;
+}
+
+static unsigned int tell(struct cmdrec_page *page, struct cmdrec_out *out)
+{
+	page->screen = (struct cmdrec_screen){ .out = out };
+	if (!page->triage->view->verbose)
+		page->screen.max_lines = page->rows > 1 ? 3 : page->rows + 1;
+	page->rows = MAX(page->rows, 1);
+	tell_heading(page);
+	tell_no_failure(page);
+	cmdrec_tell_story(page);
+	tell_devices(page, "INCIDENT", "no record is here of the one on ", cmdrec_triage_unseen);
+	tell_in_flight(page);
+	tell_devices(page, "OFFLINE", "", cmdrec_triage_offline);
+	tell_devices(page, "REMOVED", "", cmdrec_triage_removed);
+	tell_devices(page, page->triage->doubts ? "NO INCIDENT" : "HEALTHY", "",
+		     cmdrec_triage_healthy);
+	tell_notes(page);
+	return page->screen.lines;
+}
+
+void cmdrec_triage_text(const struct cmdrec_triage *triage, struct cmdrec_out *out)
+{
+	struct cmdrec_page page = { .triage = triage, .cap = triage->view->cap };
+	size_t count = triage->episode_count, rows = triage->view->verbose ? SIZE_MAX : MAX_ROWS;
+
+	if (count)
+		cmdrec_failure_examine(&page.first, page.cap, triage->episodes[0].culprit);
+	if (count > 1)
+		cmdrec_failure_examine(&page.latest, page.cap, triage->episodes[count - 1].culprit);
+	/* Shorten the lists until it fits; the last resort is one line for each paragraph. */
+	for (; rows && !triage->view->verbose; rows--) {
+		page.rows = rows;
+		if (tell(&page, NULL) <= SCREEN_LINES)
+			break;
+	}
+	page.rows = rows;
+	tell(&page, out);
+}
