@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The counts since load, in Prometheus's text format. It needs no history: brief will do. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "triage.h"
+
+struct in_flight {
+	uint64_t count, stuck, oldest_ns;
+};
+
+struct metrics {
+	const struct cmdrec_view *view;
+	struct cmdrec_out *out;
+	struct in_flight *in_flight; /* by device index */
+	/* What is being written. */
+	const char *name;
+	const struct cmdrec_device *device;
+};
+
+/* A cleaned string has no newline. */
+static void put_label(struct cmdrec_out *out, const char *opening, const char *value)
+{
+	cmdrec_printf(out, "%s=\"", opening);
+	for (; *value; value++) {
+		if (*value == '"' || *value == '\\')
+			cmdrec_puts(out, "\\");
+		cmdrec_put(out, value, 1);
+	}
+	cmdrec_puts(out, "\"");
+}
+
+/* The id keeps the series of a reused name apart. The braces are left open. */
+static void open_series(const struct metrics *m, const char *suffix)
+{
+	cmdrec_printf(m->out, "cmdrec_%s%s", m->name, suffix);
+	put_label(m->out, "{device", m->device->name);
+	put_label(m->out, ",path", m->device->path);
+	cmdrec_printf(m->out, ",id=\"%u\"", m->device->info.id);
+}
+
+static void put_value(const struct metrics *m, const char *suffix, uint64_t value)
+{
+	open_series(m, suffix);
+	cmdrec_printf(m->out, "} %" PRIu64 "\n", value);
+}
+
+static void put_seconds(struct cmdrec_out *out, const char *before, uint64_t ns)
+{
+	cmdrec_printf(out, "%s%" PRIu64 ".%03" PRIu64 "\n", before, ns / 1000000000,
+		      ns / 1000000 % 1000);
+}
+
+static void put_info(const struct metrics *m)
+{
+	open_series(m, "");
+	put_label(m->out, ",model", m->device->model);
+	put_label(m->out, ",serial", m->device->serial);
+	put_label(m->out, ",wwid", m->device->wwid);
+	put_label(m->out, ",host", m->device->host);
+	cmdrec_puts(m->out, "} 1\n");
+}
+
+static void put_present(const struct metrics *m)
+{
+	put_value(m, "", !m->device->info.removed_ns);
+}
+
+static void put_commands(const struct metrics *m)
+{
+	for (int outcome = 0; outcome < CMDREC_IN_FLIGHT; outcome++) {
+		open_series(m, "");
+		cmdrec_printf(m->out, ",outcome=\"%s\"} %llu\n", cmdrec_outcome_name(outcome),
+			      m->device->info.counts.outcome[outcome]);
+	}
+}
+
+/* The module keeps no sum of latencies, so there is no _sum. */
+static void put_latency(const struct metrics *m)
+{
+	const struct cmdrec_counts *counts = &m->device->info.counts;
+	uint64_t total = 0, above = 0;
+
+	for (int outcome = 0; outcome < CMDREC_IN_FLIGHT; outcome++)
+		total += counts->outcome[outcome];
+	for (int i = 0; i < CMDREC_TAIL_BUCKETS; i++)
+		above += counts->tail[i];
+	total = MAX(total, above); /* the counters are not all read at one instant */
+	for (int i = 0; i < CMDREC_TAIL_BUCKETS; i++) {
+		open_series(m, "_bucket");
+		cmdrec_printf(m->out, ",le=\"%u.%03u\"} %" PRIu64 "\n", (1U << i) / 1000,
+			      (1U << i) % 1000, total - above);
+		above -= counts->tail[i];
+	}
+	open_series(m, "_bucket");
+	cmdrec_printf(m->out, ",le=\"+Inf\"} %" PRIu64 "\n", total);
+	put_value(m, "_count", total);
+}
+
+static void put_incidents(const struct metrics *m)
+{
+	put_value(m, "", m->device->info.incident.number);
+}
+
+static void put_last_incident(const struct metrics *m)
+{
+	if (!m->device->info.incident.number)
+		return;
+	open_series(m, "");
+	put_seconds(m->out, "} ", cmdrec_wall_ns(m->view->cap, cmdrec_last_bad_ns(m->device)));
+}
+
+static void put_in_flight(const struct metrics *m)
+{
+	put_value(m, "", m->in_flight[m->device->index].count);
+}
+
+static void put_stuck(const struct metrics *m)
+{
+	put_value(m, "", m->in_flight[m->device->index].stuck);
+}
+
+static void put_oldest(const struct metrics *m)
+{
+	open_series(m, "");
+	put_seconds(m->out, "} ", m->in_flight[m->device->index].oldest_ns);
+}
+
+static const struct {
+	const char *name, *type, *help;
+	void (*put)(const struct metrics *m);
+} families[] = {
+	{ "device_info", "gauge", "What the device is.", put_info },
+	{ "device_present", "gauge", "0 once the device has been removed.", put_present },
+	{ "commands_total", "counter", "Attempts that have ended, by outcome.", put_commands },
+	{ "command_duration_seconds", "histogram", "From issue to completion.", put_latency },
+	{ "incidents_total", "counter", "Bursts of failures, slow commands and recovery.",
+	  put_incidents },
+	{ "last_incident_timestamp_seconds", "gauge", "When the latest bad record ended.",
+	  put_last_incident },
+	{ "in_flight_commands", "gauge", "Commands issued and not finished.", put_in_flight },
+	{ "stuck_commands", "gauge", "Commands in flight that are slow or timed out.", put_stuck },
+	{ "oldest_in_flight_seconds", "gauge", "The age of the oldest command in flight, or 0.",
+	  put_oldest },
+};
+
+static void put_family(struct cmdrec_out *out, const char *name, const char *type, const char *help)
+{
+	cmdrec_printf(out, "# HELP cmdrec_%s %s\n# TYPE cmdrec_%s %s\n", name, help, name, type);
+}
+
+static void put_recorder(struct cmdrec_out *out, const struct cmdrec_capture *cap)
+{
+	size_t missing = 0;
+
+	put_family(out, "recording", "gauge", "1 while recording is on.");
+	cmdrec_printf(out, "cmdrec_recording %d\n", cap->info.started_ns && !cap->info.stopped_ns);
+	for (size_t i = 0; i < cap->hook_count; i++)
+		missing += cap->hooks[i].state == CMDREC_HOOK_MISSING;
+	put_family(out, "missing_hooks", "gauge", "Hooks that could not attach.");
+	cmdrec_printf(out, "cmdrec_missing_hooks %zu\n", missing);
+	put_family(out, "losses_total", "counter", "What could not be recorded, by kind.");
+	for (int i = 0; i < CMDREC_LOSSES; i++)
+		cmdrec_printf(out, "cmdrec_losses_total{kind=\"%s\"} %llu\n", cmdrec_loss_name(i),
+			      cap->info.losses[i]);
+}
+
+static void count_in_flight(struct metrics *m)
+{
+	const struct cmdrec_capture *cap = m->view->cap;
+	struct cmdrec_item item;
+
+	for (size_t i = 0; i < cap->count; i++) {
+		struct in_flight *own;
+
+		cmdrec_decode(cap, i, &item);
+		if (item.is_event || item.outcome != CMDREC_IN_FLIGHT)
+			continue;
+		own = &m->in_flight[item.device->index];
+		own->count++;
+		own->stuck += item.bad;
+		own->oldest_ns = MAX(own->oldest_ns, item.latency_ns);
+	}
+}
+
+static enum cmdrec_status write_metrics(const struct cmdrec_view *view, struct cmdrec_out *out,
+					struct cmdrec_error *err)
+{
+	const struct cmdrec_capture *cap = view->cap;
+	struct metrics m = { .view = view, .out = out };
+
+	m.in_flight = calloc(cap->device_count + 1, sizeof(*m.in_flight));
+	if (!m.in_flight)
+		return cmdrec_fail(err, CMDREC_FAILED, "out of memory for the metrics");
+	count_in_flight(&m);
+	put_recorder(out, cap);
+	for (size_t i = 0; i < sizeof(families) / sizeof(*families); i++) {
+		m.name = families[i].name;
+		put_family(out, m.name, families[i].type, families[i].help);
+		for (size_t j = 0; j < cap->device_count; j++) {
+			m.device = cap->devices[j];
+			if (view->device_selected[j])
+				families[i].put(&m);
+		}
+	}
+	free(m.in_flight);
+	return CMDREC_DONE;
+}
+
+const struct cmdrec_format cmdrec_format_prometheus = {
+	.name = "prometheus",
+	.write = write_metrics,
+};

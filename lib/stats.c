@@ -1,0 +1,480 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Works out the statistics, one device at a time. Percentiles come from a radix sort of the
+ * latencies, so they are exact and take linear time, and 20 bytes for each command.
+ */
+#include <errno.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "label.h"
+#include "stats.h"
+
+#define OPCODES_MAX   255 /* on one device; further ones share a row */
+#define INTERVALS_MAX 1000000
+#define BURST_FACTOR  5
+#define BURST_MIN_NS  1000000
+#define KEY_SHIFT     48 /* a sample is a latency, with its opcode or op above it */
+#define END	      UINT32_MAX
+
+const unsigned int cmdrec_per_mille[CMDREC_PERCENTILES] = { 500, 900, 990, 999 };
+
+/* Shared by all devices. Each array has room for all the commands of the busiest. */
+struct scratch {
+	const struct cmdrec_view *view;
+	uint32_t *first, *next; /* lists of positions in view->selected, by device index */
+	uint64_t *samples, *spare;
+	size_t intervals;
+};
+
+static unsigned int log2_bucket(uint64_t value)
+{
+	return value <= 1 ? 0 : MIN(64 - __builtin_clzll(value - 1), CMDREC_LOG2_BUCKETS - 1);
+}
+
+/* Stable, by the bits from @low up to @high. */
+static void radix_sort(uint64_t *values, uint64_t *spare, size_t count, int low, int high)
+{
+	uint64_t *from = values, *to = spare, differ = 0;
+
+	for (size_t i = 1; i < count; i++)
+		differ |= values[i] ^ values[0];
+	for (int shift = low; shift < high; shift += 8) {
+		uint32_t place[257] = { 0 };
+		uint64_t *sorted = to;
+
+		if (!(differ >> shift & 0xff))
+			continue;
+		for (size_t i = 0; i < count; i++)
+			place[(from[i] >> shift & 0xff) + 1]++;
+		for (int i = 1; i < 256; i++)
+			place[i] += place[i - 1];
+		for (size_t i = 0; i < count; i++)
+			to[place[from[i] >> shift & 0xff]++] = from[i];
+		to = from;
+		from = sorted;
+	}
+	if (from != values)
+		memcpy(values, from, count * sizeof(*values));
+}
+
+/* Takes figures->timed samples, in order of latency. Returns what follows them. */
+static const uint64_t *take_latencies(struct cmdrec_figures *figures, const uint64_t *sorted)
+{
+	uint64_t count = figures->timed;
+	unsigned __int128 sum = 0;
+
+	if (!count)
+		return sorted;
+	for (size_t i = 0; i < count; i++)
+		sum += sorted[i] & CMDREC_LATENCY_MAX;
+	figures->mean_ns = sum / count;
+	figures->min_ns = sorted[0] & CMDREC_LATENCY_MAX;
+	figures->max_ns = sorted[count - 1] & CMDREC_LATENCY_MAX;
+	for (int i = 0; i < CMDREC_PERCENTILES; i++)
+		figures->percentile_ns[i] = sorted[howmany(count * cmdrec_per_mille[i], 1000) - 1] &
+					    CMDREC_LATENCY_MAX;
+	return sorted + count;
+}
+
+static bool is_timed(const struct cmdrec_item *item)
+{
+	return item->has_latency && item->outcome <= CMDREC_ABORTED;
+}
+
+static uint64_t sample_of(const struct cmdrec_item *item, uint64_t key)
+{
+	return key << KEY_SHIFT | MIN(item->latency_ns, CMDREC_LATENCY_MAX);
+}
+
+static void count_item(struct cmdrec_figures *figures, const struct cmdrec_item *item)
+{
+	figures->count++;
+	figures->timed += is_timed(item);
+	if (item->outcome == CMDREC_OK)
+		figures->bytes += item->rec->bytes;
+	else if (item->outcome <= CMDREC_ABORTED || item->outcome == CMDREC_ABANDONED)
+		figures->errors++;
+}
+
+static struct cmdrec_opcode_stats *find_opcode(struct cmdrec_device_stats *stats,
+					       const struct cmdrec_item *item)
+{
+	size_t count = stats->opcode_count;
+	struct cmdrec_opcode_stats *row;
+
+	for (size_t i = 0; i < count; i++) {
+		row = &stats->opcodes[i];
+		if (i == OPCODES_MAX ||
+		    (row->opcode == item->opcode && !strcmp(row->name, item->name)))
+			return row;
+	}
+	row = reallocarray(stats->opcodes, count + 1, sizeof(*row));
+	if (!row)
+		return NULL;
+	stats->opcodes = row;
+	row += stats->opcode_count++;
+	*row = (struct cmdrec_opcode_stats){
+		.name = strdup(count < OPCODES_MAX ? item->name : "others"),
+		.opcode = count < OPCODES_MAX ? item->opcode : -1,
+		.op = count < OPCODES_MAX ? item->op : CMDREC_OP_OTHER,
+	};
+	return row->name ? row : NULL;
+}
+
+static int by_comm(const void *a, const void *b)
+{
+	return strcmp(a, b); /* the name is the first member */
+}
+
+static bool count_process(void **tree, const struct cmdrec_item *item)
+{
+	struct cmdrec_process_stats **found, *process;
+
+	if (!*item->comm)
+		return true;
+	found = tfind(item->comm, tree, by_comm);
+	process = found ? *found : calloc(1, sizeof(*process));
+	if (!process)
+		return false;
+	if (!found) {
+		memcpy(process->comm, item->comm, sizeof(process->comm));
+		process->pid = item->rec->pid;
+		if (!tsearch(process, tree, by_comm)) {
+			free(process);
+			return false;
+		}
+	}
+	if (process->pid != item->rec->pid)
+		process->pid = 0;
+	process->count++;
+	process->inferred += !!(item->inferred & CMDREC_INFERRED_TASK);
+	process->bytes += item->outcome == CMDREC_OK ? item->rec->bytes : 0;
+	return true;
+}
+
+static void rank_process(const void *node, VISIT visit, void *context)
+{
+	const struct cmdrec_process_stats *process = *(const void *const *)node;
+	struct cmdrec_device_stats *stats = context;
+	size_t at = stats->process_count;
+
+	if (visit != postorder && visit != leaf)
+		return;
+	for (; at && stats->processes[at - 1].count < process->count; at--)
+		if (at < CMDREC_TOP_PROCESSES)
+			stats->processes[at] = stats->processes[at - 1];
+	if (at < CMDREC_TOP_PROCESSES)
+		stats->processes[at] = *process;
+	stats->process_count = MIN(stats->process_count + 1, CMDREC_TOP_PROCESSES);
+}
+
+/* @ends is a heap of when the outstanding commands end, the soonest on top. Returns its size. */
+static size_t issue(uint64_t *ends, size_t count, uint64_t now_ns, uint64_t end_ns)
+{
+	size_t at;
+
+	while (count && ends[0] <= now_ns) {
+		uint64_t last = ends[--count];
+		size_t child;
+
+		for (at = 0; (child = 2 * at + 1) < count; at = child) {
+			child += child + 1 < count && ends[child + 1] < ends[child];
+			if (last <= ends[child])
+				break;
+			ends[at] = ends[child];
+		}
+		ends[at] = last;
+	}
+	for (at = count; at && ends[(at - 1) / 2] > end_ns; at = (at - 1) / 2)
+		ends[at] = ends[(at - 1) / 2];
+	ends[at] = end_ns;
+	return count + 1;
+}
+
+struct pass {
+	void *processes;
+	size_t depth, issues;
+	uint64_t depth_sum;
+};
+
+static bool count_command(struct cmdrec_device_stats *stats, struct scratch *scratch,
+			  struct pass *pass, const struct cmdrec_item *item)
+{
+	struct cmdrec_opcode_stats *opcode = find_opcode(stats, item);
+
+	if (!opcode || !count_process(&pass->processes, item))
+		return false;
+	if (is_timed(item)) {
+		scratch->samples[stats->all.timed] = sample_of(item, opcode - stats->opcodes);
+		stats->latencies[log2_bucket(howmany(item->latency_ns, 1000))]++;
+	}
+	if (item->has_latency) {
+		pass->depth = issue(scratch->spare, pass->depth, item->time_ns,
+				    item->time_ns + item->latency_ns);
+		pass->depth_sum += pass->depth;
+		pass->issues++;
+		stats->max_depth = MAX(stats->max_depth, pass->depth);
+	}
+	if (item->op == CMDREC_OP_READ || item->op == CMDREC_OP_WRITE)
+		stats->sizes[log2_bucket(item->rec->bytes)]++;
+	stats->outcome[item->outcome]++;
+	count_item(&stats->all, item);
+	count_item(&opcode->figures, item);
+	return true;
+}
+
+static int by_count(const void *a, const void *b)
+{
+	const struct cmdrec_opcode_stats *x = a, *y = b;
+
+	if (x->figures.count != y->figures.count)
+		return x->figures.count < y->figures.count ? 1 : -1;
+	return strcmp(x->name, y->name);
+}
+
+static int measure_window(struct cmdrec_device_stats *stats, struct scratch *scratch)
+{
+	const uint64_t *sorted = scratch->samples;
+	struct pass pass = { 0 };
+	struct cmdrec_item item;
+	bool ok = true;
+
+	for (uint32_t i = scratch->first[stats->device->index]; ok && i != END;
+	     i = scratch->next[i]) {
+		cmdrec_decode(scratch->view->cap, scratch->view->selected[i], &item);
+		ok = count_command(stats, scratch, &pass, &item);
+	}
+	twalk_r(pass.processes, rank_process, stats);
+	tdestroy(pass.processes, free);
+	if (!ok || !stats->opcode_count)
+		return ok ? 0 : -ENOMEM;
+	stats->mean_depth = (double)pass.depth_sum / (double)MAX(pass.issues, 1);
+
+	radix_sort(scratch->samples, scratch->spare, stats->all.timed, 0, KEY_SHIFT);
+	take_latencies(&stats->all, sorted);
+	radix_sort(scratch->samples, scratch->spare, stats->all.timed, KEY_SHIFT, 64);
+	for (size_t i = 0; i < stats->opcode_count; i++)
+		sorted = take_latencies(&stats->opcodes[i].figures, sorted);
+	qsort(stats->opcodes, stats->opcode_count, sizeof(*stats->opcodes), by_count);
+	return 0;
+}
+
+static int add_interval(struct cmdrec_device_stats *stats, struct scratch *scratch,
+			const struct cmdrec_interval_stats *interval)
+{
+	size_t count = stats->interval_count;
+
+	if (++scratch->intervals > INTERVALS_MAX)
+		return -E2BIG;
+	if (powerof2(count)) {
+		void *more = reallocarray(stats->intervals, count * 2 + 1, sizeof(*interval));
+
+		if (!more)
+			return -ENOMEM;
+		stats->intervals = more;
+	}
+	stats->intervals[stats->interval_count++] = *interval;
+	return 0;
+}
+
+static uint64_t interval_of(const struct scratch *scratch, uint32_t position)
+{
+	const struct cmdrec_view *view = scratch->view;
+
+	return cmdrec_wall_ns(view->cap, view->cap->entries[view->selected[position]].time_ns) /
+	       view->interval_ns;
+}
+
+/* Takes the commands from *@position to the end of its interval. */
+static int measure_interval(struct cmdrec_device_stats *stats, struct scratch *scratch,
+			    uint32_t *position)
+{
+	struct cmdrec_interval_stats ops[CMDREC_OPS] = { 0 };
+	uint64_t number = interval_of(scratch, *position);
+	const uint64_t *sorted = scratch->samples;
+	struct cmdrec_item item;
+	size_t timed = 0;
+	int ret = 0;
+
+	for (; *position != END && interval_of(scratch, *position) == number;
+	     *position = scratch->next[*position]) {
+		cmdrec_decode(scratch->view->cap, scratch->view->selected[*position], &item);
+		count_item(&ops[item.op].figures, &item);
+		if (is_timed(&item))
+			scratch->samples[timed++] = sample_of(&item, item.op);
+	}
+	radix_sort(scratch->samples, scratch->spare, timed, 0, 64);
+	for (int op = 0; op < CMDREC_OPS && !ret; op++) {
+		ops[op].number = number;
+		ops[op].op = op;
+		sorted = take_latencies(&ops[op].figures, sorted);
+		if (ops[op].figures.count)
+			ret = add_interval(stats, scratch, &ops[op]);
+	}
+	return ret;
+}
+
+/* The lower quartile stands for "usual", so that bursts may fill most of the window. */
+static void mark_bursts(struct cmdrec_device_stats *stats, struct scratch *scratch,
+			enum cmdrec_op op)
+{
+	struct cmdrec_interval_stats *intervals = stats->intervals;
+	uint64_t limit_ns;
+	size_t count = 0;
+
+	for (size_t i = 0; i < stats->interval_count; i++)
+		if (intervals[i].op == op && intervals[i].figures.timed)
+			scratch->samples[count++] = intervals[i].figures.percentile_ns[CMDREC_P99];
+	if (!count)
+		return;
+	radix_sort(scratch->samples, scratch->spare, count, 0, KEY_SHIFT);
+	limit_ns = MAX(scratch->samples[count / 4] * BURST_FACTOR, BURST_MIN_NS);
+	for (size_t i = 0; i < stats->interval_count; i++)
+		if (intervals[i].op == op)
+			intervals[i].burst = intervals[i].figures.percentile_ns[CMDREC_P99] >
+					     limit_ns;
+}
+
+static int measure_device(struct cmdrec_device_stats *stats, struct scratch *scratch)
+{
+	uint32_t position = scratch->first[stats->device->index];
+	int ret = measure_window(stats, scratch);
+
+	while (scratch->view->interval_ns && !ret && position != END)
+		ret = measure_interval(stats, scratch, &position);
+	/* Management commands differ too much from one another to have a usual latency. */
+	for (int op = CMDREC_OP_READ; op < CMDREC_OPS; op++)
+		mark_bursts(stats, scratch, op);
+	return ret;
+}
+
+static uint64_t window_start(const struct cmdrec_view *view, const struct cmdrec_device *device)
+{
+	return MAX(device->complete_ns, view->since_ns);
+}
+
+static uint64_t window_end(const struct cmdrec_view *view)
+{
+	return MIN(view->cap->until_ns, view->until_ns);
+}
+
+static bool scratch_init(struct scratch *scratch, const struct cmdrec_view *view)
+{
+	size_t devices = view->cap->device_count + 1;
+	struct cmdrec_item item;
+
+	/* Pages that no device needs are never touched, and cost nothing. */
+	*scratch = (struct scratch){
+		.view = view,
+		.first = calloc(devices, sizeof(uint32_t)),
+		.next = calloc(view->count + 1, sizeof(uint32_t)),
+		.samples = calloc(view->count + 1, sizeof(uint64_t)),
+		.spare = calloc(view->count + 1, sizeof(uint64_t)),
+	};
+	if (!scratch->first || !scratch->next || !scratch->samples || !scratch->spare)
+		return false;
+	memset(scratch->first, 0xff, devices * sizeof(uint32_t));
+	for (size_t i = view->count; i--;) {
+		cmdrec_decode(view->cap, view->selected[i], &item);
+		if (item.is_event || item.time_ns < window_start(view, item.device) ||
+		    item.time_ns > window_end(view))
+			continue;
+		scratch->next[i] = scratch->first[item.device->index];
+		scratch->first[item.device->index] = i;
+	}
+	return true;
+}
+
+static void scratch_deinit(struct scratch *scratch)
+{
+	free(scratch->spare);
+	free(scratch->samples);
+	free(scratch->next);
+	free(scratch->first);
+}
+
+static int measure(struct cmdrec_stats *stats, struct scratch *scratch)
+{
+	const struct cmdrec_view *view = stats->view;
+	int ret = 0;
+
+	for (size_t i = 0; i < view->cap->device_count && !ret; i++) {
+		const struct cmdrec_device *device = view->cap->devices[i];
+		struct cmdrec_device_stats *own = &stats->devices[stats->count];
+
+		if (!view->device_selected[i] ||
+		    (!cmdrec_is_drive(device) && scratch->first[i] == END))
+			continue;
+		stats->count++;
+		own->device = device;
+		own->since_ns = MAX(window_start(view, device), device->info.first_ns);
+		own->until_ns = MIN(window_end(view), device->info.removed_ns ?: UINT64_MAX);
+		ret = measure_device(own, scratch);
+	}
+	return ret;
+}
+
+enum cmdrec_status cmdrec_stats_init(struct cmdrec_stats *stats, const struct cmdrec_view *view,
+				     struct cmdrec_error *err)
+{
+	struct scratch scratch;
+	int ret = -ENOMEM;
+
+	*stats = (struct cmdrec_stats){
+		.view = view,
+		.devices = calloc(view->cap->device_count + 1, sizeof(*stats->devices)),
+		.labels = cmdrec_labels_create(view->cap),
+	};
+	if (scratch_init(&scratch, view) && stats->devices && stats->labels)
+		ret = measure(stats, &scratch);
+	scratch_deinit(&scratch);
+	if (!ret)
+		return CMDREC_DONE;
+	cmdrec_stats_deinit(stats);
+	if (ret == -E2BIG)
+		return cmdrec_fail(
+			err, CMDREC_USAGE,
+			"over %d intervals: give a longer --interval, or select with -d or --since",
+			INTERVALS_MAX);
+	return cmdrec_fail(err, CMDREC_FAILED, "out of memory for the statistics");
+}
+
+void cmdrec_stats_deinit(struct cmdrec_stats *stats)
+{
+	for (size_t i = 0; i < stats->count; i++) {
+		for (size_t j = 0; j < stats->devices[i].opcode_count; j++)
+			free(stats->devices[i].opcodes[j].name);
+		free(stats->devices[i].opcodes);
+		free(stats->devices[i].intervals);
+	}
+	cmdrec_labels_destroy(stats->labels);
+	free(stats->devices);
+}
+
+uint64_t cmdrec_interval_ns(const struct cmdrec_view *view, uint64_t number)
+{
+	int64_t since_boot = (int64_t)(number * view->interval_ns - cmdrec_wall_ns(view->cap, 0));
+
+	return MAX(since_boot, 0);
+}
+
+static enum cmdrec_status write_stats(const struct cmdrec_view *view, struct cmdrec_out *out,
+				      struct cmdrec_error *err)
+{
+	struct cmdrec_stats stats;
+	enum cmdrec_status status = cmdrec_stats_init(&stats, view, err);
+
+	if (status)
+		return status;
+	if (view->json)
+		cmdrec_stats_json(&stats, out);
+	else
+		cmdrec_stats_text(&stats, out);
+	cmdrec_stats_deinit(&stats);
+	return CMDREC_DONE;
+}
+
+const struct cmdrec_format cmdrec_format_stats = { .name = "stats", .write = write_stats };
