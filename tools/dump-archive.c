@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Saves captures as TIME-BOOT-UPTIME-KIND.cmdrec, and keeps them within --max-files and
+ * --max-bytes. A capture of the kind "first" follows a quiet spell, and outlasts the others.
+ */
+#include <dirent.h>
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "dump-archive.h"
+
+#define QUIET_NS 3600000000000ULL
+#define OWN_NAME "+([0-9])T+([0-9])Z-+([0-9a-f])-+([0-9])-@(first|begin|settled).cmdrec"
+
+struct file {
+	struct dirent *entry;
+	uint64_t bytes, time_ns;
+	bool first, settled, this_boot, gone;
+};
+
+/* Oldest first. */
+struct listing {
+	struct file *files;
+	size_t count;
+};
+
+static int is_own(const struct dirent *entry)
+{
+	return !fnmatch(OWN_NAME, entry->d_name, FNM_EXTMATCH);
+}
+
+static void describe(const struct cmdrec_archive *archive, struct file *file)
+{
+	const char *name = file->entry->d_name, *boot = strchr(name, '-') + 1;
+	struct stat st = { 0 };
+
+	file->gone = fstatat(archive->lock, name, &st, AT_SYMLINK_NOFOLLOW) || !S_ISREG(st.st_mode);
+	file->bytes = st.st_size;
+	file->this_boot = !strncmp(boot, archive->boot, strlen(archive->boot));
+	file->time_ns = strtoull(strchr(boot, '-') + 1, NULL, 10) * 1000000;
+	file->first = strstr(name, "first");
+	file->settled = strstr(name, "settled");
+}
+
+/* This boot's come last and in their true order, even if the clock has been set back. */
+static int by_age(const void *a, const void *b)
+{
+	const struct file *x = a, *y = b;
+
+	if (x->this_boot != y->this_boot)
+		return x->this_boot - y->this_boot;
+	if (x->this_boot && x->time_ns != y->time_ns)
+		return x->time_ns < y->time_ns ? -1 : 1;
+	return strverscmp(x->entry->d_name, y->entry->d_name);
+}
+
+/* What cannot be listed is left alone until the next time. */
+static void listing_init(struct listing *listing, const struct cmdrec_archive *archive)
+{
+	struct dirent **entries = NULL;
+	int count = scandirat(archive->lock, ".", &entries, is_own, NULL);
+
+	listing->count = 0;
+	listing->files = count > 0 ? calloc(count, sizeof(*listing->files)) : NULL;
+	for (int i = 0; i < count; i++) {
+		struct file file = { .entry = entries[i] };
+
+		describe(archive, &file);
+		if (listing->files && !file.gone)
+			listing->files[listing->count++] = file;
+		else
+			free(entries[i]);
+	}
+	free(entries);
+	if (listing->files)
+		qsort(listing->files, listing->count, sizeof(*listing->files), by_age);
+}
+
+static void listing_deinit(struct listing *listing)
+{
+	for (size_t i = 0; i < listing->count; i++)
+		free(listing->files[i].entry);
+	free(listing->files);
+}
+
+/* Whether all the files, or the "first" ones, take more than one @share-th of what is allowed. */
+static bool exceeds(const struct cmdrec_archive *archive, const struct listing *listing,
+		    bool firsts_only, unsigned int share)
+{
+	uint64_t files = 0, bytes = 0;
+
+	for (size_t i = 0; i < listing->count; i++) {
+		const struct file *file = &listing->files[i];
+
+		if (!file->gone && (file->first || !firsts_only)) {
+			files++;
+			bytes += file->bytes;
+		}
+	}
+	return files > archive->opts->max_files / share || bytes > archive->opts->max_bytes / share;
+}
+
+/* What goes first. */
+enum worth {
+	SURPLUS_FIRST,
+	FOLLOWER,
+	OLD_FIRST,
+	NEWEST,
+	LATEST_FIRST,
+	FIRST_OF_BOOT
+};
+
+static struct file *least_worth(const struct cmdrec_archive *archive, struct listing *listing)
+{
+	/* First captures may take half the room, so that they cannot crowd out what follows. */
+	enum worth old_first = exceeds(archive, listing, true, 2) ? SURPLUS_FIRST : OLD_FIRST;
+	struct file *of_boot = NULL, *latest_first = NULL, *victim = NULL;
+	struct file *end = listing->files + listing->count;
+	enum worth least = FIRST_OF_BOOT;
+	size_t left = 0;
+
+	for (struct file *file = listing->files; file < end; file++) {
+		if (file->gone || !file->first)
+			continue;
+		latest_first = file;
+		if (!of_boot && file->this_boot)
+			of_boot = file;
+	}
+	for (struct file *file = listing->files; file < end; file++) {
+		enum worth worth = file->first ? old_first : FOLLOWER;
+
+		if (file == of_boot)
+			worth = FIRST_OF_BOOT;
+		else if (file == latest_first)
+			worth = LATEST_FIRST;
+		else if (file + 1 == end)
+			worth = NEWEST;
+		left += !file->gone;
+		if (!file->gone && worth < least) {
+			least = worth;
+			victim = file;
+		}
+	}
+	return left > 1 ? victim : NULL;
+}
+
+static void prune(struct cmdrec_archive *archive)
+{
+	struct listing listing;
+
+	listing_init(&listing, archive);
+	while (exceeds(archive, &listing, false, 1)) {
+		struct file *victim = least_worth(archive, &listing);
+
+		if (!victim) {
+			warnx("one capture is larger than --max-bytes; keeping that one alone");
+			break;
+		}
+		if (unlinkat(archive->lock, victim->entry->d_name, 0))
+			warn("cannot delete %s/%s", archive->opts->watch, victim->entry->d_name);
+		victim->gone = true;
+	}
+	listing_deinit(&listing);
+}
+
+static void recall(struct cmdrec_archive *archive)
+{
+	int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY);
+	struct listing listing;
+
+	if (fd < 0 || read(fd, archive->boot, sizeof(archive->boot) - 1) <= 0)
+		snprintf(archive->boot, sizeof(archive->boot), "%08x", 0);
+	if (fd >= 0)
+		close(fd);
+	listing_init(&listing, archive);
+	if (listing.count && listing.files[listing.count - 1].this_boot) {
+		archive->saved_ns = listing.files[listing.count - 1].time_ns;
+		archive->settled = listing.files[listing.count - 1].settled;
+	}
+	listing_deinit(&listing);
+}
+
+enum cmdrec_status cmdrec_archive_open(struct cmdrec_archive *archive,
+				       const struct cmdrec_options *opts, struct cmdrec_error *err)
+{
+	const char *dir = opts->watch;
+
+	*archive = (struct cmdrec_archive){ .opts = opts };
+	if ((mkdir(dir, 0700) && errno != EEXIST) || access(dir, W_OK))
+		return cmdrec_fail(err, CMDREC_FAILED, "cannot save captures in %s: %m", dir);
+	archive->lock = open(dir, O_RDONLY | O_DIRECTORY);
+	if (archive->lock < 0)
+		return cmdrec_fail(err, CMDREC_FAILED, "cannot save captures in %s: %m", dir);
+	if (flock(archive->lock, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+		close(archive->lock);
+		return cmdrec_fail(err, CMDREC_FAILED, "another cmdrec-dump is watching into %s",
+				   dir);
+	}
+	recall(archive);
+	return CMDREC_DONE;
+}
+
+void cmdrec_archive_close(struct cmdrec_archive *archive)
+{
+	close(archive->lock);
+}
+
+static void name_file(struct cmdrec_archive *archive, const struct cmdrec_capture *cap,
+		      bool settled)
+{
+	uint64_t time_ns = cap->info.time_ns;
+	time_t seconds = (time_t)(cmdrec_wall_ns(cap, time_ns) / 1000000000);
+	const char *kind = settled ? "settled" : "begin";
+	struct tm tm = { 0 };
+	char stamp[32];
+
+	if (!archive->saved_ns || (!settled && time_ns > archive->saved_ns + QUIET_NS))
+		kind = "first";
+	gmtime_r(&seconds, &tm);
+	strftime(stamp, sizeof(stamp), "%Y%m%dT%H%M%SZ", &tm);
+	snprintf(archive->path, sizeof(archive->path), "%s/%s-%s-%" PRIu64 "-%s.cmdrec",
+		 archive->opts->watch, stamp, archive->boot, time_ns / 1000000, kind);
+}
+
+enum cmdrec_status cmdrec_archive_save(struct cmdrec_archive *archive, struct cmdrec_capture *cap,
+				       bool settled, struct cmdrec_error *err)
+{
+	struct cmdrec_options everything = {
+		.format = &cmdrec_format_bin,
+		.last = UINT64_MAX,
+		.redact = archive->opts->redact,
+	};
+	struct cmdrec_output output;
+	enum cmdrec_status status;
+
+	name_file(archive, cap, settled);
+	status = cmdrec_output_open(&output, archive->path, CMDREC_OUTPUT_BINARY, err);
+	if (!status)
+		status = cmdrec_output_close(&output,
+					     cmdrec_run(&everything, cap, &output.out, err), err);
+	if (status && status != CMDREC_DAMAGED)
+		return status;
+	archive->saved_ns = cap->info.time_ns;
+	archive->settled = settled;
+	prune(archive);
+	return CMDREC_DONE;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The directory that --watch saves into. The names of its files are all the state there is. */
+#ifndef CMDREC_DUMP_ARCHIVE_H
+#define CMDREC_DUMP_ARCHIVE_H
+
+#include "dump.h"
+
+struct cmdrec_archive {
+	const struct cmdrec_options *opts;
+	int lock;     /* the directory */
+	char boot[9]; /* how this boot's id begins */
+	/* Of this boot's latest capture. */
+	uint64_t saved_ns; /* 0 if there is none */
+	bool settled;
+	char path[PATH_MAX]; /* once cmdrec_archive_save() has made one */
+};
+
+/* Makes the directory if need be, and keeps any other watcher out of it until closed. */
+enum cmdrec_status cmdrec_archive_open(struct cmdrec_archive *archive,
+				       const struct cmdrec_options *opts, struct cmdrec_error *err);
+void cmdrec_archive_close(struct cmdrec_archive *archive);
+
+/* Saves all of @cap, then deletes what no longer fits. */
+enum cmdrec_status cmdrec_archive_save(struct cmdrec_archive *archive, struct cmdrec_capture *cap,
+				       bool settled, struct cmdrec_error *err);
+
+#endif

@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* -f: prints commands as they end, a batch of the stream at a time. */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "dump-wait.h"
+#include "stream.h"
+
+#define BEFORE_MAX 10000
+
+/* An item that outlives its batch. */
+struct held {
+	struct cmdrec_item item;
+	struct cmdrec_record rec;
+	struct cmdrec_detail detail;
+};
+
+/* -A and -B for one device. They reach across batches, so the selection cannot do them. */
+struct context {
+	uint64_t owed;	   /* commands still to print after the last match */
+	struct held *held; /* a ring of the last -B commands that were not printed */
+	uint64_t head, tail;
+};
+
+struct follower {
+	struct cmdrec_options opts; /* without -A and -B */
+	uint64_t after, before;
+	struct cmdrec_awaited awaited;
+	struct cmdrec_output output;
+	struct context *contexts; /* by device index */
+	size_t context_count;
+	struct cmdrec_view view; /* of the latest batch */
+	void *state;		 /* the format's */
+	bool begun, trouble;
+	uint64_t missed;
+	uint64_t delivered_ns; /* everything that ended before this has been read */
+};
+
+static void put_item(struct follower *f, const struct cmdrec_item *item)
+{
+	f->trouble |= item->bad;
+	f->opts.format->item(&f->view, &f->output.out, f->state, item);
+}
+
+static bool hold(struct follower *f, struct context *context, const struct cmdrec_item *item)
+{
+	struct held *held;
+
+	if (!context->held)
+		context->held = calloc(f->before, sizeof(*held));
+	if (!context->held)
+		return false;
+	held = &context->held[context->head++ % f->before];
+	context->tail += context->head - context->tail > f->before;
+	held->item = *item;
+	held->rec = *item->rec;
+	held->item.rec = &held->rec;
+	if (item->detail) {
+		held->detail = *item->detail;
+		held->item.detail = &held->detail;
+	}
+	if (item->name == item->name_buf)
+		held->item.name = held->item.name_buf;
+	if (item->about == item->about_buf)
+		held->item.about = held->item.about_buf;
+	return true;
+}
+
+static bool put_in_context(struct follower *f, const struct cmdrec_item *item, bool match)
+{
+	struct context *context = item->device ? &f->contexts[item->device->index] : NULL;
+
+	if (match) {
+		while (context && context->tail < context->head)
+			put_item(f, &context->held[context->tail++ % f->before].item);
+		if (context)
+			context->owed = f->after;
+		put_item(f, item);
+	} else if (!item->is_event && context->owed) {
+		context->owed--;
+		put_item(f, item);
+	} else if (!item->is_event && f->before && f->view.device_selected[item->device->index]) {
+		return hold(f, context, item);
+	}
+	return true;
+}
+
+static bool grow_contexts(struct follower *f, size_t count)
+{
+	struct context *more;
+
+	if (count <= f->context_count)
+		return true;
+	more = reallocarray(f->contexts, count, sizeof(*more));
+	if (!more)
+		return false;
+	memset(more + f->context_count, 0, (count - f->context_count) * sizeof(*more));
+	f->contexts = more;
+	f->context_count = count;
+	return true;
+}
+
+static bool put_batch(struct follower *f)
+{
+	const struct cmdrec_view *view = &f->view;
+	bool ok = grow_contexts(f, view->cap->device_count);
+	struct cmdrec_item item;
+
+	for (size_t i = 0, next = 0; ok && i < view->cap->count; i++) {
+		bool match = next < view->count && view->selected[next] == i;
+
+		next += match;
+		if (!match && !f->after && !f->before)
+			continue;
+		cmdrec_decode(view->cap, i, &item);
+		ok = put_in_context(f, &item, match);
+	}
+	return ok;
+}
+
+static enum cmdrec_status select_batch(struct follower *f, struct cmdrec_capture *cap,
+				       struct cmdrec_error *err)
+{
+	const struct cmdrec_format *format = f->opts.format;
+	struct cmdrec_view view;
+	enum cmdrec_status status = cmdrec_view_await(&view, &f->opts, cap, &f->awaited, err);
+
+	if (status)
+		return status;
+	if (f->begun)
+		cmdrec_view_deinit(&f->view);
+	f->view = view;
+	if (!f->begun && format->begin)
+		status = format->begin(&f->view, &f->output.out, &f->state, err);
+	f->begun = true;
+	return status;
+}
+
+static enum cmdrec_status on_batch(void *context, struct cmdrec_capture *cap, uint64_t missed,
+				   struct cmdrec_error *err)
+{
+	struct follower *f = context;
+	enum cmdrec_status status = select_batch(f, cap, err);
+
+	if (status)
+		return status;
+	f->missed += missed;
+	f->delivered_ns = cap->info.time_ns;
+	if (missed && f->opts.format->loss)
+		f->opts.format->loss(&f->view, &f->output.out, f->state, missed);
+	if (!put_batch(f))
+		return cmdrec_fail(err, CMDREC_FAILED, "out of memory for -A and -B");
+	cmdrec_flush(&f->output.out);
+	return CMDREC_DONE;
+}
+
+/* Returns whether there is something to read. A pipe whose reader has left is noticed at once. */
+static bool await_input(struct follower *f, int fd)
+{
+	struct pollfd fds[] = { { .fd = fd, .events = POLLIN }, { .fd = f->output.fd } };
+
+	while (!cmdrec_stopping() && cmdrec_wait(fds, 2, -1) <= 0)
+		;
+	if (fds[1].revents)
+		f->output.out.error = -EPIPE;
+	return !f->output.out.error && !cmdrec_stopping();
+}
+
+/* Sets *@size to what was read: 0 at the end, and -1 if there is nothing yet. */
+static enum cmdrec_status read_some(struct follower *f, struct cmdrec_reader *reader, int fd,
+				    ssize_t *size, struct cmdrec_error *err)
+{
+	static char buf[1 << 18];
+	enum cmdrec_status status;
+
+	*size = read(fd, buf, sizeof(buf));
+	if (*size < 0 && errno != EAGAIN)
+		return cmdrec_fail(err, CMDREC_FAILED, "cannot read the stream: %m");
+	if (*size <= 0)
+		return CMDREC_DONE;
+	status = cmdrec_reader_feed(reader, buf, *size, err);
+	/* Once the opening sections are in, so that -d is checked and the heading shows. */
+	if (!status && !f->begun && poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, 0) == 0)
+		status = cmdrec_reader_flush(reader, err);
+	return status;
+}
+
+static enum cmdrec_status pump(struct follower *f, struct cmdrec_reader *reader, int fd,
+			       struct cmdrec_error *err)
+{
+	enum cmdrec_status status = CMDREC_DONE;
+	struct cmdrec_capture *none;
+	ssize_t size = 1;
+	uint64_t stop_ns;
+
+	while (!status && size && await_input(f, fd))
+		status = read_some(f, reader, fd, &size, err);
+	if (status || !size)
+		return cmdrec_reader_finish(reader, &none, err) ?: status;
+	/* Whatever ended before the signal is still owed to the user. */
+	stop_ns = cmdrec_now_ns();
+	while (f->opts.live && !status && !f->output.out.error && f->delivered_ns < stop_ns) {
+		status = read_some(f, reader, fd, &size, err);
+		if (size <= 0)
+			break;
+	}
+	return status;
+}
+
+static enum cmdrec_status follow(struct follower *f, int fd, struct cmdrec_error *err)
+{
+	struct cmdrec_reader *reader = cmdrec_reader_create(on_batch, f);
+	enum cmdrec_status status;
+
+	if (!reader)
+		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
+	cmdrec_catch_stop();
+	status = pump(f, reader, fd, err);
+	if (f->begun) {
+		f->view.count = 0; /* its entries are gone */
+		if (f->opts.format->end)
+			f->opts.format->end(&f->view, &f->output.out, f->state);
+		cmdrec_view_deinit(&f->view);
+	}
+	cmdrec_reader_destroy(reader);
+	for (size_t i = 0; i < f->context_count; i++)
+		free(f->contexts[i].held);
+	free(f->contexts);
+	if (f->missed)
+		warnx("missed %" PRIu64 " records, which were overwritten before they were read",
+		      f->missed);
+	/* A stream has no end of its own, so "| head" is one way to give it one. */
+	if (cmdrec_flush(&f->output.out) == -EPIPE)
+		f->output.out.error = 0;
+	if (f->opts.check && f->trouble && (!status || status == CMDREC_DAMAGED))
+		return CMDREC_TROUBLE;
+	return status;
+}
+
+static enum cmdrec_status open_input(int *fd, const struct cmdrec_options *opts,
+				     struct cmdrec_error *err)
+{
+	if (opts->live)
+		return cmdrec_live_open(fd, "stream", O_NONBLOCK, err);
+	*fd = strcmp(opts->operands[0], "-") ? open(opts->operands[0], O_RDONLY) : STDIN_FILENO;
+	if (*fd < 0)
+		return cmdrec_fail(err, CMDREC_FAILED, "cannot open %s: %m", opts->operands[0]);
+	return CMDREC_DONE;
+}
+
+enum cmdrec_status cmdrec_follow(const struct cmdrec_options *opts, struct cmdrec_error *err)
+{
+	struct follower f = { .opts = *opts, .after = opts->after, .before = opts->before };
+	unsigned int flags = CMDREC_OUTPUT_DIRECT |
+			     (opts->format->binary ? CMDREC_OUTPUT_BINARY : 0);
+	enum cmdrec_status status;
+	int fd;
+
+	if (opts->before > BEFORE_MAX)
+		return cmdrec_fail(err, CMDREC_USAGE, "with -f, -B is at most %d", BEFORE_MAX);
+	f.opts.after = f.opts.before = 0;
+	status = open_input(&fd, opts, err);
+	if (status)
+		return status;
+	status = cmdrec_output_open(&f.output, opts->output, flags, err);
+	if (!status)
+		status = cmdrec_output_close(&f.output, follow(&f, fd, err), err);
+	close(fd);
+	return status;
+}
