@@ -46,7 +46,7 @@ assert_eq() {
 	if [[ $2 == "$3" ]]; then
 		pass "$1"
 	elif [[ $2$3 == *$'\n'* ]]; then
-		fail "$1" "$(diff -u --label expected --label actual <(echo "$2") <(echo "$3"))"
+		fail "$1" "$(diff -u --label expected --label actual <(echo "$2") <(echo "$3") || :)"
 	else
 		fail "$1" "expected: $2" "actual:   $3"
 	fi

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 #
 # The machine: builds the array $qemu from the scenario that is loaded.
+# shellcheck disable=SC2154
 
 . "$LAB/devices.sh"
 

@@ -3,6 +3,7 @@
 #
 # Turns the TAP that tests print into a line for each test, and a total. The counts are kept in
 # the file $TALLY, as tests may run in parallel.
+# shellcheck disable=SC2154
 
 # judge LABEL LOG COMMAND...: runs a command that prints TAP. Dying, or asserting nothing, fails.
 judge() {

@@ -3,6 +3,7 @@
 #
 # The kdump kernel copies /proc/vmcore to $OUT/vmcore.raw. makedumpfile then runs on the host,
 # where it gives the same files in a fraction of the time, as $OUT/vmcore.FORMAT.
+# shellcheck disable=SC2154
 
 filter() {
 	makedumpfile --message-level 4 "$@"

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 #
 # For a scenario's guest(). No udev runs, so a driver is loaded only when it is asked for.
+# shellcheck disable=SC2154
 
 # wait_for COMMAND...: repeats it until it succeeds, for $WAIT seconds (default 120).
 wait_for() {

@@ -8,22 +8,8 @@ export HOME=/root LC_ALL=C KERNEL_DIR INITRAMFS BASE_CMDLINE
 . "$LAB/scenario.sh"
 
 set_up() {
-	mount -t proc proc /proc
-	mount -t sysfs sys /sys
-	mount -t tmpfs run /run
 	mount --bind /results "$RESULTS"
-	# A scenario may have turned any of these off.
-	mount -t debugfs debug /sys/kernel/debug
-	mount -t tracefs trace /sys/kernel/tracing
-	mount -t securityfs security /sys/kernel/security
-	mkdir -p /lib/modules /etc/modprobe.d /dev/shm
-	mount -t tmpfs options /etc/modprobe.d
-	ln -s /proc/self/fd /dev/fd
-	ln -s /proc/self/fd/0 /dev/stdin
-	ln -s /proc/self/fd/1 /dev/stdout
-	ln -s /proc/self/fd/2 /dev/stderr
 	mount --bind "$KERNEL_DIR/lib/modules" /lib/modules
-	ln -s "$JOB/cmdrec.ko" /run/cmdrec.ko
 	base_modules=$(loaded_modules)
 }
 
@@ -126,7 +112,7 @@ if [[ -e /proc/vmcore ]]; then
 else
 	for file in "${SCENARIOS[@]}"; do
 		[[ $file == "${SCENARIOS[-1]}" ]] && last=1 || last=0
-		run_scenario "$file" $last || break
+		run_scenario "$file" "$last" || break
 	done
 fi
 # QEMU takes a reboot as the end. Unlike a power-off, this one waits for no device.
