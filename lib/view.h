@@ -15,8 +15,9 @@ struct cmdrec_view {
 	bool filtered; /* by more than devices and times, so it cannot show that all is well */
 	enum cmdrec_clock clock;
 	int verbose;
-	bool json; /* --format json, for --stats, --triage and --devices */
+	bool json;	      /* --format json, for --stats, --triage and --devices */
 	uint64_t interval_ns; /* --interval, or 0 */
+	bool writes;	      /* --write, for --format fio */
 };
 
 /*
@@ -34,6 +35,8 @@ struct cmdrec_format {
 				    void **state, struct cmdrec_error *err);
 	void (*item)(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
 		     const struct cmdrec_item *item);
+	/* A batch is over, and the next may be long in coming: write what was held back. */
+	void (*pause)(struct cmdrec_out *out, void *state);
 	/* Records that the stream missed. */
 	void (*loss)(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
 		     uint64_t count);

@@ -120,6 +120,8 @@ static bool put_batch(struct follower *f)
 		cmdrec_decode(view->cap, i, &item);
 		ok = put_in_context(f, &item, match);
 	}
+	if (f->opts.format->pause)
+		f->opts.format->pause(&f->output.out, f->state);
 	return ok;
 }
 
