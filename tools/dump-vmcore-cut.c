@@ -95,9 +95,7 @@ static uint64_t compressed_cut(const struct cmdrec_vmcore *core, uint64_t file_s
 	return page_address(core, cut);
 }
 
-void cmdrec_vmcore_find_cut(struct cmdrec_vmcore *core)
+uint64_t cmdrec_vmcore_find_cut(const struct cmdrec_vmcore *core, uint64_t file_size)
 {
-	uint64_t file_size = lseek(core->fd, 0, SEEK_END);
-
-	core->cut_at = core->elf ? elf_cut(core->fd, file_size) : compressed_cut(core, file_size);
+	return core->elf ? elf_cut(core->fd, file_size) : compressed_cut(core, file_size);
 }

@@ -1,88 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Opens a kernel dump, and reads its physical memory. */
 #include <elf.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <spawn.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "vmcore.h"
 
-#define FLATTENED_MAGIC "makedumpfile"
-
-/* Returns 0 with its wait status in @status, or an errno. */
-static int run_makedumpfile(int from, int to, int *status)
-{
-	char *argv[] = { "makedumpfile", "-f", "-R", "/proc/self/fd/3", NULL };
-	posix_spawn_file_actions_t actions;
-	int error;
-	pid_t pid;
-
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, from, STDIN_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, to, 3);
-	posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-	posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-	error = posix_spawnp(&pid, argv[0], &actions, NULL, argv, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	if (!error && waitpid(pid, status, 0) < 0)
-		return errno;
-	return error;
-}
-
-/* A flattened dump ends with an offset and a size of -1. */
-static bool has_end_marker(int fd)
-{
-	off_t size = lseek(fd, 0, SEEK_END);
-	int64_t last[2];
-
-	return pread(fd, last, sizeof(last), size - (off_t)sizeof(last)) == sizeof(last) &&
-	       last[0] == -1 && last[1] == -1;
-}
-
-/* libkdumpfile cannot read this format. The copy has no name, so nothing is ever left behind. */
-static enum cmdrec_status unflatten(struct cmdrec_vmcore *core, struct cmdrec_error *err)
-{
-	const char *dir = getenv("TMPDIR") ?: "/var/tmp";
-	int copy = open(dir, O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
-	int error, status = 0;
-
-	if (copy < 0)
-		return cmdrec_fail(err, CMDREC_FAILED,
-				   "a flattened dump needs a temporary file, in %s: %m; set TMPDIR",
-				   dir);
-	if (isatty(STDERR_FILENO))
-		fputs("rearranging the flattened dump\r", stderr);
-	error = run_makedumpfile(core->fd, copy, &status);
-	if (isatty(STDERR_FILENO))
-		fputs("\033[K", stderr);
-	core->cut = !has_end_marker(core->fd);
-	close(core->fd);
-	core->fd = copy;
-
-	if (error)
-		return cmdrec_fail(err, CMDREC_FAILED,
-				   "a flattened dump needs makedumpfile: %s; install it",
-				   strerror(error));
-	if (status && !core->cut)
-		return cmdrec_fail(
-			err, CMDREC_FAILED,
-			"makedumpfile -R failed: the dump is damaged, or %s has no room for a copy; set TMPDIR",
-			dir);
-	return CMDREC_DONE;
-}
-
-static bool is_flattened(int fd)
-{
-	char magic[sizeof(FLATTENED_MAGIC)];
-
-	return pread(fd, magic, sizeof(magic), 0) == sizeof(magic) &&
-	       !memcmp(magic, FLATTENED_MAGIC, sizeof(magic));
-}
+#define HEADERS_MIN 8192
 
 static enum cmdrec_status check_elf(struct cmdrec_vmcore *core, struct cmdrec_error *err)
 {
@@ -104,7 +29,8 @@ static enum cmdrec_status check_elf(struct cmdrec_vmcore *core, struct cmdrec_er
 
 static enum cmdrec_status unreadable(const struct cmdrec_vmcore *core, struct cmdrec_error *err)
 {
-	return cmdrec_fail(err, CMDREC_FAILED, "the dump is too cut or damaged to open: %s",
+	return cmdrec_fail(err, CMDREC_FAILED,
+			   "the dump is cut or damaged, and cannot be opened: %s",
 			   kdump_get_err(core->kdump) ?: "it has no pages");
 }
 
@@ -132,22 +58,32 @@ static enum cmdrec_status open_kdump(struct cmdrec_vmcore *core, struct cmdrec_e
 	    kdump_get_typed_attr(kdump, KDUMP_ATTR_FILE_PAGEMAP, &pages))
 		return unreadable(core, err);
 	core->pages = pages.val.bitmap;
+	for (struct cmdrec_pages run = {}; cmdrec_vmcore_next_run(core, &run);)
+		core->size += run.end - run.start;
 	return CMDREC_DONE;
 }
 
 enum cmdrec_status cmdrec_vmcore_open(struct cmdrec_vmcore *core, const char *path,
 				      struct cmdrec_error *err)
 {
+	enum cmdrec_status status;
+	off_t size;
+
 	*core = (struct cmdrec_vmcore){ .fd = open(path, O_RDONLY | O_CLOEXEC) };
 	if (core->fd < 0)
 		return cmdrec_fail(err, CMDREC_FAILED, "%m");
-	if ((is_flattened(core->fd) && unflatten(core, err)) || check_elf(core, err) ||
-	    open_kdump(core, err))
+	if (cmdrec_vmcore_unflatten(core, err) || check_elf(core, err))
 		return CMDREC_FAILED;
+	size = lseek(core->fd, 0, SEEK_END);
+	if (size < HEADERS_MIN)
+		return cmdrec_fail(err, CMDREC_FAILED, "the dump is cut within its headers");
 
-	for (struct cmdrec_pages run = {}; cmdrec_vmcore_next_run(core, &run);)
-		core->size += run.end - run.start;
-	cmdrec_vmcore_find_cut(core);
+	cmdrec_vmcore_guard(path, size);
+	status = open_kdump(core, err);
+	cmdrec_vmcore_unguard();
+	if (status)
+		return status;
+	core->cut_at = cmdrec_vmcore_find_cut(core, size);
 	core->cut |= core->cut_at != CMDREC_NO_ADDRESS;
 	return CMDREC_DONE;
 }

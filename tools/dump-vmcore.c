@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds cmdrec's root in a kernel dump, with no debuginfo, and reads the capture that it leads to. */
-#include <stdio.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "dump.h"
 #include "vmcore.h"
@@ -12,26 +10,12 @@ struct search {
 	uint64_t root; /* 0 until it is found */
 	bool unloaded; /* a root says that it was */
 	bool stray;    /* a root's own address does not lead to it */
-	bool show_progress;
-	uint64_t done; /* bytes */
-	int percent;   /* as last shown */
 };
 
 static bool peek(void *core, uint64_t address, void *page)
 {
 	return cmdrec_vmcore_physical(core, cmdrec_vmcore_translate(core, address), page,
 				      CMDREC_PAGE);
-}
-
-static void advance(struct search *search)
-{
-	int percent = (int)(search->done * 100 / search->core->size);
-
-	if (search->show_progress && percent != search->percent)
-		fprintf(stderr, "searching %llu MiB for cmdrec: %d%%\r",
-			(unsigned long long)search->core->size >> 20, percent);
-	search->percent = percent;
-	search->done += CMDREC_PAGE;
 }
 
 /* Copies of a root, and those of earlier boots, are not where their .self says. */
@@ -54,18 +38,20 @@ static void examine(struct search *search, uint64_t physical)
 
 static void search_pages(struct search *search)
 {
+	struct cmdrec_progress progress = { .doing = "searching for cmdrec" };
 	struct cmdrec_pages run = {};
+	uint64_t done = 0;
 
 	while (!search->root && cmdrec_vmcore_next_run(search->core, &run)) {
 		uint64_t end = MIN(run.end, search->core->cut_at);
 
 		for (uint64_t at = run.start; at < end && !search->root; at += CMDREC_PAGE) {
-			advance(search);
+			done += CMDREC_PAGE;
+			cmdrec_progress(&progress, done, search->core->size);
 			examine(search, at);
 		}
 	}
-	if (search->show_progress)
-		fputs("\033[K", stderr);
+	cmdrec_progress_end(&progress);
 }
 
 static const char *why_not_found(const struct search *search)
@@ -82,7 +68,7 @@ static const char *why_not_found(const struct search *search)
 static enum cmdrec_status read_core(struct cmdrec_capture **cap, struct cmdrec_vmcore *core,
 				    struct cmdrec_error *err)
 {
-	struct search search = { core, .show_progress = isatty(STDERR_FILENO), .percent = -1 };
+	struct search search = { .core = core };
 	struct cmdrec_memory memory = { .peek = peek, .context = core, .size = core->size };
 	enum cmdrec_status status;
 

@@ -39,7 +39,23 @@ uint64_t cmdrec_vmcore_translate(const struct cmdrec_vmcore *core, uint64_t addr
 bool cmdrec_vmcore_physical(const struct cmdrec_vmcore *core, uint64_t address, void *buf,
 			    size_t size);
 
-/* dump-vmcore-cut.c. Sets .cut_at. */
-void cmdrec_vmcore_find_cut(struct cmdrec_vmcore *core);
+/* dump-vmcore-flat.c. If the dump is flattened, replaces .fd with that of an ordinary copy. */
+enum cmdrec_status cmdrec_vmcore_unflatten(struct cmdrec_vmcore *core, struct cmdrec_error *err);
+
+/* dump-vmcore-guard.c. Between these, a fault or too much work is reported as damage to @path. */
+void cmdrec_vmcore_guard(const char *path, off_t size);
+void cmdrec_vmcore_unguard(void);
+
+/* dump-vmcore-cut.c. What .cut_at should be. */
+uint64_t cmdrec_vmcore_find_cut(const struct cmdrec_vmcore *core, uint64_t file_size);
+
+/* dump-progress.c. A line on standard error, if that is a terminal. */
+struct cmdrec_progress {
+	const char *doing;
+	unsigned int percent;
+};
+
+void cmdrec_progress(struct cmdrec_progress *progress, uint64_t done, uint64_t total);
+void cmdrec_progress_end(const struct cmdrec_progress *progress);
 
 #endif
