@@ -40,17 +40,19 @@ struct cmdrec_device {
 	struct cmdrec_device_info info; /* raw: print the strings below instead */
 	size_t index; /* in cmdrec_capture.devices */
 	const char *name; /* sda, nvme0n1, nvme0, ata1; else its address; never empty */
+	const char *label; /* the name, or the path's own where a name has several */
 	const char *path; /* 2:0:0:0, or the NVMe controller */
 	const char *path_name; /* nvme0c1n1, or empty */
 	const char *host; /* host2 or nvme0, or empty: what devices that fail together share */
 	const char *ata; /* ata1.00, or empty */
 	const char *driver, *adapter, *model, *revision, *serial, *wwid;
 	uint64_t complete_ns; /* every command issued to it from then on is here */
+	uint32_t updates; /* counts the times that a stream has described it */
 };
 
 struct cmdrec_entry {
 	uint64_t time_ns;
-	const struct cmdrec_record *rec;
+	const struct cmdrec_record *rec; /* its .seq is the library's own */
 };
 
 struct cmdrec_capture {
@@ -70,6 +72,9 @@ struct cmdrec_capture {
 	struct cmdrec_capture_private *priv;
 };
 
+/* The start of a window, where there is none. */
+#define CMDREC_NEVER UINT64_MAX
+
 /* Returns the bytes read, 0 at the end, or a negative errno. */
 typedef ssize_t cmdrec_read_fn(void *context, void *buf, size_t size);
 
@@ -84,5 +89,10 @@ void cmdrec_redact(struct cmdrec_capture *cap);
 /* Since boot, to since the epoch and to the seconds of the kernel log. */
 uint64_t cmdrec_wall_ns(const struct cmdrec_capture *cap, uint64_t time_ns);
 uint64_t cmdrec_dmesg_ns(const struct cmdrec_capture *cap, uint64_t time_ns);
+/* And back. A time before the boot is 0. */
+uint64_t cmdrec_from_wall_ns(const struct cmdrec_capture *cap, uint64_t wall_ns);
+uint64_t cmdrec_from_dmesg_ns(const struct cmdrec_capture *cap, uint64_t dmesg_ns);
+/* What relative times count from: when the capture was taken, or when a stream began. */
+uint64_t cmdrec_origin_ns(const struct cmdrec_capture *cap);
 
 #endif

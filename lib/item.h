@@ -74,6 +74,28 @@ const char *cmdrec_event_kind(enum cmdrec_event_type type);
 const char *cmdrec_loss_name(enum cmdrec_loss loss);
 const char *cmdrec_loss_words(enum cmdrec_loss loss);
 
+/* "LUN reset" */
+const char *cmdrec_event_name(enum cmdrec_event_type type);
+/* It takes time and has an outcome. */
+bool cmdrec_event_is_step(enum cmdrec_event_type type);
+/* A step, what set one off, or a command that error handling sent. */
+bool cmdrec_is_recovery(const struct cmdrec_record *rec);
+
+/* The command ended, and .scsi.status and .scsi.host, or .nvme_status, were seen. */
+bool cmdrec_has_status(const struct cmdrec_record *rec);
+/* Dword 0 of an NVMe completion, where it is known. */
+bool cmdrec_nvme_result(const struct cmdrec_item *item, uint32_t *result);
+
+static inline bool cmdrec_is_nvme(const struct cmdrec_record *rec)
+{
+	return rec->kind == CMDREC_KIND_NVME || rec->kind == CMDREC_KIND_NVME_ADMIN;
+}
+
+static inline bool cmdrec_is_nvme_abort(const struct cmdrec_record *rec)
+{
+	return rec->kind == CMDREC_KIND_NVME_ADMIN && rec->nvme.opcode == 0x08;
+}
+
 /* The 64 bytes of an NVMe command, with the omitted ones zeroed. */
 void cmdrec_nvme_bytes(const struct cmdrec_record *rec, uint8_t command[64]);
 

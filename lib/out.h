@@ -23,8 +23,18 @@ void cmdrec_printf(struct cmdrec_out *out, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 /* A cleaned string in quotes, safe in JSON and inside an HTML script element. */
 void cmdrec_put_quoted(struct cmdrec_out *out, const char *text);
+/* "28 00 0a" */
+void cmdrec_put_hex(struct cmdrec_out *out, const void *data, size_t size);
 /* Returns out->error. */
 int cmdrec_flush(struct cmdrec_out *out);
+
+/* Room for @size bytes, at most sizeof(out->buf). Fill it in, and add to out->used. */
+static inline char *cmdrec_room(struct cmdrec_out *out, size_t size)
+{
+	if (sizeof(out->buf) - out->used < size)
+		cmdrec_flush(out);
+	return out->buf + out->used;
+}
 
 /*
  * Copies a fixed field up to its first NUL into @buf, which has room for 4 * @size + 1 bytes.

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The devices of a capture, and the names that they and the machine go by. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "out.h"
+#include "store.h"
+
+#define ADDRESS_MAX 64
+
+/* A raw field, and where to point at its cleaned copy. */
+struct field {
+	const char **cleaned;
+	const char *raw;
+	size_t size;
+};
+
+#define FIELD(cleaned, raw) \
+	{                   \
+		&(cleaned), raw, sizeof(raw) \
+	}
+
+/* Puts them all in one block, which replaces *@block. */
+static void clean_fields(struct cmdrec_capture *cap, char **block, const struct field *fields,
+			 size_t count)
+{
+	char buf[4 * sizeof(struct cmdrec_device_info)], *copy;
+	size_t used = 0;
+
+	for (size_t i = 0; i < count; i++)
+		used += strlen(cmdrec_clean_string(buf + used, fields[i].raw, fields[i].size)) + 1;
+	copy = malloc(used);
+	free(*block);
+	*block = copy;
+	if (copy)
+		memcpy(copy, buf, used);
+	else
+		cap->priv->out_of_memory = true;
+	for (size_t i = 0; i < count; i++) {
+		*fields[i].cleaned = copy ? copy : "";
+		if (copy)
+			copy += strlen(copy) + 1;
+	}
+}
+
+void cmdrec_capture_describe(struct cmdrec_capture *cap)
+{
+	const struct field fields[] = {
+		FIELD(cap->host, cap->info.host),	FIELD(cap->release, cap->info.release),
+		FIELD(cap->machine, cap->info.machine), FIELD(cap->version, cap->info.version),
+		FIELD(cap->boot_id, cap->info.boot_id),
+	};
+
+	clean_fields(cap, &cap->priv->strings, fields, sizeof(fields) / sizeof(fields[0]));
+}
+
+struct address {
+	char path[ADDRESS_MAX], host[ADDRESS_MAX], ata[ADDRESS_MAX];
+};
+
+static void spell_address(struct address *at, const struct cmdrec_device_info *info)
+{
+	bool nvme = info->kind == CMDREC_DEV_NVME_NAMESPACE ||
+		    info->kind == CMDREC_DEV_NVME_CONTROLLER;
+
+	memset(at, 0, sizeof(*at));
+	if (info->kind && info->host != CMDREC_NO_HOST)
+		snprintf(at->host, ADDRESS_MAX, "%s%u", nvme ? "nvme" : "host", info->host);
+	if (info->kind == CMDREC_DEV_SCSI) {
+		snprintf(at->path, ADDRESS_MAX, "%u:%u:%u:%llu", info->host, info->channel,
+			 info->target, info->lun);
+		if (info->ata_port)
+			snprintf(at->ata, ADDRESS_MAX, "ata%u.%02u", info->ata_port,
+				 info->ata_device);
+	} else if (info->kind == CMDREC_DEV_ATA_PORT) {
+		snprintf(at->path, ADDRESS_MAX, "ata%u", info->ata_port);
+	} else if (nvme) {
+		memcpy(at->path, at->host, ADDRESS_MAX);
+	}
+}
+
+/* For a device that never had a name. */
+static void spell_stand_in(char name[ADDRESS_MAX], const struct cmdrec_device_info *info,
+			   const struct address *at)
+{
+	if (info->kind == CMDREC_DEV_NVME_NAMESPACE && at->path[0])
+		snprintf(name, ADDRESS_MAX, "nvme%u/ns%llu", info->host, info->lun);
+	else if (at->path[0])
+		memcpy(name, at->path, ADDRESS_MAX);
+	else if (info->id)
+		snprintf(name, ADDRESS_MAX, "#%u", info->id);
+	else
+		snprintf(name, ADDRESS_MAX, "unknown");
+}
+
+void cmdrec_device_describe(struct cmdrec_capture *cap, struct cmdrec_device *device)
+{
+	const struct cmdrec_device_info *info = &device->info;
+	char name[ADDRESS_MAX] = "";
+	struct address at;
+	const struct field fields[] = {
+		FIELD(device->name, name),
+		FIELD(device->path, at.path),
+		FIELD(device->host, at.host),
+		FIELD(device->ata, at.ata),
+		FIELD(device->path_name, info->path_name),
+		FIELD(device->driver, info->driver),
+		FIELD(device->adapter, info->adapter),
+		FIELD(device->model, info->model),
+		FIELD(device->revision, info->revision),
+		FIELD(device->serial, info->serial),
+		FIELD(device->wwid, info->wwid),
+	};
+
+	spell_address(&at, info);
+	if (info->name[0])
+		memcpy(name, info->name, sizeof(info->name));
+	else
+		spell_stand_in(name, info, &at);
+	clean_fields(cap, &cmdrec_stored(device)->strings, fields,
+		     sizeof(fields) / sizeof(fields[0]));
+	device->label = device->name;
+	cap->priv->devices_changed = true;
+}
+
+/* FNV-1a, and 0 for an empty string. */
+static uint64_t hash_of(const char *text)
+{
+	uint64_t hash = *text ? 0xcbf29ce484222325ULL : 0;
+
+	for (; *text; text++)
+		hash = (hash ^ (uint8_t)*text) * 0x100000001b3ULL;
+	return hash;
+}
+
+void cmdrec_device_update(struct cmdrec_capture *cap, struct cmdrec_device *device,
+			  const struct cmdrec_device_info *info)
+{
+	device->info = *info;
+	device->updates++;
+	cmdrec_device_describe(cap, device);
+	cmdrec_stored(device)->wwid_hash = hash_of(device->wwid);
+	cmdrec_stored(device)->redacted = false;
+}
+
+struct cmdrec_device *cmdrec_device_get(struct cmdrec_capture *cap, uint32_t id)
+{
+	struct cmdrec_capture_private *priv = cap->priv;
+	struct cmdrec_device *device = cmdrec_device_by_id(cap, id), **slot;
+
+	/* The stand-in for no device takes the records of those past the limit. */
+	if (device || (id && cap->device_count >= CMDREC_IDS_MAX))
+		return device;
+	slot = cmdrec_vector_room(&priv->devices, 1, sizeof(*slot));
+	cap->devices = priv->devices.data;
+	device = calloc(1, sizeof(struct cmdrec_stored_device));
+	if (!slot || !device || !cmdrec_map_add(&priv->device_ids, id, cap->device_count + 1)) {
+		priv->out_of_memory = true;
+		free(device);
+		return NULL;
+	}
+	*slot = device;
+	device->index = cap->device_count;
+	cap->device_count = ++priv->devices.count;
+	device->info.id = id;
+	device->info.type = CMDREC_TYPE_UNKNOWN;
+	device->info.host = CMDREC_NO_HOST;
+	cmdrec_device_describe(cap, device);
+	return device;
+}
+
+static int by_id(const void *a, const void *b)
+{
+	return cmdrec_order((*(struct cmdrec_device *const *)a)->info.id,
+			    (*(struct cmdrec_device *const *)b)->info.id);
+}
+
+/* Under native multipath the paths share a name, which would hide the one that failed. */
+static void label_paths(struct cmdrec_capture *cap)
+{
+	struct cmdrec_map first_paths = { 0 };
+
+	for (size_t i = 0; i < cap->device_count; i++) {
+		struct cmdrec_device *device = cap->devices[i], *first;
+		uint64_t key = hash_of(device->name);
+		uint32_t number = cmdrec_map_get(&first_paths, key);
+
+		if (!device->path_name[0])
+			continue;
+		if (!number) {
+			cap->priv->out_of_memory |= !cmdrec_map_add(&first_paths, key, i + 1);
+			continue;
+		}
+		first = cap->devices[number - 1];
+		if (first->label == first->path_name || strcmp(first->path, device->path) != 0) {
+			first->label = first->path_name;
+			device->label = device->path_name;
+		}
+	}
+	free(first_paths.slots);
+}
+
+void cmdrec_devices_arrange(struct cmdrec_capture *cap)
+{
+	struct cmdrec_capture_private *priv = cap->priv;
+
+	if (!priv->devices_changed)
+		return;
+	priv->devices_changed = false;
+	/* Ids are handed out in order. A stream's users rely on indexes that stay. */
+	if (!priv->batches) {
+		qsort(cap->devices, cap->device_count, sizeof(*cap->devices), by_id);
+		for (size_t i = 0; i < cap->device_count; i++) {
+			cap->devices[i]->index = i;
+			cmdrec_map_slot(&priv->device_ids, cap->devices[i]->info.id)->value = i + 1;
+		}
+	}
+	label_paths(cap);
+}

@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Ties a record to its detail, to the attempt it repeats, to its victim, and to its disk. */
+#include <stdlib.h>
+
+#include "store.h"
+
+/* How long after its cause a deduced link may come. */
+#define DEDUCTION_NS 60000000000ULL
+
+#define LINKS_MAX    4096
+#define MEMORY_SLOTS 16384
+#define MEMORY_WAYS  16
+
+struct link {
+	struct cmdrec_id from, to;
+};
+
+/* A command that a later one may turn out to be about. */
+struct memory {
+	uint64_t key, end_ns;
+	struct cmdrec_id id;
+	uint32_t device;
+};
+
+/* Of fixed size, because a stream never ends. When it is full, the oldest is forgotten. */
+struct cmdrec_recent {
+	struct link links[LINKS_MAX]; /* whose later attempt has not ended yet */
+	size_t next_link;
+	struct memory victims[MEMORY_SLOTS], failovers[MEMORY_SLOTS];
+	uint64_t failover_until_ns;
+};
+
+static struct cmdrec_id id_of(const struct cmdrec_record *rec)
+{
+	return (struct cmdrec_id){ rec->time_ns, rec->cpu };
+}
+
+static struct cmdrec_recent *recent_of(struct cmdrec_capture *cap)
+{
+	if (!cap->priv->recent)
+		cap->priv->recent = calloc(1, sizeof(*cap->priv->recent));
+	cap->priv->out_of_memory |= !cap->priv->recent;
+	return cap->priv->recent;
+}
+
+/* The note of the command with this id, if it is here. */
+static struct cmdrec_note *note_by_id(struct cmdrec_capture *cap, struct cmdrec_id id)
+{
+	ssize_t index = cmdrec_find(cap, id);
+
+	if (index < 0 || !cmdrec_is_command(cap->entries[index].rec))
+		return NULL;
+	return cmdrec_note(cap, cap->entries[index].rec);
+}
+
+static bool link_retry(struct cmdrec_capture *cap, const struct link *link)
+{
+	struct cmdrec_note *note = note_by_id(cap, link->to);
+
+	if (note)
+		note->retry_of = link->from;
+	return note;
+}
+
+static void attach_detail(struct cmdrec_capture *cap, const struct cmdrec_detail *detail)
+{
+	struct link link = { { detail->time_ns, detail->cpu }, { detail->next_ns, detail->next_cpu } };
+	struct cmdrec_note *note = note_by_id(cap, link.from);
+	struct cmdrec_recent *recent;
+
+	if (note) {
+		note->detail = detail;
+		note->incident = detail->incident;
+	}
+	/* Links that only lead forward cannot make a loop. */
+	if (link.to.time_ns <= link.from.time_ns || link_retry(cap, &link) || !cap->priv->following)
+		return;
+	recent = recent_of(cap);
+	if (recent)
+		recent->links[recent->next_link++ % LINKS_MAX] = link;
+}
+
+static void attach_details(struct cmdrec_capture *cap)
+{
+	const struct cmdrec_entry *details = cap->priv->details.data;
+	struct cmdrec_recent *recent = cap->priv->recent;
+
+	for (size_t i = 0; recent && i < LINKS_MAX; i++)
+		if (recent->links[i].to.time_ns && link_retry(cap, &recent->links[i]))
+			recent->links[i].to.time_ns = 0;
+	for (size_t i = 0; i < cap->priv->details.count; i++)
+		attach_detail(cap, &((const union cmdrec_cell *)details[i].rec)->detail);
+}
+
+static struct memory *way(struct memory *table, uint64_t key, size_t number)
+{
+	return &table[(cmdrec_mix(key) + number) % MEMORY_SLOTS];
+}
+
+static void remember(struct memory *table, uint64_t key, const struct cmdrec_record *rec)
+{
+	struct memory *oldest = way(table, key, 0);
+
+	for (size_t i = 1; i < MEMORY_WAYS; i++)
+		if (way(table, key, i)->id.time_ns < oldest->id.time_ns)
+			oldest = way(table, key, i);
+	*oldest = (struct memory){ key, cmdrec_end_ns(rec), id_of(rec), rec->device };
+	if (rec->outcome == CMDREC_IN_FLIGHT)
+		oldest->end_ns = CMDREC_NEVER;
+}
+
+/* An Abort names its victim by queue and command id, on its own controller. */
+static void link_abort(struct cmdrec_capture *cap, const struct cmdrec_record *rec)
+{
+	uint64_t controller = (uint64_t)cmdrec_device_by_id(cap, rec->device)->info.host << 32;
+	struct cmdrec_recent *recent = recent_of(cap);
+
+	if (!recent)
+		return;
+	if (!cmdrec_is_nvme_abort(rec)) {
+		remember(recent->victims, controller | (uint32_t)rec->nvme.id << 16 | rec->queue, rec);
+		return;
+	}
+	for (size_t i = 0; i < MEMORY_WAYS; i++) {
+		const struct memory *victim = way(recent->victims, controller | rec->nvme.cdw[0], i);
+		struct cmdrec_note *note;
+
+		/* It may have completed just as the Abort was on its way. */
+		if (!victim->id.time_ns || victim->key != (controller | rec->nvme.cdw[0]) ||
+		    rec->time_ns - cmdrec_min(rec->time_ns, victim->end_ns) > DEDUCTION_NS / 60)
+			continue;
+		note = cmdrec_note(cap, rec);
+		if (note && victim->id.time_ns > note->cause.time_ns)
+			note->cause = victim->id;
+	}
+}
+
+/* The same for the same I/O on any path to a namespace; 0 if that cannot be told. */
+static uint64_t io_key(const struct cmdrec_capture *cap, size_t index)
+{
+	struct cmdrec_item item;
+	uint64_t key;
+
+	cmdrec_decode(cap, index, &item);
+	key = cmdrec_stored(item.device)->wwid_hash;
+	if (!key)
+		return 0;
+	if (item.has_extent)
+		key += item.extent.lba * 0x9e3779b97f4a7c15ULL + (item.extent.blocks << 8);
+	return key + item.opcode;
+}
+
+static void link_failover(struct cmdrec_capture *cap, const struct cmdrec_record *rec, uint64_t key)
+{
+	struct memory *first = NULL;
+	struct cmdrec_note *note;
+
+	for (size_t i = 0; i < MEMORY_WAYS; i++) {
+		struct memory *failed = way(cap->priv->recent->failovers, key, i);
+
+		if (failed->id.time_ns && failed->key == key && failed->device != rec->device &&
+		    failed->end_ns <= rec->time_ns && rec->time_ns - failed->end_ns <= DEDUCTION_NS &&
+		    (!first || failed->end_ns < first->end_ns))
+			first = failed;
+	}
+	note = first ? cmdrec_note(cap, rec) : NULL;
+	if (!note || note->retry_of.time_ns)
+		return;
+	note->retry_of = first->id;
+	note->inferred |= CMDREC_INFERRED_RETRY_OF;
+	first->id.time_ns = 0;
+}
+
+/* Multipath makes a new request for the other path, so the kernel has no link to give. */
+static void link_failovers(struct cmdrec_capture *cap)
+{
+	struct cmdrec_recent *recent = recent_of(cap);
+
+	for (size_t i = 0; recent && i < cap->count; i++) {
+		const struct cmdrec_record *rec = cap->entries[i].rec;
+		bool fails_over = rec->flags & CMDREC_F_FAILOVER;
+		uint64_t key;
+
+		if (rec->kind != CMDREC_KIND_NVME ||
+		    (!fails_over && rec->time_ns > recent->failover_until_ns))
+			continue;
+		key = io_key(cap, i);
+		if (!key)
+			continue;
+		link_failover(cap, rec, key);
+		if (fails_over) {
+			remember(recent->failovers, key, rec);
+			recent->failover_until_ns = cmdrec_max(recent->failover_until_ns,
+							       cmdrec_end_ns(rec) + DEDUCTION_NS);
+		}
+	}
+}
+
+struct ata_disk {
+	uint64_t address, first_ns;
+	const struct cmdrec_device *device;
+};
+
+static uint64_t ata_address(uint32_t port, uint32_t device)
+{
+	return (uint64_t)port << 32 | device;
+}
+
+static int by_address(const void *a, const void *b)
+{
+	const struct ata_disk *x = a, *y = b;
+	int order = cmdrec_order(x->address, y->address);
+
+	return order ? order : cmdrec_order(x->first_ns, y->first_ns);
+}
+
+static void list_ata_disks(struct cmdrec_capture *cap, struct cmdrec_vector *disks)
+{
+	struct ata_disk *list = cmdrec_vector_room(disks, cap->device_count, sizeof(*list));
+
+	cap->priv->out_of_memory |= !list;
+	for (size_t i = 0; list && i < cap->device_count; i++) {
+		const struct cmdrec_device_info *info = &cap->devices[i]->info;
+
+		if (info->kind == CMDREC_DEV_SCSI && info->ata_port &&
+		    !(info->flags & CMDREC_DEV_PHANTOM))
+			list[disks->count++] =
+				(struct ata_disk){ ata_address(info->ata_port, info->ata_device),
+						   info->first_ns, cap->devices[i] };
+	}
+	if (list)
+		qsort(list, disks->count, sizeof(*list), by_address);
+}
+
+/* libata identifies a drive before it has a SCSI device: show that under the one it then got. */
+static void link_ata_disk(struct cmdrec_capture *cap, struct cmdrec_vector *disks,
+			  const struct cmdrec_record *rec, const struct cmdrec_device *port)
+{
+	struct ata_disk key = { ata_address(port->info.ata_port, rec->queue), rec->time_ns, NULL };
+	const struct ata_disk *list;
+	struct cmdrec_note *note;
+	size_t low = 0, high;
+
+	if (!disks->data)
+		list_ata_disks(cap, disks);
+	list = disks->data;
+	for (high = disks->count; low < high;) {
+		size_t middle = (low + high) / 2;
+
+		if (by_address(&list[middle], &key) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (low == disks->count || list[low].address != key.address ||
+	    list[low].first_ns - rec->time_ns > DEDUCTION_NS)
+		return;
+	note = cmdrec_note(cap, rec);
+	if (note) {
+		note->device = list[low].device;
+		note->inferred |= CMDREC_INFERRED_DEVICE;
+	}
+}
+
+static bool may_be_victim(const struct cmdrec_record *rec)
+{
+	return rec->flags & (CMDREC_F_TIMED_OUT | CMDREC_F_BAD) || rec->outcome == CMDREC_IN_FLIGHT;
+}
+
+void cmdrec_link(struct cmdrec_capture *cap, const uint32_t *marked, size_t count)
+{
+	const struct cmdrec_recent *recent = cap->priv->recent;
+	bool failovers = recent && recent->failover_until_ns;
+	struct cmdrec_vector disks = { 0 };
+
+	attach_details(cap);
+	for (size_t i = 0; i < count; i++) {
+		const struct cmdrec_record *rec = cap->entries[marked[i]].rec;
+		const struct cmdrec_device *device = cmdrec_device_by_id(cap, rec->device);
+
+		if (!cmdrec_is_command(rec))
+			continue;
+		if (device->info.kind == CMDREC_DEV_ATA_PORT)
+			link_ata_disk(cap, &disks, rec, device);
+		if (cmdrec_is_nvme_abort(rec) || (cmdrec_is_nvme(rec) && may_be_victim(rec)))
+			link_abort(cap, rec);
+		if (rec->flags & CMDREC_F_FAILOVER)
+			failovers = true;
+	}
+	free(disks.data);
+	if (failovers)
+		link_failovers(cap);
+}

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* From rings that overlap to one list, and from when that list can be trusted to be whole. */
+#include <stdlib.h>
+
+#include "store.h"
+
+#define PREFETCH_AHEAD 16
+
+#define MARKED_FLAGS \
+	(CMDREC_F_BAD | CMDREC_F_TIMED_OUT | CMDREC_F_FAILOVER | CMDREC_F_DETAIL | CMDREC_F_RECOVERY)
+
+static int by_cpu(const void *a, const void *b)
+{
+	return cmdrec_order(((const struct cmdrec_entry *)a)->rec->cpu,
+			    ((const struct cmdrec_entry *)b)->rec->cpu);
+}
+
+/* Moves the best copy of each of @count records that share a time to @to. Returns the new end. */
+static struct cmdrec_entry *keep_best(struct cmdrec_entry *to, struct cmdrec_entry *group,
+				      size_t count)
+{
+	for (size_t i = 1; i < count; i++) {
+		if (group[i].rec->cpu < group[i - 1].rec->cpu) {
+			qsort(group, count, sizeof(*group), by_cpu);
+			break;
+		}
+	}
+	*to = group[0];
+	for (size_t i = 1; i < count; i++) {
+		if (group[i].rec->cpu != to->rec->cpu)
+			*++to = group[i];
+		else if (group[i].rec->seq > to->rec->seq)
+			*to = group[i];
+	}
+	return to + 1;
+}
+
+static void sort_unique(struct cmdrec_capture *cap, struct cmdrec_vector *vector)
+{
+	struct cmdrec_entry *entries = vector->data, *to = entries;
+	size_t count = vector->count;
+
+	if (!count)
+		return;
+	cap->priv->out_of_memory |= !cmdrec_sort(entries, count);
+	for (size_t i = 0, same; i < count; i += same) {
+		for (same = 1; i + same < count; same++)
+			if (entries[i + same].time_ns != entries[i].time_ns)
+				break;
+		if (same == 1) {
+			*to++ = entries[i];
+			continue;
+		}
+		for (size_t j = i + PREFETCH_AHEAD; j < cmdrec_min(count, i + PREFETCH_AHEAD + same);
+		     j++)
+			__builtin_prefetch(entries[j].rec);
+		to = keep_best(to, entries + i, same);
+	}
+	vector->count = to - entries;
+}
+
+/* Makes a stand-in where the descriptor is gone. NULL for an event that has no device. */
+static const struct cmdrec_device *device_for(struct cmdrec_capture *cap, struct cmdrec_record *rec)
+{
+	const struct cmdrec_device *device;
+
+	if (!rec->device && !cmdrec_is_command(rec))
+		return NULL;
+	device = cmdrec_device_by_id(cap, rec->device);
+	if (!device)
+		device = cmdrec_device_get(cap, rec->device);
+	if (device)
+		return device;
+	rec->device = 0;
+	return cmdrec_is_command(rec) ? cmdrec_device_get(cap, 0) : NULL;
+}
+
+/* Gives a command in flight its age. Returns false if the record was cleared. */
+static bool settle(const struct cmdrec_capture *cap, struct cmdrec_record *rec,
+		   const struct cmdrec_device *device)
+{
+	uint64_t end_ns = cmdrec_end_ns(rec);
+
+	rec->seq = 0;
+	if (rec->outcome == CMDREC_IN_FLIGHT) {
+		rec->latency_ns = cmdrec_min(cmdrec_max(cap->until_ns, rec->time_ns) - rec->time_ns,
+					     CMDREC_LATENCY_MAX);
+		return true;
+	}
+	return end_ns >= cap->info.cleared_ns && (!device || end_ns >= device->info.cleared_ns);
+}
+
+static bool is_marked(const struct cmdrec_record *rec, const struct cmdrec_device *device)
+{
+	return rec->flags & MARKED_FLAGS || rec->outcome != CMDREC_OK || !device ||
+	       rec->kind >= CMDREC_KIND_NVME_ADMIN || device->info.kind == CMDREC_DEV_ATA_PORT;
+}
+
+/* The one pass that reads every record. It lists the few that later passes need see. */
+static void sift(struct cmdrec_capture *cap, struct cmdrec_vector *marked)
+{
+	struct cmdrec_entry *entries = cap->priv->entries.data;
+	size_t count = cap->priv->entries.count, kept = 0;
+
+	for (size_t i = 0; i < count && !cap->priv->out_of_memory; i++) {
+		struct cmdrec_record *rec = cmdrec_writable(entries[i].rec);
+		const struct cmdrec_device *device = device_for(cap, rec);
+
+		if (i + PREFETCH_AHEAD < count)
+			__builtin_prefetch(entries[i + PREFETCH_AHEAD].rec, 1);
+		if (!settle(cap, rec, device))
+			continue;
+		if (is_marked(rec, device)) {
+			uint32_t *index = cmdrec_vector_push(marked, sizeof(*index));
+
+			if (index)
+				*index = kept;
+			cap->priv->out_of_memory |= !index;
+		}
+		entries[kept++] = entries[i];
+	}
+	cap->entries = entries;
+	cap->count = kept;
+}
+
+/* What no ring can reach back past. */
+static uint64_t earliest_ns(const struct cmdrec_capture *cap)
+{
+	const struct cmdrec_info *info = &cap->info;
+	uint64_t ns = cmdrec_max(info->started_ns, info->cleared_ns);
+
+	if (cap->priv->has_gaps || info->flags & CMDREC_INFO_BRIEF ||
+	    info->losses[CMDREC_LOSS_DUMP] || (!info->started_ns && !cap->count))
+		return CMDREC_NEVER;
+	if (info->flags & CMDREC_INFO_STREAM)
+		ns = cmdrec_max(ns, cap->priv->origin_ns);
+	return ns;
+}
+
+static bool has_own_history(const struct cmdrec_capture *cap, const struct cmdrec_device *device)
+{
+	if (!device->info.kind || !cap->info.device_depth || cap->info.flags & CMDREC_INFO_STREAM ||
+	    device->info.flags & CMDREC_DEV_NO_RINGS)
+		return false;
+	return cmdrec_stored(device)->has_shards || !(device->info.flags & CMDREC_DEV_LATE_RINGS);
+}
+
+static void find_windows(struct cmdrec_capture *cap)
+{
+	const struct cmdrec_info *info = &cap->info;
+	uint64_t floor_ns = earliest_ns(cap);
+
+	cap->since_ns = cmdrec_max(floor_ns, cap->priv->rings_ns);
+	if (info->losses[CMDREC_LOSS_RING] || info->losses[CMDREC_LOSS_STREAM])
+		cap->since_ns = cmdrec_max(cap->since_ns, info->last_loss_ns);
+
+	for (size_t i = 0; i < cap->device_count; i++) {
+		struct cmdrec_device *device = cap->devices[i];
+		uint64_t ns = cap->since_ns;
+
+		if (device->info.complete_ns)
+			ns = device->info.complete_ns;
+		else if (has_own_history(cap, device))
+			ns = cmdrec_min(ns, cmdrec_stored(device)->shards_ns);
+		device->complete_ns = cmdrec_max(cmdrec_max(ns, floor_ns), device->info.cleared_ns);
+	}
+}
+
+void cmdrec_merge(struct cmdrec_capture *cap)
+{
+	struct cmdrec_capture_private *priv = cap->priv;
+	struct cmdrec_vector marked = { 0 };
+
+	cap->until_ns = cap->info.stopped_ns ? cap->info.stopped_ns : cap->info.time_ns;
+	cmdrec_capture_describe(cap);
+	cmdrec_anchors_arrange(cap);
+	sort_unique(cap, &priv->entries);
+	sort_unique(cap, &priv->details);
+	sift(cap, &marked);
+	if (!priv->out_of_memory) {
+		cmdrec_devices_arrange(cap);
+		find_windows(cap);
+		cmdrec_link(cap, marked.data, marked.count);
+		cmdrec_number_incidents(cap, marked.data, marked.count);
+	}
+	free(marked.data);
+}
+
+ssize_t cmdrec_find(const struct cmdrec_capture *cap, struct cmdrec_id id)
+{
+	size_t low = 0, high = cap->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		const struct cmdrec_entry *entry = &cap->entries[middle];
+		int order = cmdrec_order(entry->time_ns, id.time_ns);
+
+		if (!order)
+			order = cmdrec_order(entry->rec->cpu, id.cpu);
+		if (!order)
+			return (ssize_t)middle;
+		if (order < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return -1;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the reader does with a section once its checksum is right. */
+#ifndef CMDREC_LIB_SECTIONS_H
+#define CMDREC_LIB_SECTIONS_H
+
+#include "store.h"
+
+/* The ring whose records are being read. */
+struct cmdrec_ring_reader {
+	struct cmdrec_ring_info info; /* .kind is 0 before the first, and if it is not known */
+	bool started; /* .seq is that of a record */
+	bool seeking; /* records are missing before this point, and .complete_ns has yet to follow */
+	uint32_t seq;
+	uint64_t complete_ns;
+};
+
+/* These return false for what the module could not have written. */
+bool cmdrec_take_info(struct cmdrec_capture *cap, const void *payload, size_t length);
+bool cmdrec_take_hooks(struct cmdrec_capture *cap, const void *payload, size_t length);
+bool cmdrec_take_device(struct cmdrec_capture *cap, const void *payload, size_t length);
+bool cmdrec_take_ring(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ring,
+		      const void *payload, size_t length);
+/* Returns how many of the @count cells were refused. */
+size_t cmdrec_take_records(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ring,
+			   const void *payload, size_t count);
+void cmdrec_close_ring(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ring);
+
+static inline bool cmdrec_ring_is_known(const struct cmdrec_ring_reader *ring)
+{
+	return ring->info.kind >= CMDREC_RING_TABLE && ring->info.kind <= CMDREC_RING_SAVED;
+}
+
+/* sniff.c. Says what an input is, from its start, when that is not a capture's. */
+#define CMDREC_SNIFF_SIZE 64
+enum cmdrec_status cmdrec_refuse(const uint8_t *start, size_t size, struct cmdrec_error *err);
+
+#endif

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Tells someone who gave the wrong file which file that was. */
+#include <string.h>
+
+#include "sections.h"
+
+#define SAVE   "save one with 'cmdrec-dump --format bin -o FILE'"
+#define UNPACK(tool) "compressed, and only gzip is read as it is; try '" tool " FILE | cmdrec-dump'"
+#define RECOPY "copy it again as a binary file (scp; ssh without -t; -o FILE rather than " \
+	       "PowerShell's >)"
+#define DUMP \
+	"a kernel dump or another ELF file, not a capture; a dump must be an uncompressed " \
+	"file, given to cmdrec-dump by name"
+#define UTF16 "not a capture: it was saved as UTF-16 text, as PowerShell does; " RECOPY
+
+#define START(bytes, words)                     \
+	{                                       \
+		bytes, sizeof(bytes) - 1, words \
+	}
+
+static const struct {
+	const char *bytes;
+	size_t size;
+	const char *words;
+} starts[] = {
+	START("# cmdrec ", "cmdrec-dump's own text, not a capture; read it with a pager, or " SAVE),
+	START("{\"type\":", "cmdrec-dump's own JSON, not a capture; read it with jq, or " SAVE),
+	START("cmdrec ", "the text of the status file, not a capture; read the ring file instead"),
+	START("\n\r\r\n", "a pcapng file, not a capture; open it in Wireshark, or " SAVE),
+	START("\xfd" "7zXZ", UNPACK("xzcat")),
+	START("\x28\xb5\x2f\xfd", UNPACK("zstdcat")),
+	START("BZh", UNPACK("bzcat")),
+	START("\x04\x22\x4d\x18", UNPACK("lz4cat")),
+	START("PK\x03\x04", UNPACK("unzip -p")),
+	START("\x1f\x8b", "gzipped twice; try 'zcat FILE | cmdrec-dump'"),
+	START("\177ELF", DUMP),
+	START("KDUMP   ", DUMP),
+	START("makedumpfile", DUMP),
+	START("\xff\xfe", UTF16),
+	START("\xfe\xff", UTF16),
+	START("\211CMDREC", "a capture whose line ends were converted, which ruins it; " RECOPY),
+};
+
+static bool is_text(const uint8_t *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		if (bytes[i] < ' ' && !memchr("\t\n\r\033", bytes[i], 4))
+			return false;
+	return true;
+}
+
+static const char *identify(const uint8_t *start, size_t size)
+{
+	for (size_t i = 0; i < sizeof(starts) / sizeof(starts[0]); i++)
+		if (size >= starts[i].size && !memcmp(start, starts[i].bytes, starts[i].size))
+			return starts[i].words;
+	if (memmem(start, size, CMDREC_CAPTURE_MAGIC, strlen(CMDREC_CAPTURE_MAGIC)))
+		return "a capture with other bytes before it, such as a login message; " RECOPY;
+	if (memmem(start, size, "CMDREC\r", 7) || memmem(start, size, "CMDREC\n", 7))
+		return "a capture that was converted as text, which ruins it; " RECOPY;
+	if (is_text(start, size))
+		return "text, such as cmdrec-dump's own output, and not a capture; " SAVE;
+	return "not a capture or a kernel dump; " SAVE;
+}
+
+enum cmdrec_status cmdrec_refuse(const uint8_t *start, size_t size, struct cmdrec_error *err)
+{
+	if (!size)
+		return cmdrec_fail(err, CMDREC_FAILED,
+				   "empty, not a capture; to read this machine's ring, use --live");
+	return cmdrec_fail(err, CMDREC_FAILED, "%s",
+			   identify(start, cmdrec_min(size, CMDREC_SNIFF_SIZE)));
+}

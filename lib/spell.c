@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Times, durations and sizes, as every view spells them. */
+#include <stdio.h>
+#include <time.h>
+
+#include "out.h"
+#include "spell.h"
+
+#define DECADE(d) #d "0" #d "1" #d "2" #d "3" #d "4" #d "5" #d "6" #d "7" #d "8" #d "9"
+
+const char cmdrec_digit_pairs[201] = DECADE(0) DECADE(1) DECADE(2) DECADE(3) DECADE(4) DECADE(5)
+	DECADE(6) DECADE(7) DECADE(8) DECADE(9);
+
+#define FOUR_POWERS(p) (p), 10 * (p), 100 * (p), 1000 * (p)
+
+const uint64_t cmdrec_powers_of_ten[20] = {
+	FOUR_POWERS(1ULL),
+	FOUR_POWERS(10000ULL),
+	FOUR_POWERS(100000000ULL),
+	FOUR_POWERS(1000000000000ULL),
+	FOUR_POWERS(10000000000000000ULL),
+};
+
+/* Three figures, rounded down: an age must not be overstated. */
+static char *spell_hundredths(char *to, uint32_t hundredths)
+{
+	to = cmdrec_spell_number(to, hundredths / 100);
+	if (hundredths >= 10000)
+		return to;
+	*to++ = '.';
+	if (hundredths >= 1000)
+		return cmdrec_spell_digits(to, hundredths / 10, 1);
+	return cmdrec_spell_digits(to, hundredths, 2);
+}
+
+static char *spell_two_units(char *to, uint64_t count, unsigned int per, const char units[2])
+{
+	to = cmdrec_spell_number(to, count / per);
+	*to++ = units[0];
+	to = cmdrec_spell_digits(to, count % per, 2);
+	*to++ = units[1];
+	return to;
+}
+
+char *cmdrec_spell_duration(char *to, uint64_t ns)
+{
+	uint64_t seconds;
+
+	if (ns < 1000)
+		return mempcpy(cmdrec_spell_number(to, ns), "ns", 2);
+	if (ns < 1000000)
+		return mempcpy(cmdrec_spell_number(to, ns / 1000), "us", 2);
+	if (ns < CMDREC_NS_PER_S)
+		return mempcpy(spell_hundredths(to, ns / 10000), "ms", 2);
+	seconds = ns / CMDREC_NS_PER_S;
+	if (seconds < 600)
+		return mempcpy(spell_hundredths(to, ns / 10000000), "s", 1);
+	if (seconds < 3600)
+		return spell_two_units(to, seconds, 60, "ms");
+	if (seconds < 48ULL * 3600)
+		return spell_two_units(to, seconds / 60, 60, "hm");
+	return spell_two_units(to, seconds / 3600, 24, "dh");
+}
+
+char *cmdrec_duration_words(char buf[CMDREC_VALUE_MAX], uint64_t ns)
+{
+	*cmdrec_spell_duration(buf, ns) = '\0';
+	return buf;
+}
+
+char *cmdrec_size_words(char buf[CMDREC_VALUE_MAX], uint64_t bytes)
+{
+	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
+	unsigned int unit = (63 - __builtin_clzll(bytes | 1)) / 10;
+	double size = (double)bytes / (double)(1ULL << 10 * unit);
+	unsigned int tenths = (unsigned int)(size * 10 + 0.5);
+
+	snprintf(buf, CMDREC_VALUE_MAX, "%.*f %s", tenths % 10 && tenths < 1000, size, units[unit]);
+	return buf;
+}
+
+static size_t spell_local(char buf[CMDREC_VALUE_MAX], uint64_t wall_ns, bool date)
+{
+	time_t seconds = (time_t)(wall_ns / CMDREC_NS_PER_S);
+	struct tm tm = { 0 };
+
+	localtime_r(&seconds, &tm);
+	return strftime(buf, CMDREC_VALUE_MAX, date ? "%F" : "%T", &tm);
+}
+
+char *cmdrec_date_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap,
+			uint64_t time_ns)
+{
+	spell_local(buf, cmdrec_wall_ns(cap, time_ns), true);
+	return buf;
+}
+
+char *cmdrec_time_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap,
+			enum cmdrec_clock clock, uint64_t time_ns, int digits)
+{
+	uint64_t ns, origin_ns = cmdrec_origin_ns(cap);
+	char *to = buf;
+
+	if (clock == CMDREC_CLOCK_WALL) {
+		ns = cmdrec_wall_ns(cap, time_ns);
+		to += spell_local(buf, ns, false);
+	} else if (clock == CMDREC_CLOCK_DMESG) {
+		ns = cmdrec_dmesg_ns(cap, time_ns);
+		to = cmdrec_spell_number(to, ns / CMDREC_NS_PER_S);
+	} else {
+		*to++ = time_ns < origin_ns ? '-' : '+';
+		ns = time_ns < origin_ns ? origin_ns - time_ns : time_ns - origin_ns;
+		to = cmdrec_spell_number(to, ns / CMDREC_NS_PER_S);
+	}
+	if (digits > 0 && digits <= 9) {
+		*to++ = '.';
+		to = cmdrec_spell_digits(to, ns / cmdrec_powers_of_ten[9 - digits], digits);
+	}
+	*to = '\0';
+	return buf;
+}

@@ -1,0 +1,199 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The inside of a capture, for the files that build one:
+ *
+ *	reader.c	finds the sections in a run of bytes
+ *	sections.c	checks them, and puts their contents here
+ *	merge.c		sorts the records, drops copies and what was cleared, and finds the windows
+ *	link.c		ties records to each other; incident.c numbers them
+ */
+#ifndef CMDREC_LIB_STORE_H
+#define CMDREC_LIB_STORE_H
+
+#include "item.h"
+
+/* Descriptors are recycled, so records can name more devices than the module holds at once. */
+#define CMDREC_IDS_MAX (4 * CMDREC_DEVICES_MAX)
+
+/* Keeps sums and differences of times from overflowing. It is over a century. */
+#define CMDREC_TIME_MAX (1ULL << 62)
+
+struct cmdrec_vector {
+	void *data;
+	size_t count, room;
+};
+
+/* Room for @more elements after .count, which is the caller's to raise. NULL if out of memory. */
+void *cmdrec_vector_room(struct cmdrec_vector *vector, size_t more, size_t size);
+/* A new element of zeros, or NULL. */
+void *cmdrec_vector_push(struct cmdrec_vector *vector, size_t size);
+
+/* From any number to one that is not 0. */
+struct cmdrec_map {
+	struct cmdrec_map_slot {
+		uint64_t key;
+		uint32_t value;
+	} *slots;
+	size_t count, mask;
+	uint64_t seed;
+};
+
+static inline uint64_t cmdrec_mix(uint64_t value)
+{
+	value *= 0x9e3779b97f4a7c15ULL;
+	return (value ^ value >> 32) * 0x9e3779b97f4a7c15ULL >> 32;
+}
+
+static inline struct cmdrec_map_slot *cmdrec_map_slot(const struct cmdrec_map *map, uint64_t key)
+{
+	size_t at = cmdrec_mix(key + map->seed) & map->mask;
+
+	while (map->slots[at].value && map->slots[at].key != key)
+		at = (at + 1) & map->mask;
+	return &map->slots[at];
+}
+
+/* 0 if it is not there. */
+static inline uint32_t cmdrec_map_get(const struct cmdrec_map *map, uint64_t key)
+{
+	return map->slots ? cmdrec_map_slot(map, key)->value : 0;
+}
+
+/* @key is not there yet. False if out of memory. */
+bool cmdrec_map_add(struct cmdrec_map *map, uint64_t key, uint32_t value);
+
+/* Until the merge, a record's .seq says which copy of it to prefer. */
+enum cmdrec_rank {
+	CMDREC_RANK_IN_FLIGHT,
+	CMDREC_RANK_TABLE,
+	CMDREC_RANK_RING,
+};
+
+/* After it, .seq is 0 or the number of a note: what the record cannot say by itself. */
+struct cmdrec_note {
+	const struct cmdrec_detail *detail;
+	const struct cmdrec_device *device; /* to show it under, if not its own */
+	struct cmdrec_id retry_of, cause;
+	uint32_t incident;
+	uint32_t next_unnumbered; /* incident.c */
+	unsigned int inferred;
+};
+
+struct cmdrec_stored_device {
+	struct cmdrec_device device;
+	char *strings;
+	uint64_t wwid_hash; /* 0 if it has no WWID; redaction leaves it alone */
+	uint64_t shards_ns; /* from when its history rings are complete */
+	bool has_shards;
+	bool redacted;
+	bool was_selected; /* before redaction took away what -d matched */
+
+	/* incident.c: the run of bad records so far. */
+	uint64_t run_start_ns, run_end_ns;
+	uint32_t run_number, last_number, unnumbered;
+};
+
+struct cmdrec_stored_anchor {
+	uint64_t time_ns;
+	struct cmdrec_anchor clocks;
+};
+
+struct cmdrec_capture_private {
+	struct cmdrec_chunk *chunks; /* hold the records */
+	struct cmdrec_vector entries, details; /* of struct cmdrec_entry */
+	struct cmdrec_vector notes, anchors, devices;
+	struct cmdrec_map device_ids; /* to an index, plus one */
+	struct cmdrec_map wwids; /* from a hash to its placeholder's number */
+	struct cmdrec_recent *recent; /* link.c: what a later batch may refer to */
+	char *strings;
+
+	uint64_t origin_ns;
+	uint64_t rings_ns; /* from when the CPU rings, or the saved one, are complete */
+	uint64_t batches; /* merged so far; 0 unless a stream is being followed */
+	bool following;
+	bool has_gaps; /* records are missing, and nobody knows which */
+	bool devices_changed;
+	bool redacted;
+	bool out_of_memory; /* once set, the capture is of no use */
+};
+
+static inline struct cmdrec_stored_device *cmdrec_stored(const struct cmdrec_device *device)
+{
+	return (struct cmdrec_stored_device *)device;
+}
+
+/* The records are the capture's own, and const only to its users. */
+static inline struct cmdrec_record *cmdrec_writable(const struct cmdrec_record *rec)
+{
+	return (struct cmdrec_record *)rec;
+}
+
+static inline struct cmdrec_note *cmdrec_note_at(const struct cmdrec_capture *cap, uint32_t number)
+{
+	return (struct cmdrec_note *)cap->priv->notes.data + number - 1;
+}
+
+/* NULL if there is none. */
+static inline struct cmdrec_device *cmdrec_device_by_id(const struct cmdrec_capture *cap,
+							uint32_t id)
+{
+	uint32_t number = cmdrec_map_get(&cap->priv->device_ids, id);
+
+	return number ? cap->devices[number - 1] : NULL;
+}
+
+/* The device that a merged record is shown under. */
+static inline const struct cmdrec_device *cmdrec_device_of(const struct cmdrec_capture *cap,
+							   const struct cmdrec_record *rec)
+{
+	if (rec->seq && cmdrec_note_at(cap, rec->seq)->device)
+		return cmdrec_note_at(cap, rec->seq)->device;
+	return rec->device || cmdrec_is_command(rec) ? cmdrec_device_by_id(cap, rec->device) : NULL;
+}
+
+static inline uint64_t cmdrec_max(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+static inline uint64_t cmdrec_min(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline int cmdrec_order(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+/* store.c. What returns NULL for want of memory sets .out_of_memory too. */
+struct cmdrec_capture *cmdrec_capture_create(void);
+union cmdrec_cell *cmdrec_store_cells(struct cmdrec_capture *cap, const void *cells, size_t count);
+/* A record's note, made if need be. It moves when the next is made. */
+struct cmdrec_note *cmdrec_note(struct cmdrec_capture *cap, const struct cmdrec_record *rec);
+/* Forgets the records, between the batches of a stream. */
+void cmdrec_store_empty(struct cmdrec_capture *cap);
+
+/* device.c. A device is made if need be; NULL past CMDREC_IDS_MAX too. */
+struct cmdrec_device *cmdrec_device_get(struct cmdrec_capture *cap, uint32_t id);
+void cmdrec_device_update(struct cmdrec_capture *cap, struct cmdrec_device *device,
+			  const struct cmdrec_device_info *info);
+/* These two make the cleaned strings from the raw ones. */
+void cmdrec_device_describe(struct cmdrec_capture *cap, struct cmdrec_device *device);
+void cmdrec_capture_describe(struct cmdrec_capture *cap);
+void cmdrec_devices_arrange(struct cmdrec_capture *cap);
+
+/* sort.c. By time alone. False if out of memory. */
+bool cmdrec_sort(struct cmdrec_entry *entries, size_t count);
+
+/* clock.c */
+void cmdrec_anchors_arrange(struct cmdrec_capture *cap);
+
+/* merge.c. Makes the stored records the capture's entries. */
+void cmdrec_merge(struct cmdrec_capture *cap);
+
+/* link.c and incident.c. @marked lists the entries that are more than a plain success. */
+void cmdrec_link(struct cmdrec_capture *cap, const uint32_t *marked, size_t count);
+void cmdrec_number_incidents(struct cmdrec_capture *cap, const uint32_t *marked, size_t count);
+
+#endif
