@@ -81,6 +81,7 @@ void cmdrec_close_ring(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ri
 
 	if (info->kind == CMDREC_RING_SAVED) {
 		cap->priv->rings_ns = cmdrec_max(cap->priv->rings_ns, info->complete_ns);
+		cap->priv->origin_ns = cmdrec_min(cap->priv->origin_ns, info->complete_ns);
 	} else if (info->kind == CMDREC_RING_CPU && !(cap->info.flags & CMDREC_INFO_STREAM)) {
 		cap->priv->rings_ns = cmdrec_max(cap->priv->rings_ns, ns);
 	} else if (info->kind == CMDREC_RING_HISTORY && device) {

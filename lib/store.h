@@ -113,7 +113,6 @@ struct cmdrec_capture_private {
 	bool following;
 	bool has_gaps; /* records are missing, and nobody knows which */
 	bool devices_changed;
-	bool redacted;
 	bool out_of_memory; /* once set, the capture is of no use */
 };
 

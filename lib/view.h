@@ -13,12 +13,20 @@ struct cmdrec_view {
 	bool *device_selected; /* by cmdrec_device.index; all but phantoms unless -d was given */
 	uint64_t since_ns, until_ns; /* --since and --until; else 0 and UINT64_MAX */
 	bool filtered; /* by more than devices and times, so it cannot show that all is well */
+	bool some_devices; /* -d was given */
 	enum cmdrec_clock clock;
 	int verbose;
 	bool json;	      /* --format json, for --stats, --triage and --devices */
 	uint64_t interval_ns; /* --interval, or 0 */
 	bool writes;	      /* --write, for --format fio */
 };
+
+/* The view may lack entries that were recorded. */
+static inline bool cmdrec_view_is_partial(const struct cmdrec_view *view)
+{
+	return view->filtered || view->some_devices || view->since_ns ||
+	       view->until_ns != UINT64_MAX;
+}
 
 /*
  * A format that lists entries has .item, and can follow a stream: .begin once, then .item for
@@ -53,6 +61,12 @@ extern const struct cmdrec_format cmdrec_format_devices, cmdrec_format_triage, c
 /* NULL if there is none. */
 const struct cmdrec_format *cmdrec_find_format(const char *name);
 const struct cmdrec_format *cmdrec_find_view(const char *name);
+
+/* "text, hex, json" */
+const char *cmdrec_format_names(char buf[CMDREC_NAME_MAX]);
+
+/* The lines that begin a text: whose capture this is, and what it may lack. Each starts "# ". */
+void cmdrec_put_heading(const struct cmdrec_view *view, struct cmdrec_out *out);
 
 /* All of @view, through .write or through .begin, .item and .end. Does not flush. */
 enum cmdrec_status cmdrec_view_write(const struct cmdrec_view *view,

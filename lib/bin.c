@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Saves a view as a capture: each record once, in one ring, with all that decoding it took. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "store.h"
+#include "view.h"
+#include "writer.h"
+
+struct saver {
+	const struct cmdrec_view *view;
+	struct cmdrec_ring_writer ring;
+	uint64_t position;
+	bool *wanted; /* by device index */
+};
+
+static void save_info(const struct cmdrec_view *view, struct cmdrec_out *out)
+{
+	const struct cmdrec_capture *cap = view->cap;
+	struct cmdrec_info info = cap->info;
+
+	if (cmdrec_view_is_partial(view))
+		info.flags |= CMDREC_INFO_SELECTED;
+	if (cap->damaged)
+		info.flags |= CMDREC_INFO_DAMAGED;
+	cmdrec_write_header(out);
+	cmdrec_write_section(out, CMDREC_SEC_INFO, &info, sizeof(info));
+	cmdrec_write_section(out, CMDREC_SEC_HOOKS, cap->hooks, cap->hook_count * sizeof(*cap->hooks));
+}
+
+/* With -d, the other devices are nobody's business, unless a saved record is theirs. */
+static void want_devices(struct saver *saver)
+{
+	const struct cmdrec_view *view = saver->view;
+	const struct cmdrec_capture *cap = view->cap;
+
+	for (size_t i = 0; i < cap->device_count; i++)
+		saver->wanted[i] = !view->some_devices || view->device_selected[i];
+	for (size_t i = 0; view->some_devices && i < view->count; i++) {
+		const struct cmdrec_device *device =
+			cmdrec_device_by_id(cap, cap->entries[view->selected[i]].rec->device);
+
+		if (device)
+			saver->wanted[device->index] = true;
+	}
+}
+
+static void save_devices(struct saver *saver, struct cmdrec_out *out)
+{
+	const struct cmdrec_capture *cap = saver->view->cap;
+
+	want_devices(saver);
+	for (size_t i = 0; i < cap->device_count; i++) {
+		struct cmdrec_device_info info = cap->devices[i]->info;
+
+		info.complete_ns = cap->devices[i]->complete_ns;
+		if (saver->wanted[i] && info.kind)
+			cmdrec_write_section(out, CMDREC_SEC_DEVICE, &info, sizeof(info));
+	}
+}
+
+static void save_cell(struct saver *saver, const void *from)
+{
+	union cmdrec_cell cell;
+
+	memcpy(&cell, from, sizeof(cell));
+	cell.rec.seq = cmdrec_seq(saver->position++);
+	cmdrec_write_cell(&saver->ring, &cell);
+}
+
+static void save_anchors(struct saver *saver)
+{
+	const struct cmdrec_vector *vector = &saver->view->cap->priv->anchors;
+	const struct cmdrec_stored_anchor *anchors = vector->data;
+
+	for (size_t i = 0; i < vector->count; i++)
+		save_cell(saver, &(struct cmdrec_record){ .time_ns = anchors[i].time_ns,
+							  .kind = CMDREC_KIND_ANCHOR,
+							  .anchor = anchors[i].clocks });
+}
+
+static int by_index(const void *a, const void *b)
+{
+	return cmdrec_order(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static bool is_saved(const struct cmdrec_view *view, struct cmdrec_id id)
+{
+	ssize_t found = cmdrec_find(view->cap, id);
+	uint32_t index = found;
+
+	return found >= 0 && bsearch(&index, view->selected, view->count, sizeof(index), by_index);
+}
+
+static void save_entry(struct saver *saver, const struct cmdrec_record *rec)
+{
+	const struct cmdrec_note *note = rec->seq ? cmdrec_note_at(saver->view->cap, rec->seq) : NULL;
+
+	/* The link is in the earlier attempt's detail. Without that attempt, save the link alone. */
+	if (note && note->retry_of.time_ns && !(note->inferred & CMDREC_INFERRED_RETRY_OF) &&
+	    !is_saved(saver->view, note->retry_of))
+		save_cell(saver, &(struct cmdrec_detail){ .device = rec->device,
+							  .time_ns = note->retry_of.time_ns,
+							  .cpu = note->retry_of.cpu,
+							  .kind = CMDREC_KIND_DETAIL,
+							  .next_ns = rec->time_ns,
+							  .next_cpu = rec->cpu });
+	if (note && note->detail)
+		save_cell(saver, note->detail);
+	save_cell(saver, rec);
+}
+
+static enum cmdrec_status bin_write(const struct cmdrec_view *view, struct cmdrec_out *out,
+				    struct cmdrec_error *err)
+{
+	const struct cmdrec_capture *cap = view->cap;
+	struct cmdrec_ring_info ring = { .kind = CMDREC_RING_SAVED, .complete_ns = cap->since_ns };
+	struct saver saver = { .view = view, .wanted = calloc(cap->device_count + 1, sizeof(bool)) };
+
+	if (!saver.wanted)
+		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
+	save_info(view, out);
+	save_devices(&saver, out);
+	cmdrec_write_ring(&saver.ring, out, &ring);
+	save_anchors(&saver);
+	for (size_t i = 0; i < view->count && !out->error; i++)
+		save_entry(&saver, cap->entries[view->selected[i]].rec);
+	cmdrec_write_ring_end(&saver.ring);
+	cmdrec_write_section(out, CMDREC_SEC_END, NULL, 0);
+	free(saver.wanted);
+	return CMDREC_DONE;
+}
+
+const struct cmdrec_format cmdrec_format_bin = {
+	.name = "bin",
+	.binary = true,
+	.write = bin_write,
+};

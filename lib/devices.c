@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* --devices: what each device is, and what it has been asked since the module was loaded. */
+#include "json.h"
+
+#define INDENT "    "
+
+static void put_field(struct cmdrec_out *out, const char *before, const char *value)
+{
+	if (*value)
+		cmdrec_printf(out, "%s%s", before, value);
+}
+
+static const char *kind_words(const struct cmdrec_device_info *info)
+{
+	if (info->flags & CMDREC_DEV_PHANTOM)
+		return "scanned, and nothing was there";
+	switch (info->kind) {
+	case CMDREC_DEV_SCSI:
+		return info->ata_port ? "ATA" : "SCSI";
+	case CMDREC_DEV_ATA_PORT:
+		return "ATA port";
+	case CMDREC_DEV_NVME_NAMESPACE:
+		return "NVMe namespace";
+	case CMDREC_DEV_NVME_CONTROLLER:
+		return "NVMe controller";
+	default:
+		return "not described in the capture";
+	}
+}
+
+static void put_identity(struct cmdrec_out *out, const struct cmdrec_device *device)
+{
+	const struct cmdrec_device_info *info = &device->info;
+	char size[CMDREC_VALUE_MAX];
+	uint64_t bytes;
+
+	cmdrec_printf(out, "%s: %s", device->name, kind_words(info));
+	if (strcmp(device->path, device->name) != 0)
+		put_field(out, " at ", device->path);
+	put_field(out, ", ", device->path_name);
+	put_field(out, ", ", device->ata);
+	put_field(out, ", on ", device->driver);
+	put_field(out, device->driver[0] ? " " : ", on ", device->adapter);
+	if (info->blocks && !__builtin_mul_overflow(info->blocks, info->block_size, &bytes) && bytes)
+		put_field(out, ", ", cmdrec_size_words(size, bytes));
+	if (info->block_size)
+		cmdrec_printf(out, ", %u-byte blocks", info->block_size);
+	put_field(out, "\n" INDENT "model     ", device->model);
+	put_field(out, device->model[0] ? ", revision " : "\n" INDENT "revision  ", device->revision);
+	put_field(out, "\n" INDENT "serial    ", device->serial);
+	put_field(out, "\n" INDENT "WWID      ", device->wwid);
+	cmdrec_puts(out, "\n");
+}
+
+static void put_counts(struct cmdrec_out *out, const struct cmdrec_device_info *info)
+{
+	cmdrec_printf(out, INDENT "commands  %llu ok", info->counts.outcome[CMDREC_OK]);
+	for (enum cmdrec_outcome i = CMDREC_ERROR; i < CMDREC_IN_FLIGHT; i++)
+		if (info->counts.outcome[i])
+			cmdrec_printf(out, ", %llu %s", info->counts.outcome[i],
+				      cmdrec_outcome_name(i));
+	cmdrec_puts(out, " since load");
+	if (info->incident.number)
+		cmdrec_printf(out, "; %u incident%s", (unsigned int)info->incident.number,
+			      info->incident.number > 1 ? "s" : "");
+	cmdrec_puts(out, "\n");
+}
+
+static void put_time(const struct cmdrec_view *view, struct cmdrec_out *out, const char *before,
+		     uint64_t time_ns)
+{
+	char buf[CMDREC_VALUE_MAX];
+
+	cmdrec_puts(out, before);
+	if (view->clock == CMDREC_CLOCK_WALL)
+		cmdrec_printf(out, "%s ", cmdrec_date_words(buf, view->cap, time_ns));
+	cmdrec_puts(out, cmdrec_time_words(buf, view->cap, view->clock, time_ns, 3));
+}
+
+static void put_history(const struct cmdrec_view *view, struct cmdrec_out *out,
+			const struct cmdrec_device *device)
+{
+	const struct cmdrec_device_info *info = &device->info;
+
+	put_time(view, out, INDENT "history   first seen ", info->first_ns);
+	if (device->complete_ns > view->cap->until_ns)
+		cmdrec_puts(out, ", no complete window");
+	else if (device->complete_ns <= info->first_ns)
+		cmdrec_puts(out, ", complete since then");
+	else
+		put_time(view, out, ", complete since ", device->complete_ns);
+	if (info->flags & (CMDREC_DEV_SHORT_HISTORY | CMDREC_DEV_NO_RINGS) &&
+	    !(info->flags & CMDREC_DEV_PHANTOM))
+		cmdrec_puts(out, ", short for want of memory");
+	if (info->removed_ns)
+		put_time(view, out, "\n" INDENT "removed   ", info->removed_ns);
+	cmdrec_puts(out, "\n");
+}
+
+static void put_device(const struct cmdrec_view *view, struct cmdrec_out *out,
+		       const struct cmdrec_device *device)
+{
+	put_identity(out, device);
+	if (device->info.kind) {
+		put_counts(out, &device->info);
+		put_history(view, out, device);
+	}
+	if (view->verbose)
+		cmdrec_printf(out, INDENT "id        %u\n", device->info.id);
+}
+
+static enum cmdrec_status devices_write(const struct cmdrec_view *view, struct cmdrec_out *out,
+					struct cmdrec_error *err)
+{
+	const struct cmdrec_capture *cap = view->cap;
+	size_t shown = 0;
+
+	(void)err;
+	(view->json ? cmdrec_json_capture : cmdrec_put_heading)(view, out);
+	for (size_t i = 0; i < cap->device_count; i++) {
+		const struct cmdrec_device *device = cap->devices[i];
+
+		if (!view->device_selected[i] ||
+		    (!view->verbose && (!device->info.kind || device->info.flags & CMDREC_DEV_PHANTOM)))
+			continue;
+		(view->json ? cmdrec_json_device : put_device)(view, out, device);
+		shown++;
+	}
+	if (!view->json && !shown)
+		cmdrec_puts(out, "# none: no such device has been sent a command\n");
+	if (!view->json && !view->some_devices && shown < cap->device_count)
+		cmdrec_printf(out, "# -v adds %zu that were only scanned, or are forgotten\n",
+			      cap->device_count - shown);
+	return CMDREC_DONE;
+}
+
+const struct cmdrec_format cmdrec_format_devices = {
+	.name = "devices",
+	.write = devices_write,
+};

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The lines that begin a text: whose capture this is, and all that it may lack. */
+#include <string.h>
+#include <time.h>
+
+#include "spell.h"
+#include "view.h"
+
+#define WINDOWS_MAX 8 /* devices whose own windows are listed */
+
+/* In the list's own clock, with the date if that is not the capture's. */
+static void put_time(const struct cmdrec_view *view, struct cmdrec_out *out, uint64_t time_ns)
+{
+	char date[CMDREC_VALUE_MAX], today[CMDREC_VALUE_MAX], time[CMDREC_VALUE_MAX];
+	const struct cmdrec_capture *cap = view->cap;
+
+	cmdrec_date_words(today, cap, cap->info.time_ns);
+	if (view->clock == CMDREC_CLOCK_WALL && strcmp(cmdrec_date_words(date, cap, time_ns), today) != 0)
+		cmdrec_printf(out, "%s ", date);
+	cmdrec_puts(out, cmdrec_time_words(time, cap, view->clock, time_ns, 6));
+}
+
+static void put_identity(const struct cmdrec_capture *cap, struct cmdrec_out *out)
+{
+	time_t seconds = (time_t)(cap->info.clocks.wall_ns / CMDREC_NS_PER_S);
+	const char *taken = "captured";
+	char when[CMDREC_NAME_MAX];
+	struct tm tm = { 0 };
+
+	if (cap->info.flags & CMDREC_INFO_DUMP)
+		taken = "a dump, last heard from";
+	else if (cap->info.flags & CMDREC_INFO_STREAM)
+		taken = "a stream, at";
+	localtime_r(&seconds, &tm);
+	strftime(when, sizeof(when), "%F %T %z", &tm);
+	cmdrec_printf(out, "# cmdrec %s: %s%sLinux %s, %s %s%s\n", cap->version, cap->host,
+		      cap->host[0] ? ", " : "", cap->release, taken, when,
+		      cap->info.flags & CMDREC_INFO_REDACTED ? ", redacted" : "");
+}
+
+static const char *window_reason(const struct cmdrec_capture *cap)
+{
+	if (cap->since_ns == cap->info.cleared_ns)
+		return ", when it was cleared";
+	if (cap->since_ns == cap->info.started_ns)
+		return ", when recording began";
+	if (cap->info.flags & CMDREC_INFO_STREAM)
+		return "";
+	return "; of earlier commands, only some were kept";
+}
+
+static void put_window(const struct cmdrec_view *view, struct cmdrec_out *out)
+{
+	const struct cmdrec_capture *cap = view->cap;
+
+	if (cap->since_ns > cap->until_ns) {
+		cmdrec_printf(out, "# no complete window: commands may be missing at any time%s\n",
+			      cap->damaged ? ", as the input is damaged or cut" : "");
+		return;
+	}
+	cmdrec_puts(out, "# history complete since ");
+	put_time(view, out, cap->since_ns);
+	cmdrec_printf(out, "%s\n", window_reason(cap));
+}
+
+static void put_device_windows(const struct cmdrec_view *view, struct cmdrec_out *out)
+{
+	const struct cmdrec_capture *cap = view->cap;
+	size_t count = 0;
+
+	for (size_t i = 0; i < cap->device_count; i++) {
+		const struct cmdrec_device *device = cap->devices[i];
+
+		/* A longer one is good news, and worth a line only to someone who asks. */
+		if (!view->device_selected[i] || device->complete_ns == cap->since_ns ||
+		    device->complete_ns > cap->until_ns ||
+		    (device->complete_ns < cap->since_ns && !view->some_devices) ||
+		    ++count > WINDOWS_MAX)
+			continue;
+		cmdrec_printf(out, "# history of %s complete since ", device->label);
+		put_time(view, out, device->complete_ns);
+		cmdrec_puts(out, device->complete_ns == device->info.cleared_ns ?
+					 ", when it was cleared\n" :
+					 "\n");
+	}
+	if (count > WINDOWS_MAX)
+		cmdrec_printf(out, "# %zu more devices have windows of their own: see --devices\n",
+			      count - WINDOWS_MAX);
+}
+
+static void put_recording(const struct cmdrec_view *view, struct cmdrec_out *out)
+{
+	const struct cmdrec_info *info = &view->cap->info;
+
+	if (!info->started_ns) {
+		cmdrec_puts(out, "# recording is off, and has never been on\n");
+	} else if (info->stopped_ns) {
+		cmdrec_puts(out, "# recording is off since ");
+		put_time(view, out, info->stopped_ns);
+		cmdrec_puts(out, "; what is shown in flight was so then\n");
+	}
+	for (size_t i = 0; i < sizeof(info->losses) / sizeof(info->losses[0]); i++)
+		if (info->losses[i])
+			cmdrec_printf(out, "# loss: %llu %s\n", info->losses[i], cmdrec_loss_words(i));
+}
+
+static void put_hooks(const struct cmdrec_capture *cap, struct cmdrec_out *out)
+{
+	for (size_t i = 0; i < cap->hook_count; i++) {
+		const struct cmdrec_hook_info *hook = &cap->hooks[i];
+		char name[4 * sizeof(hook->name) + 1], sees[4 * sizeof(hook->sees) + 1];
+
+		if (hook->state == CMDREC_HOOK_MISSING)
+			cmdrec_printf(out, "# not recorded: %s, as the hook %s could not attach\n",
+				      cmdrec_clean_string(sees, hook->sees, sizeof(hook->sees)),
+				      cmdrec_clean_string(name, hook->name, sizeof(hook->name)));
+	}
+}
+
+void cmdrec_put_heading(const struct cmdrec_view *view, struct cmdrec_out *out)
+{
+	put_identity(view->cap, out);
+	put_window(view, out);
+	put_device_windows(view, out);
+	put_recording(view, out);
+	put_hooks(view->cap, out);
+	if (view->cap->info.flags & CMDREC_INFO_SELECTED)
+		cmdrec_puts(out, "# saved as a selection: what is not here may still have happened\n");
+}

@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Parses a command line, and refuses options that cannot go together. */
+#include <string.h>
+
+#include "option_table.h"
+#include "select.h"
+
+#define EXTRA_MAX 16
+
+#define DEFAULT_MAX_FILES 32
+#define DEFAULT_MAX_BYTES (1ULL << 30)
+
+struct parser {
+	struct cmdrec_options *opts;
+	struct cmdrec_error *err;
+	struct option longs[CMDREC_OPTIONS_MAX + EXTRA_MAX];
+	char shorts[2 * CMDREC_OPTIONS_MAX];
+	bool has_limits;
+};
+
+static void build_tables(struct parser *parser, enum cmdrec_tool tool,
+			 const struct cmdrec_extra_options *extra)
+{
+	struct option *next = parser->longs;
+	char *letter = parser->shorts;
+
+	*letter++ = ':';
+	for (const struct cmdrec_option *option = cmdrec_option_table; option->tools; option++) {
+		if (!option->name || !(option->tools & tool))
+			continue;
+		*next++ = (struct option){ option->name, !!option->arg, NULL, option->code };
+		if (option->code < OPT_ERRORS)
+			*letter++ = (char)option->code;
+		if (option->code < OPT_ERRORS && option->arg)
+			*letter++ = ':';
+	}
+	for (size_t i = 0; extra && extra->table[i].name && i < EXTRA_MAX; i++)
+		*next++ = extra->table[i];
+}
+
+static const char *name_of(const struct parser *parser, int code)
+{
+	const struct option *option = parser->longs;
+
+	while (option->name && option->val != code)
+		option++;
+	return option->name;
+}
+
+/* These return NULL, or what the option wants instead of its argument. */
+
+static const char *take_list(struct cmdrec_list *list, const char *arg)
+{
+	if (!*arg)
+		return "a name";
+	if (list->count == CMDREC_REPEATS_MAX)
+		return "at most 256 names";
+	list->arg[list->count++] = arg;
+	return NULL;
+}
+
+static const char *take_span(struct cmdrec_span *span, const char *arg)
+{
+	return cmdrec_parse_span(arg, span) ? NULL : "a number, or a range such as 100-199";
+}
+
+static const char *take_count(uint64_t *count, const char *arg)
+{
+	return cmdrec_parse_number(arg, count) ? NULL : "a count";
+}
+
+static const char *take_when(const char **when, const char *arg)
+{
+	uint64_t ns;
+
+	*when = arg;
+	if (cmdrec_parse_when(arg, NULL, NULL, &ns))
+		return NULL;
+	return "an age (10m), a wall time (03:12 or '2026-03-01 03:12:07') or dmesg's seconds";
+}
+
+static const char *take_op(struct cmdrec_list *ops, const char *arg)
+{
+	uint64_t code;
+
+	if (*arg >= '0' && *arg <= '9' && (!cmdrec_parse_number(arg, &code) || code > UINT8_MAX))
+		return "a name, or an opcode from 0 to 0xff, such as 0x2a";
+	return take_list(ops, arg);
+}
+
+static const char *take_clock(enum cmdrec_clock *clock, const char *arg)
+{
+	static const char *const names[] = { "wall", "dmesg", "relative" };
+
+	for (*clock = CMDREC_CLOCK_WALL; *clock <= CMDREC_CLOCK_RELATIVE; ++*clock)
+		if (!strcmp(arg, names[*clock]))
+			return NULL;
+	return "wall, dmesg or relative";
+}
+
+static const char *take_selection(struct cmdrec_options *opts, int code, const char *arg)
+{
+	switch (code) {
+	case 'd':
+		return take_list(&opts->devices, arg);
+	case OPT_SLOWER:
+		opts->has_slower = true;
+		return cmdrec_parse_duration(arg, &opts->slower_ns) ? NULL : "a duration such as 50ms";
+	case OPT_OP:
+		return take_op(&opts->ops, arg);
+	case OPT_LBA:
+		return take_span(&opts->lba, arg);
+	case OPT_SECTOR:
+		return take_span(&opts->sector, arg);
+	case OPT_TAG:
+		return take_span(&opts->tag, arg);
+	case OPT_PID:
+		return take_span(&opts->pid, arg);
+	case OPT_COMM:
+		return take_list(&opts->comms, arg);
+	case OPT_SINCE:
+		return take_when(&opts->since, arg);
+	case OPT_UNTIL:
+		return take_when(&opts->until, arg);
+	case 'n':
+		return take_count(&opts->last, arg);
+	case 'B':
+		return take_count(&opts->before, arg);
+	default:
+		return take_count(&opts->after, arg);
+	}
+}
+
+static const char *take_value(struct parser *parser, int code, const char *arg)
+{
+	struct cmdrec_options *opts = parser->opts;
+	static char names[CMDREC_NAME_MAX];
+
+	parser->has_limits |= code == OPT_MAX_FILES || code == OPT_MAX_BYTES;
+	switch (code) {
+	case OPT_INTERVAL:
+		return cmdrec_parse_duration(arg, &opts->interval_ns) && opts->interval_ns ?
+			       NULL :
+			       "a duration such as 10s";
+	case OPT_FORMAT:
+		opts->format = cmdrec_find_format(arg);
+		return opts->format ? NULL : cmdrec_format_names(names);
+	case OPT_CLOCK:
+		return take_clock(&opts->clock, arg);
+	case 'o':
+		opts->output = arg;
+		return *arg ? NULL : "a file name";
+	case OPT_WATCH:
+		opts->watch = arg;
+		return *arg ? NULL : "a directory";
+	case OPT_MAX_FILES:
+		return cmdrec_parse_number(arg, &opts->max_files) && opts->max_files ?
+			       NULL :
+			       "a count from 1 up";
+	case OPT_MAX_BYTES:
+		return cmdrec_parse_size(arg, &opts->max_bytes) && opts->max_bytes ?
+			       NULL :
+			       "a size such as 500M";
+	default:
+		return take_selection(opts, code, arg);
+	}
+}
+
+static void take_switch(struct cmdrec_options *opts, int code)
+{
+	opts->errors |= code == OPT_ERRORS;
+	opts->in_flight |= code == OPT_IN_FLIGHT;
+	opts->check |= code == OPT_CHECK;
+	opts->redact |= code == OPT_REDACT;
+	opts->live |= code == OPT_LIVE;
+	opts->follow |= code == 'f';
+	opts->verbose += code == 'v';
+	opts->help |= code == 'h';
+	opts->version |= code == 'V';
+}
+
+static enum cmdrec_status take_view(struct parser *parser, const char *name)
+{
+	if (parser->opts->view && strcmp(parser->opts->view, name) != 0)
+		return cmdrec_fail(parser->err, CMDREC_USAGE, "choose one of --%s and --%s",
+				   parser->opts->view, name);
+	parser->opts->view = name;
+	return CMDREC_DONE;
+}
+
+static enum cmdrec_status take_option(struct parser *parser, int code, int index)
+{
+	const char *wanted = NULL;
+
+	if (code == OPT_VIEW)
+		return take_view(parser, parser->longs[index].name);
+	if (optarg)
+		wanted = take_value(parser, code, optarg);
+	else
+		take_switch(parser->opts, code);
+	if (wanted)
+		return cmdrec_fail(parser->err, CMDREC_USAGE, "--%s takes %s, not '%s'",
+				   name_of(parser, code), wanted, optarg);
+	return CMDREC_DONE;
+}
+
+static enum cmdrec_status refuse_option(struct parser *parser, int code, const char *word)
+{
+	if (code == ':')
+		return cmdrec_fail(parser->err, CMDREC_USAGE, "%s needs a value; see --help", word);
+	if (optopt && !name_of(parser, optopt))
+		return cmdrec_fail(parser->err, CMDREC_USAGE, "unknown option -%c; see --help",
+				   optopt);
+	if (optopt)
+		return cmdrec_fail(parser->err, CMDREC_USAGE, "%.*s takes no value; see --help",
+				   (int)strcspn(word, "="), word);
+	return cmdrec_fail(parser->err, CMDREC_USAGE, "unknown or ambiguous option %s; see --help",
+			   word);
+}
+
+static const char *find_live_conflict(const struct cmdrec_options *opts)
+{
+	if (opts->operand_count && (opts->live || opts->watch))
+		return "--live and --watch read this machine's ring, and take no FILE";
+	if (opts->follow && opts->watch)
+		return "choose one of -f and --watch";
+	if ((opts->follow || opts->watch) && (opts->view || opts->check))
+		return "-f and --watch do not go with --triage, --stats, --devices or --check";
+	if (opts->follow && !opts->format->item)
+		return "-f needs a format that lists commands as they come: text, hex, json or pcapng";
+	if (opts->follow && (opts->in_flight || opts->last != UINT64_MAX || opts->before || opts->after))
+		return "-f shows each command as it ends, so --in-flight, -n, -A and -B do not apply";
+	if (opts->watch && opts->output)
+		return "--watch names its own files, and takes no -o";
+	return NULL;
+}
+
+static const char *find_conflict(const struct parser *parser, enum cmdrec_tool tool)
+{
+	const struct cmdrec_options *opts = parser->opts;
+
+	if (tool == CMDREC_TOOL_DUMP && opts->operand_count > 1)
+		return "give one FILE at most; see --help";
+	if (tool == CMDREC_TOOL_CRASH && opts->operand_count)
+		return "this reads the dump that crash has open, and takes no FILE; for a device, use -d";
+	if (opts->view && !opts->json && opts->format != &cmdrec_format_text)
+		return "--triage, --stats and --devices are written as text or json only";
+	if (opts->interval_ns && (!opts->view || strcmp(opts->view, "stats") != 0))
+		return "--interval needs --stats";
+	if (parser->has_limits && !opts->watch)
+		return "--max-files and --max-bytes need --watch";
+	return find_live_conflict(opts);
+}
+
+static enum cmdrec_status conclude(struct parser *parser, enum cmdrec_tool tool)
+{
+	struct cmdrec_options *opts = parser->opts;
+	const char *conflict;
+
+	if (opts->help || opts->version)
+		return CMDREC_DONE;
+	opts->json = opts->format == &cmdrec_format_json;
+	conflict = find_conflict(parser, tool);
+	if (conflict)
+		return cmdrec_fail(parser->err, CMDREC_USAGE, "%s", conflict);
+	if (opts->view)
+		opts->format = cmdrec_find_view(opts->view);
+	if (!opts->format)
+		return cmdrec_fail(parser->err, CMDREC_USAGE, "this build has no --%s", opts->view);
+	opts->live |= opts->watch || (opts->follow && !opts->operand_count);
+	return CMDREC_DONE;
+}
+
+enum cmdrec_status cmdrec_options_parse(struct cmdrec_options *opts, enum cmdrec_tool tool,
+					int argc, char **argv,
+					const struct cmdrec_extra_options *extra,
+					struct cmdrec_error *err)
+{
+	struct parser parser = { .opts = opts, .err = err };
+	enum cmdrec_status status = CMDREC_DONE;
+	int code, index = 0;
+
+	*opts = (struct cmdrec_options){ .last = UINT64_MAX,
+					 .format = &cmdrec_format_text,
+					 .max_files = DEFAULT_MAX_FILES,
+					 .max_bytes = DEFAULT_MAX_BYTES };
+	build_tables(&parser, tool, extra);
+	optind = 0;
+	while (!status && (code = getopt_long(argc, argv, parser.shorts, parser.longs, &index)) >= 0) {
+		if (code == '?' || code == ':')
+			status = refuse_option(&parser, code, argv[optind - 1]);
+		else if (extra && code >= CMDREC_OPTION_EXTRA)
+			status = extra->take(extra->context, code, optarg, err);
+		else
+			status = take_option(&parser, code, index);
+	}
+	opts->operands = argv + optind;
+	opts->operand_count = argc - optind;
+	return status ? status : conclude(&parser, tool);
+}

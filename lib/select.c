@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Makes a view: the matches, the last of them, then the commands around those. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "select.h"
+#include "store.h"
+
+enum mark {
+	MATCH = 1,
+	CONTEXT
+};
+
+static enum cmdrec_status find_times(struct cmdrec_view *view, const struct cmdrec_options *opts,
+				     struct cmdrec_error *err)
+{
+	/* In "--since 03:00 --until 04:00" the second follows the first, whenever the capture was. */
+	if (opts->since)
+		cmdrec_parse_when(opts->since, view->cap, NULL, &view->since_ns);
+	if (opts->until)
+		cmdrec_parse_when(opts->until, view->cap, opts->since ? &view->since_ns : NULL,
+				  &view->until_ns);
+	if (view->since_ns > view->until_ns)
+		return cmdrec_fail(err, CMDREC_USAGE, "--since %s is later than --until %s",
+				   opts->since, opts->until);
+	return CMDREC_DONE;
+}
+
+static bool is_in_time(const struct cmdrec_view *view, const struct cmdrec_record *rec)
+{
+	return rec->time_ns <= view->until_ns &&
+	       (cmdrec_end_ns(rec) >= view->since_ns || rec->outcome == CMDREC_IN_FLIGHT);
+}
+
+static bool is_match(const struct cmdrec_view *view, const struct cmdrec_options *opts, size_t index,
+		     uint8_t *scopes)
+{
+	const struct cmdrec_record *rec = view->cap->entries[index].rec;
+	const struct cmdrec_device *device = cmdrec_device_of(view->cap, rec);
+	bool elsewhere = view->some_devices && device && !view->device_selected[device->index];
+	struct cmdrec_item item;
+
+	if (!is_in_time(view, rec) ||
+	    (elsewhere && cmdrec_is_command(rec) && !cmdrec_is_nvme_abort(rec)))
+		return false;
+	if (!elsewhere && !cmdrec_has_filters(opts))
+		return true;
+	cmdrec_decode(view->cap, index, &item);
+	return cmdrec_matches(opts, &item) &&
+	       (!elsewhere || cmdrec_concerns_selected(view, &item, scopes));
+}
+
+static bool find_matches(struct cmdrec_view *view, const struct cmdrec_options *opts)
+{
+	const struct cmdrec_capture *cap = view->cap;
+	bool all = !cmdrec_has_filters(opts) && !view->some_devices && !opts->since && !opts->until;
+	uint8_t *scopes = calloc(cap->device_count + 1, 1);
+
+	if (!scopes)
+		return false;
+	for (size_t i = 0; i < cap->count; i++)
+		if (all || is_match(view, opts, i, scopes))
+			view->selected[view->count++] = i;
+	free(scopes);
+	if (view->count > opts->last) {
+		memmove(view->selected, view->selected + view->count - opts->last,
+			opts->last * sizeof(*view->selected));
+		view->count = opts->last;
+	}
+	return true;
+}
+
+/* Marks the @count commands of its device that follow each match, or that precede it. */
+static bool mark_context(const struct cmdrec_capture *cap, uint8_t *marks, uint64_t count,
+			 bool backwards)
+{
+	uint64_t *owed = calloc(cap->device_count + 1, sizeof(*owed));
+
+	if (!owed)
+		return false;
+	for (size_t step = 0; count && step < cap->count; step++) {
+		size_t i = backwards ? cap->count - 1 - step : step;
+		const struct cmdrec_device *device = cmdrec_device_of(cap, cap->entries[i].rec);
+
+		if (device && marks[i] == MATCH) {
+			owed[device->index] = count;
+		} else if (device && owed[device->index] && cmdrec_is_command(cap->entries[i].rec)) {
+			owed[device->index]--;
+			marks[i] = CONTEXT;
+		}
+	}
+	free(owed);
+	return true;
+}
+
+static bool add_context(struct cmdrec_view *view, const struct cmdrec_options *opts)
+{
+	uint8_t *marks = calloc(view->cap->count + 1, 1);
+	bool done;
+
+	if (!marks)
+		return false;
+	for (size_t i = 0; i < view->count; i++)
+		marks[view->selected[i]] = MATCH;
+	done = mark_context(view->cap, marks, opts->after, false) &&
+	       mark_context(view->cap, marks, opts->before, true);
+	view->count = 0;
+	for (size_t i = 0; i < view->cap->count; i++)
+		if (marks[i])
+			view->selected[view->count++] = i;
+	free(marks);
+	return done;
+}
+
+static enum cmdrec_status fill(struct cmdrec_view *view, const struct cmdrec_options *opts,
+			       struct cmdrec_error *err)
+{
+	enum cmdrec_status status;
+
+	view->selected = malloc((view->cap->count + 1) * sizeof(*view->selected));
+	view->device_selected = calloc(view->cap->device_count + 1, sizeof(bool));
+	if (!view->selected || !view->device_selected)
+		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
+	status = cmdrec_select_devices(view, &opts->devices, err);
+	if (!status)
+		status = find_times(view, opts, err);
+	if (status)
+		return status;
+	if (!find_matches(view, opts) || ((opts->after || opts->before) && !add_context(view, opts)))
+		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
+	return CMDREC_DONE;
+}
+
+enum cmdrec_status cmdrec_view_init(struct cmdrec_view *view, const struct cmdrec_options *opts,
+				    struct cmdrec_capture *cap, struct cmdrec_error *err)
+{
+	enum cmdrec_status status;
+
+	*view = (struct cmdrec_view){
+		.cap = cap,
+		.until_ns = UINT64_MAX,
+		.filtered = cmdrec_has_filters(opts) || opts->last != UINT64_MAX ||
+			    cap->info.flags & CMDREC_INFO_SELECTED,
+		.some_devices = opts->devices.count,
+		.clock = opts->clock,
+		.verbose = opts->verbose,
+		.json = opts->json,
+		.interval_ns = opts->interval_ns,
+	};
+	status = fill(view, opts, err);
+	if (!status && opts->redact)
+		cmdrec_redact(cap);
+	if (!status && cap->priv->out_of_memory)
+		status = cmdrec_fail(err, CMDREC_FAILED, "out of memory");
+	if (status)
+		cmdrec_view_deinit(view);
+	return status;
+}
+
+void cmdrec_view_deinit(struct cmdrec_view *view)
+{
+	free(view->selected);
+	free(view->device_selected);
+	view->selected = NULL;
+	view->device_selected = NULL;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The parts of a selection. */
+#ifndef CMDREC_LIB_SELECT_H
+#define CMDREC_LIB_SELECT_H
+
+#include "options.h"
+
+/* values.c. Decimal, or hexadecimal after 0x. */
+bool cmdrec_parse_number(const char *text, uint64_t *value);
+/* "A" or "A-B" */
+bool cmdrec_parse_span(const char *text, struct cmdrec_span *span);
+/* Seconds, with a fraction. Returns what follows them, or NULL. */
+const char *cmdrec_scan_seconds(const char *text, uint64_t *ns);
+
+/*
+ * when.c. The argument of --since or --until, as a time since boot; without @cap, only checks it.
+ * A time of day is the first from *@after_ns on, or with NULL the last before the capture.
+ */
+bool cmdrec_parse_when(const char *text, const struct cmdrec_capture *cap, const uint64_t *after_ns,
+		       uint64_t *ns);
+
+/* select_device.c. Fills in view->device_selected. */
+enum cmdrec_status cmdrec_select_devices(struct cmdrec_view *view, const struct cmdrec_list *names,
+					 struct cmdrec_error *err);
+/*
+ * An entry of another device concerns a selected one, as a host reset does. @scopes has a byte for
+ * each device, which starts as 0 and saves working it out again.
+ */
+bool cmdrec_concerns_selected(const struct cmdrec_view *view, const struct cmdrec_item *item,
+			      uint8_t *scopes);
+
+/* select_match.c. All the options that look at an entry alone, but for its device and time. */
+bool cmdrec_has_filters(const struct cmdrec_options *opts);
+bool cmdrec_matches(const struct cmdrec_options *opts, const struct cmdrec_item *item);
+
+#endif

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What -d means: the devices that a name stands for, and what else concerns them. */
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "select.h"
+#include "store.h"
+
+#define KNOWN_MAX 640 /* bytes of names, in a message */
+
+enum scope {
+	SCOPE_KNOWN = 0x01,
+	SCOPE_TARGET = 0x02,
+	SCOPE_BUS = 0x04,
+	SCOPE_HOST = 0x08, /* or NVMe controller */
+	SCOPE_PORT = 0x10,
+};
+
+static const char *after_prefix(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+}
+
+static bool ends_with(const char *text, const char *end)
+{
+	size_t len = strlen(text), end_len = strlen(end);
+
+	return end_len && len >= end_len && !strcasecmp(text + len - end_len, end);
+}
+
+/* Tools spell one WWID as naa.5000c5..., 0x5000c5..., 35000c5... and wwn-0x5000c5... */
+static bool is_wwid(const struct cmdrec_device *device, const char *name)
+{
+	const char *digits = strchr(device->wwid, '.');
+
+	return !strcasecmp(name, device->wwid) ||
+	       (digits && strlen(digits + 1) >= 16 && ends_with(name, digits + 1));
+}
+
+/* udev's ata-MODEL_SERIAL and nvme-MODEL_SERIAL */
+static bool is_serial(const struct cmdrec_device *device, const char *name)
+{
+	size_t before = strlen(name) - strlen(device->serial);
+
+	return !strcmp(name, device->serial) ||
+	       (ends_with(name, device->serial) && before && name[before - 1] == '_');
+}
+
+static bool is_named(const struct cmdrec_device *device, const char *name)
+{
+	const char *in_port = after_prefix(device->ata, name);
+
+	if (!*name)
+		return false;
+	return !strcmp(name, device->name) || !strcmp(name, device->path) ||
+	       !strcmp(name, device->path_name) || !strcmp(name, device->host) ||
+	       (in_port && (!*in_port || *in_port == '.')) || is_serial(device, name) ||
+	       is_wwid(device, name);
+}
+
+static bool select_named(struct cmdrec_view *view, const char *name)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < view->cap->device_count; i++) {
+		struct cmdrec_stored_device *stored = cmdrec_stored(view->cap->devices[i]);
+
+		if (is_named(&stored->device, name) ||
+		    (view->cap->priv->batches && stored->redacted && stored->was_selected)) {
+			view->device_selected[i] = true;
+			stored->was_selected = true;
+			found = true;
+		}
+	}
+	return found;
+}
+
+/* The disk of sda1, nvme0n1p2 or wwn-0x5000-part1; else NULL. */
+static const struct cmdrec_device *disk_of(const struct cmdrec_capture *cap, const char *name)
+{
+	size_t len = strlen(name);
+	char disk[CMDREC_NAME_MAX];
+
+	while (len && isdigit((unsigned char)name[len - 1]))
+		len--;
+	if (!name[len])
+		return NULL;
+	snprintf(disk, sizeof(disk), "%.*s", (int)len, name);
+	if (ends_with(disk, "-part"))
+		disk[strlen(disk) - strlen("-part")] = '\0';
+	else if (after_prefix(disk, "nvme") && ends_with(disk, "p"))
+		disk[strlen(disk) - 1] = '\0';
+	for (size_t i = 0; i < cap->device_count; i++)
+		if (is_named(cap->devices[i], disk))
+			return cap->devices[i];
+	return NULL;
+}
+
+static void list_known(const struct cmdrec_capture *cap, char list[KNOWN_MAX])
+{
+	size_t used = 0, more = 0;
+
+	*list = '\0';
+	for (size_t i = 0; i < cap->device_count; i++) {
+		const struct cmdrec_device *device = cap->devices[i];
+		char word[CMDREC_NAME_MAX];
+		size_t len = snprintf(word, sizeof(word), " %s ", device->label);
+
+		if (device->info.flags & CMDREC_DEV_PHANTOM || !device->info.kind ||
+		    strstr(list, word))
+			continue;
+		if (used + len >= KNOWN_MAX - CMDREC_VALUE_MAX)
+			more++;
+		else
+			used = stpcpy(list + used, word) - list - 1;
+	}
+	list[used] = '\0';
+	if (more)
+		snprintf(list + used, KNOWN_MAX - used, " and %zu more (see --devices)", more);
+}
+
+static enum cmdrec_status refuse_name(const struct cmdrec_capture *cap, const char *given,
+				      const char *name, struct cmdrec_error *err)
+{
+	const struct cmdrec_device *disk = disk_of(cap, name);
+	bool stacked = after_prefix(name, "md") || after_prefix(name, "dm-") ||
+		       after_prefix(name, "mapper/");
+	char known[KNOWN_MAX];
+
+	if (disk)
+		return cmdrec_fail(err, CMDREC_USAGE,
+				   "'%s' is a partition, and commands go to the whole disk; use -d %s",
+				   given, disk->name);
+	list_known(cap, known);
+	return cmdrec_fail(err, CMDREC_USAGE, "unknown device '%.128s'%s; %s%s", given,
+			   stacked ? " (name the disks under it, which 'lsblk -s' shows)" : "",
+			   *known ? "the known ones are:" : "the capture has no devices", known);
+}
+
+enum cmdrec_status cmdrec_select_devices(struct cmdrec_view *view, const struct cmdrec_list *names,
+					 struct cmdrec_error *err)
+{
+	const struct cmdrec_capture *cap = view->cap;
+
+	for (size_t i = 0; !names->count && i < cap->device_count; i++)
+		view->device_selected[i] =
+			view->verbose || !(cap->devices[i]->info.flags & CMDREC_DEV_PHANTOM);
+	for (size_t i = 0; i < names->count; i++) {
+		const char *given = names->arg[i];
+		const char *name = after_prefix(given, "/dev/disk/by-id/");
+
+		if (!name)
+			name = after_prefix(given, "/dev/");
+		if (!name)
+			name = given;
+		/* A stream goes on when a device changes its name. */
+		if (!select_named(view, name) && !cap->priv->batches)
+			return refuse_name(cap, given, name, err);
+	}
+	return CMDREC_DONE;
+}
+
+static unsigned int shared_scope(const struct cmdrec_device *a, const struct cmdrec_device *b)
+{
+	unsigned int scope = 0;
+
+	if (a->info.ata_port && a->info.ata_port == b->info.ata_port)
+		scope |= SCOPE_PORT;
+	if (a->info.host != b->info.host || !a->host[0] || strcmp(a->host, b->host) != 0)
+		return scope;
+	if (a->info.channel == b->info.channel)
+		scope |= SCOPE_BUS | (a->info.target == b->info.target ? SCOPE_TARGET : 0);
+	return scope | SCOPE_HOST;
+}
+
+/* How far an entry reaches beyond the device that it is recorded on. */
+static unsigned int reach(const struct cmdrec_item *item)
+{
+	if (!item->is_event)
+		return cmdrec_is_nvme_abort(item->rec) ? SCOPE_HOST : 0;
+	switch (item->rec->event.type) {
+	case CMDREC_EV_TARGET_RESET:
+		return SCOPE_TARGET;
+	case CMDREC_EV_BUS_RESET:
+		return SCOPE_BUS;
+	case CMDREC_EV_HOST_RESET:
+	case CMDREC_EV_CONTROLLER_RESET:
+	case CMDREC_EV_ASYNC:
+		return SCOPE_HOST;
+	case CMDREC_EV_FREEZE:
+	case CMDREC_EV_HARD_RESET:
+	case CMDREC_EV_SOFT_RESET:
+		return SCOPE_PORT;
+	default:
+		return 0;
+	}
+}
+
+bool cmdrec_concerns_selected(const struct cmdrec_view *view, const struct cmdrec_item *item,
+			      uint8_t *scopes)
+{
+	const struct cmdrec_capture *cap = view->cap;
+	ssize_t victim = item->is_event || !item->cause.time_ns ? -1 : cmdrec_find(cap, item->cause);
+	uint8_t *scope = &scopes[item->device->index];
+
+	if (victim >= 0)
+		return view->device_selected[cmdrec_device_of(cap, cap->entries[victim].rec)->index];
+	if (!reach(item))
+		return false;
+	if (!*scope) {
+		*scope = SCOPE_KNOWN;
+		for (size_t i = 0; i < cap->device_count; i++)
+			if (view->device_selected[i])
+				*scope |= shared_scope(item->device, cap->devices[i]);
+	}
+	return *scope & reach(item);
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the files of the text and hex formats share. */
+#ifndef CMDREC_LIB_TEXT_H
+#define CMDREC_LIB_TEXT_H
+
+#include "view.h"
+
+/* The indented lines under an entry's own: what -v adds, and what -v and hex add. */
+void cmdrec_put_particulars(const struct cmdrec_view *view, struct cmdrec_out *out,
+			    const struct cmdrec_item *item);
+void cmdrec_put_raw(struct cmdrec_out *out, const struct cmdrec_item *item);
+
+#endif

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The times that --since and --until take: an age, the kernel log's seconds, or the wall's time. */
+#include <time.h>
+
+#include "select.h"
+#include "spell.h"
+
+#define LAST_SECOND (INT64_MAX / (int64_t)CMDREC_NS_PER_S - 1)
+
+struct wall_time {
+	struct tm tm;
+	uint64_t fraction_ns;
+	bool has_date, has_zone;
+};
+
+/* "123.456", or as dmesg prints it: "[  123.456]" */
+static bool parse_dmesg(const char *text, uint64_t *ns)
+{
+	text = cmdrec_scan_seconds(text + strspn(text, "[ "), ns);
+	return text && (!*text || !strcmp(text, "]"));
+}
+
+static const char *scan_time_of_day(const char *text, struct wall_time *wall)
+{
+	text = strptime(text, "%H:%M", &wall->tm);
+	if (text && *text == ':') {
+		text = strptime(text, ":%S", &wall->tm);
+		if (text && *text == '.')
+			text = cmdrec_scan_seconds(text, &wall->fraction_ns);
+	}
+	return text;
+}
+
+static bool parse_wall(const char *text, struct wall_time *wall)
+{
+	const char *rest = strptime(text, "%Y-%m-%d", &wall->tm);
+	struct tm normal = wall->tm;
+
+	wall->has_date = rest;
+	if (!rest) {
+		rest = scan_time_of_day(text, wall);
+		return rest && !*rest;
+	}
+	timegm(&normal);
+	if (normal.tm_mday != wall->tm.tm_mday) /* the 30th of February */
+		return false;
+	if (*rest == 'T' || *rest == ' ')
+		rest = scan_time_of_day(rest + 1, wall);
+	if (rest && *rest) {
+		rest = strptime(rest, "%z", &wall->tm);
+		wall->has_zone = true;
+	}
+	return rest && !*rest;
+}
+
+static uint64_t epoch_ns(struct wall_time wall)
+{
+	long zone = wall.tm.tm_gmtoff;
+	int64_t seconds;
+
+	wall.tm.tm_isdst = -1;
+	seconds = wall.has_zone ? timegm(&wall.tm) - zone : mktime(&wall.tm);
+	if (seconds < 0)
+		return 0;
+	return (seconds < LAST_SECOND ? seconds : LAST_SECOND) * CMDREC_NS_PER_S + wall.fraction_ns;
+}
+
+/* The nearest day to @from_ns, in the direction of @step, on which that time comes. */
+static uint64_t find_day(struct wall_time wall, uint64_t from_ns, int step)
+{
+	time_t seconds = (time_t)(from_ns / CMDREC_NS_PER_S);
+	struct tm day = { 0 };
+	uint64_t ns;
+
+	localtime_r(&seconds, &day);
+	wall.tm.tm_year = day.tm_year;
+	wall.tm.tm_mon = day.tm_mon;
+	wall.tm.tm_mday = day.tm_mday;
+	ns = epoch_ns(wall);
+	if (step < 0 ? ns <= from_ns : ns >= from_ns)
+		return ns;
+	wall.tm.tm_mday += step;
+	return epoch_ns(wall);
+}
+
+static uint64_t resolve_wall(const struct wall_time *wall, const struct cmdrec_capture *cap,
+			     const uint64_t *after_ns)
+{
+	if (wall->has_date)
+		return epoch_ns(*wall);
+	if (after_ns)
+		return find_day(*wall, cmdrec_wall_ns(cap, *after_ns), 1);
+	return find_day(*wall, cmdrec_wall_ns(cap, cmdrec_origin_ns(cap)), -1);
+}
+
+bool cmdrec_parse_when(const char *text, const struct cmdrec_capture *cap, const uint64_t *after_ns,
+		       uint64_t *ns)
+{
+	struct wall_time wall = { 0 };
+
+	if (parse_dmesg(text, ns)) {
+		if (cap)
+			*ns = cmdrec_from_dmesg_ns(cap, *ns);
+	} else if (cmdrec_parse_duration(text + (*text == '-'), ns)) {
+		if (cap)
+			*ns = cmdrec_origin_ns(cap) > *ns ? cmdrec_origin_ns(cap) - *ns : 0;
+	} else if (!parse_wall(text, &wall)) {
+		return false;
+	} else if (cap) {
+		*ns = cmdrec_from_wall_ns(cap, resolve_wall(&wall, cap, after_ns));
+	}
+	return true;
+}

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* cmdrec-dump: shows what the module recorded, from the live ring, a capture or a vmcore. */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmdrec_version.h"
+#include "dump.h"
+
+static struct cmdrec_output output;
+
+static bool is_vmcore(const char *path)
+{
+	static const char *const magics[] = { "\177ELF", "KDUMP   ", "makedumpfile" };
+	char start[16] = "";
+	struct stat st;
+	bool found = false;
+	int fd;
+
+	/* Looking into a FIFO would take bytes from it. */
+	if (stat(path, &st) || !S_ISREG(st.st_mode))
+		return false;
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	if (!st.st_size || pread(fd, start, sizeof(start), 0) < 0)
+		start[0] = '\0';
+	close(fd);
+	for (size_t i = 0; i < sizeof(magics) / sizeof(magics[0]); i++)
+		found |= !memcmp(start, magics[i], strlen(magics[i]));
+	return found;
+}
+
+/* ssh may give a socket where a shell gives a pipe. */
+static bool stdin_has_input(void)
+{
+	struct stat st;
+
+	return !fstat(STDIN_FILENO, &st) && !S_ISCHR(st.st_mode);
+}
+
+static bool is_disk(const char *path)
+{
+	struct stat st;
+
+	return !stat(path, &st) && S_ISBLK(st.st_mode);
+}
+
+static enum cmdrec_status read_input(const struct cmdrec_options *opts, struct cmdrec_capture **cap,
+				     struct cmdrec_error *err)
+{
+	const char *path = opts->operand_count ? opts->operands[0] : "-";
+	const char *file = strcmp(path, "-") ? path : "/dev/stdin";
+
+	if (opts->live || (!opts->operand_count && !stdin_has_input()))
+		return cmdrec_live_read(cap, "ring", err);
+	if (is_disk(path))
+		return cmdrec_fail(err, CMDREC_USAGE, "%s is a disk, not a capture; use -d %s", path,
+				   path);
+	if (is_vmcore(file))
+		return cmdrec_vmcore_read(cap, file, err);
+	return cmdrec_capture_read_file(cap, path, err);
+}
+
+static enum cmdrec_status dump(const struct cmdrec_options *opts, struct cmdrec_error *err)
+{
+	struct cmdrec_capture *cap = NULL;
+	enum cmdrec_status status = read_input(opts, &cap, err);
+
+	if (status != CMDREC_DONE && status != CMDREC_DAMAGED)
+		return status;
+	status = cmdrec_output_open(&output, opts->output,
+				    opts->format->binary ? CMDREC_OUTPUT_BINARY : 0, err);
+	if (!status)
+		status = cmdrec_output_close(&output, cmdrec_run(opts, cap, &output.out, err), err);
+	cmdrec_capture_free(cap);
+	return status;
+}
+
+static enum cmdrec_status describe_self(const struct cmdrec_options *opts, struct cmdrec_error *err)
+{
+	enum cmdrec_status status = cmdrec_output_open(&output, NULL, 0, err);
+
+	if (status)
+		return status;
+	if (opts->help)
+		cmdrec_options_help(&output.out, CMDREC_TOOL_DUMP);
+	else
+		cmdrec_puts(&output.out, "cmdrec-dump " CMDREC_VERSION "\n");
+	return cmdrec_output_close(&output, CMDREC_DONE, err);
+}
+
+static enum cmdrec_status act(const struct cmdrec_options *opts, struct cmdrec_error *err)
+{
+	if (opts->help || opts->version)
+		return describe_self(opts, err);
+	return dump(opts, err);
+}
+
+int main(int argc, char **argv)
+{
+	static struct cmdrec_options opts;
+	struct cmdrec_error err = { "" };
+	char line[4 * sizeof(err.text) + 1];
+	enum cmdrec_status status;
+
+	/* A closed pipe and a file size limit are failed writes like any other. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	status = cmdrec_options_parse(&opts, CMDREC_TOOL_DUMP, argc, argv, NULL, &err);
+	if (!status)
+		status = act(&opts, &err);
+	if (status && err.text[0])
+		fprintf(stderr, "cmdrec-dump: %s\n",
+			cmdrec_clean_string(line, err.text, sizeof(err.text)));
+	return status;
+}
