@@ -25,7 +25,8 @@ static void save_info(const struct cmdrec_view *view, struct cmdrec_out *out)
 		info.flags |= CMDREC_INFO_DAMAGED;
 	cmdrec_write_header(out);
 	cmdrec_write_section(out, CMDREC_SEC_INFO, &info, sizeof(info));
-	cmdrec_write_section(out, CMDREC_SEC_HOOKS, cap->hooks, cap->hook_count * sizeof(*cap->hooks));
+	cmdrec_write_section(out, CMDREC_SEC_HOOKS, cap->hooks,
+			     cap->hook_count * sizeof(*cap->hooks));
 }
 
 /* With -d, the other devices are nobody's business, unless a saved record is theirs. */
@@ -94,7 +95,8 @@ static bool is_saved(const struct cmdrec_view *view, struct cmdrec_id id)
 
 static void save_entry(struct saver *saver, const struct cmdrec_record *rec)
 {
-	const struct cmdrec_note *note = rec->seq ? cmdrec_note_at(saver->view->cap, rec->seq) : NULL;
+	const struct cmdrec_note *note = rec->seq ? cmdrec_note_at(saver->view->cap, rec->seq) :
+						    NULL;
 
 	/* The link is in the earlier attempt's detail. Without that attempt, save the link alone. */
 	if (note && note->retry_of.time_ns && !(note->inferred & CMDREC_INFERRED_RETRY_OF) &&
@@ -115,7 +117,8 @@ static enum cmdrec_status bin_write(const struct cmdrec_view *view, struct cmdre
 {
 	const struct cmdrec_capture *cap = view->cap;
 	struct cmdrec_ring_info ring = { .kind = CMDREC_RING_SAVED, .complete_ns = cap->since_ns };
-	struct saver saver = { .view = view, .wanted = calloc(cap->device_count + 1, sizeof(bool)) };
+	struct saver saver = { .view = view,
+			       .wanted = calloc(cap->device_count + 1, sizeof(bool)) };
 
 	if (!saver.wanted)
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");

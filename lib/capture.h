@@ -17,8 +17,8 @@
 /* Also the exit statuses of the tools. */
 enum cmdrec_status {
 	CMDREC_DONE,
-	CMDREC_FAILED, /* unreadable input, a newer format or a failed write */
-	CMDREC_USAGE, /* wrong usage or an unknown device */
+	CMDREC_FAILED,	/* unreadable input, a newer format or a failed write */
+	CMDREC_USAGE,	/* wrong usage or an unknown device */
 	CMDREC_DAMAGED, /* what could be read is there */
 	CMDREC_TROUBLE, /* --check found some */
 };
@@ -38,16 +38,16 @@ enum cmdrec_status cmdrec_fail(struct cmdrec_error *err, enum cmdrec_status stat
  */
 struct cmdrec_device {
 	struct cmdrec_device_info info; /* raw: print the strings below instead */
-	size_t index; /* in cmdrec_capture.devices */
-	const char *name; /* sda, nvme0n1, nvme0, ata1; else its address; never empty */
-	const char *label; /* the name, or the path's own where a name has several */
-	const char *path; /* 2:0:0:0, or the NVMe controller */
+	size_t index;			/* in cmdrec_capture.devices */
+	const char *name;      /* sda, nvme0n1, nvme0, ata1; else its address; never empty */
+	const char *label;     /* the name, or the path's own where a name has several */
+	const char *path;      /* 2:0:0:0, or the NVMe controller */
 	const char *path_name; /* nvme0c1n1, or empty */
-	const char *host; /* host2 or nvme0, or empty: what devices that fail together share */
-	const char *ata; /* ata1.00, or empty */
+	const char *host;      /* host2 or nvme0, or empty: what devices that fail together share */
+	const char *ata;       /* ata1.00, or empty */
 	const char *driver, *adapter, *model, *revision, *serial, *wwid;
 	uint64_t complete_ns; /* every command issued to it from then on is here */
-	uint32_t updates; /* counts the times that a stream has described it */
+	uint32_t updates;     /* counts the times that a stream has described it */
 };
 
 struct cmdrec_entry {
@@ -56,7 +56,7 @@ struct cmdrec_entry {
 };
 
 struct cmdrec_capture {
-	struct cmdrec_info info; /* raw, as above */
+	struct cmdrec_info info;				  /* raw, as above */
 	const char *host, *release, *machine, *version, *boot_id; /* cleaned, as above */
 	struct cmdrec_hook_info *hooks;
 	size_t hook_count;

@@ -16,8 +16,8 @@ struct field {
 	size_t size;
 };
 
-#define FIELD(cleaned, raw) \
-	{                   \
+#define FIELD(cleaned, raw)                  \
+	{                                    \
 		&(cleaned), raw, sizeof(raw) \
 	}
 

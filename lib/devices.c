@@ -41,12 +41,14 @@ static void put_identity(struct cmdrec_out *out, const struct cmdrec_device *dev
 	put_field(out, ", ", device->ata);
 	put_field(out, ", on ", device->driver);
 	put_field(out, device->driver[0] ? " " : ", on ", device->adapter);
-	if (info->blocks && !__builtin_mul_overflow(info->blocks, info->block_size, &bytes) && bytes)
+	if (info->blocks && !__builtin_mul_overflow(info->blocks, info->block_size, &bytes) &&
+	    bytes)
 		put_field(out, ", ", cmdrec_size_words(size, bytes));
 	if (info->block_size)
 		cmdrec_printf(out, ", %u-byte blocks", info->block_size);
 	put_field(out, "\n" INDENT "model     ", device->model);
-	put_field(out, device->model[0] ? ", revision " : "\n" INDENT "revision  ", device->revision);
+	put_field(out, device->model[0] ? ", revision " : "\n" INDENT "revision  ",
+		  device->revision);
 	put_field(out, "\n" INDENT "serial    ", device->serial);
 	put_field(out, "\n" INDENT "WWID      ", device->wwid);
 	cmdrec_puts(out, "\n");
@@ -121,7 +123,8 @@ static enum cmdrec_status devices_write(const struct cmdrec_view *view, struct c
 		const struct cmdrec_device *device = cap->devices[i];
 
 		if (!view->device_selected[i] ||
-		    (!view->verbose && (!device->info.kind || device->info.flags & CMDREC_DEV_PHANTOM)))
+		    (!view->verbose &&
+		     (!device->info.kind || device->info.flags & CMDREC_DEV_PHANTOM)))
 			continue;
 		(view->json ? cmdrec_json_device : put_device)(view, out, device);
 		shown++;

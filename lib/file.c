@@ -73,7 +73,8 @@ enum cmdrec_status cmdrec_capture_read_file(struct cmdrec_capture **cap, const c
 	*cap = NULL;
 	if (fd < 0)
 		return cmdrec_fail(err, CMDREC_FAILED, "%s: %s%s", name, strerror(errno),
-				   errno == EACCES ? "; captures and dumps are private, so try sudo" :
-						     "");
+				   errno == EACCES ?
+					   "; captures and dumps are private, so try sudo" :
+					   "");
 	return cmdrec_capture_read_fd(cap, fd, name, err);
 }

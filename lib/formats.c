@@ -10,11 +10,16 @@ static const struct cmdrec_format *const formats[] = {
 	&cmdrec_format_hex,
 	&cmdrec_format_json,
 	&cmdrec_format_bin,
+	&cmdrec_format_pcapng,
+	&cmdrec_format_fio,
+	&cmdrec_format_prometheus,
 	NULL
 };
 
 static const struct cmdrec_format *const views[] = {
 	&cmdrec_format_devices,
+	&cmdrec_format_triage,
+	&cmdrec_format_stats,
 	NULL
 };
 /* clang-format on */

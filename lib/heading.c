@@ -15,7 +15,8 @@ static void put_time(const struct cmdrec_view *view, struct cmdrec_out *out, uin
 	const struct cmdrec_capture *cap = view->cap;
 
 	cmdrec_date_words(today, cap, cap->info.time_ns);
-	if (view->clock == CMDREC_CLOCK_WALL && strcmp(cmdrec_date_words(date, cap, time_ns), today) != 0)
+	if (view->clock == CMDREC_CLOCK_WALL &&
+	    strcmp(cmdrec_date_words(date, cap, time_ns), today) != 0)
 		cmdrec_printf(out, "%s ", date);
 	cmdrec_puts(out, cmdrec_time_words(time, cap, view->clock, time_ns, 6));
 }
@@ -101,7 +102,8 @@ static void put_recording(const struct cmdrec_view *view, struct cmdrec_out *out
 	}
 	for (size_t i = 0; i < sizeof(info->losses) / sizeof(info->losses[0]); i++)
 		if (info->losses[i])
-			cmdrec_printf(out, "# loss: %llu %s\n", info->losses[i], cmdrec_loss_words(i));
+			cmdrec_printf(out, "# loss: %llu %s\n", info->losses[i],
+				      cmdrec_loss_words(i));
 }
 
 static void put_hooks(const struct cmdrec_capture *cap, struct cmdrec_out *out)
@@ -125,5 +127,6 @@ void cmdrec_put_heading(const struct cmdrec_view *view, struct cmdrec_out *out)
 	put_recording(view, out);
 	put_hooks(view->cap, out);
 	if (view->cap->info.flags & CMDREC_INFO_SELECTED)
-		cmdrec_puts(out, "# saved as a selection: what is not here may still have happened\n");
+		cmdrec_puts(out,
+			    "# saved as a selection: what is not here may still have happened\n");
 }

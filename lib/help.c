@@ -58,7 +58,8 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 	  "(a capture), pcapng, html, fio or prometheus" },
 	{ "output", 'o', "FILE", VIEWERS, "write to FILE, which is replaced only when whole" },
 	{ "verbose", 'v', NULL, ALL, "add ids, tags, queues, timeouts and raw bytes" },
-	{ "clock", OPT_CLOCK, "CLOCK", VIEWERS, "wall (default), dmesg, or relative to the capture" },
+	{ "clock", OPT_CLOCK, "CLOCK", VIEWERS,
+	  "wall (default), dmesg, or relative to the capture" },
 	{ "redact", OPT_REDACT, NULL, VIEWERS,
 	  "leave out the host name, boot id, serial numbers,\n"
 	  "WWIDs, process names and vendor-specific bytes" },
@@ -77,13 +78,12 @@ static const char crash_usage[] =
 	"Usage: cmdrec [OPTION]...\n"
 	"Show the SCSI, ATA and NVMe commands that the cmdrec module recorded.\n";
 
-static const char statuses[] =
-	"\nExit status:\n"
-	"  0  done\n"
-	"  1  unreadable input, a newer format or a failed write\n"
-	"  2  wrong usage or an unknown device\n"
-	"  3  damaged or cut input; what could be read was printed\n"
-	"  4  with --check: trouble was found\n";
+static const char statuses[] = "\nExit status:\n"
+			       "  0  done\n"
+			       "  1  unreadable input, a newer format or a failed write\n"
+			       "  2  wrong usage or an unknown device\n"
+			       "  3  damaged or cut input; what could be read was printed\n"
+			       "  4  with --check: trouble was found\n";
 
 static const struct {
 	unsigned int tools;
@@ -102,7 +102,8 @@ static const struct {
 
 static void put_option(struct cmdrec_out *out, const struct cmdrec_option *option)
 {
-	int width = 8 + (int)strlen(option->name) + (option->arg ? 1 + (int)strlen(option->arg) : 0);
+	int width = 8 + (int)strlen(option->name) +
+		    (option->arg ? 1 + (int)strlen(option->arg) : 0);
 	const char *line = option->help;
 
 	if (option->code < OPT_ERRORS)

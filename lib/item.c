@@ -6,10 +6,10 @@
 #include "proto_util.h"
 #include "store.h"
 
-#define TYPE_TAPE     0x01
-#define CDB_32	      0x7f
-#define CDB_UNMAP_BIT 0x08
-#define NVME_DSM      0x09
+#define TYPE_TAPE      0x01
+#define CDB_32	       0x7f
+#define CDB_UNMAP_BIT  0x08
+#define NVME_DSM       0x09
 #define DSM_DEALLOCATE 0x04
 
 #define R CMDREC_OP_READ
@@ -174,10 +174,10 @@ static void find_failing_lba(struct cmdrec_item *item)
 	} else if (rec->kind != CMDREC_KIND_SCSI || !cmdrec_scsi_has_lbas(type)) {
 		return;
 	} else if (cmdrec_scsi_ata_passthrough(rec->cdb, rec->cdb_len, type, &tf)) {
-		item->has_failing_lba =
-			cmdrec_sense_parse_passthrough(detail->sense, detail->sense_len, &sense) &&
-			sense.has_ata && !sense.ata_partial &&
-			cmdrec_ata_result_lba(&tf, &sense.ata, &item->failing_lba);
+		item->has_failing_lba = cmdrec_sense_parse_passthrough(detail->sense,
+								       detail->sense_len, &sense) &&
+					sense.has_ata && !sense.ata_partial &&
+					cmdrec_ata_result_lba(&tf, &sense.ata, &item->failing_lba);
 	} else if (cmdrec_sense_parse(detail->sense, detail->sense_len, &sense) && sense.has_lba) {
 		item->has_failing_lba = true;
 		item->failing_lba = sense.info;

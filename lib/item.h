@@ -27,23 +27,23 @@ struct cmdrec_item {
 	const struct cmdrec_detail *detail; /* or NULL */
 	const struct cmdrec_device *device; /* NULL only for an event that has none */
 	bool is_event;
-	bool bad; /* CMDREC_F_BAD, or in flight and already slow or timed out */
+	bool bad;  /* CMDREC_F_BAD, or in flight and already slow or timed out */
 	bool slow; /* likewise */
 	enum cmdrec_outcome outcome;
 	unsigned int inferred; /* enum cmdrec_inferred */
-	uint32_t incident; /* its number on this device; 0 if it is in none */
-	uint64_t time_ns; /* of issue; of the end, with CMDREC_F_NO_ISSUE */
+	uint32_t incident;     /* its number on this device; 0 if it is in none */
+	uint64_t time_ns;      /* of issue; of the end, with CMDREC_F_NO_ISSUE */
 	bool has_latency; /* not without an issue, nor for an instant, nor if its end was not seen */
-	uint64_t latency_ns; /* in flight: its age */
-	uint64_t timeout_ns; /* 0 if not known */
-	const char *name; /* READ(10), READ FPDMA QUEUED, Identify, LUN reset */
-	char comm[64]; /* cleaned; empty if no task was seen */
+	uint64_t latency_ns;	/* in flight: its age */
+	uint64_t timeout_ns;	/* 0 if not known */
+	const char *name;	/* READ(10), READ FPDMA QUEUED, Identify, LUN reset */
+	char comm[64];		/* cleaned; empty if no task was seen */
 	struct cmdrec_id cause; /* the command that an event, or an NVMe Abort, is about */
 
 	/* Commands only. */
 	struct cmdrec_id retry_of;
 	enum cmdrec_op op;
-	int opcode; /* the ATA one for CMDREC_KIND_ATA; -1 for CMDREC_KIND_REQUEST */
+	int opcode;	   /* the ATA one for CMDREC_KIND_ATA; -1 for CMDREC_KIND_REQUEST */
 	const char *about; /* the ATA command in a pass-through, a log page...; or NULL */
 	bool has_extent;
 	struct cmdrec_extent extent;

@@ -62,7 +62,8 @@ static void put_raw(struct cmdrec_out *out, const struct cmdrec_record *rec)
 		cmdrec_nvme_bytes(rec, command);
 		put_bytes(out, "raw", command, sizeof(command));
 	} else {
-		put_bytes(out, "raw", rec->cdb, rec->kind == CMDREC_KIND_REQUEST ? 0 : rec->cdb_len);
+		put_bytes(out, "raw", rec->cdb,
+			  rec->kind == CMDREC_KIND_REQUEST ? 0 : rec->cdb_len);
 	}
 	put_taskfile(out, "taskfile", rec->kind == CMDREC_KIND_ATA ? rec->ata.taskfile : NULL);
 }
@@ -169,7 +170,8 @@ void cmdrec_json_item(const struct cmdrec_view *view, struct cmdrec_out *out,
 	cmdrec_json_open(out, item->is_event ? "event" : "command");
 	put_id(out, "id", (struct cmdrec_id){ rec->time_ns, rec->cpu });
 	cmdrec_json_string(out, "device", device ? device->name : NULL);
-	cmdrec_json_maybe(out, "device_id", device && device->info.id, device ? device->info.id : 0);
+	cmdrec_json_maybe(out, "device_id", device && device->info.id,
+			  device ? device->info.id : 0);
 	cmdrec_json_string(out, "path", device ? device->path : NULL);
 	put_times(view->cap, out, item);
 	cmdrec_json_string(out, "outcome", cmdrec_outcome_name(item->outcome));

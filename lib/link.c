@@ -64,7 +64,8 @@ static bool link_retry(struct cmdrec_capture *cap, const struct link *link)
 
 static void attach_detail(struct cmdrec_capture *cap, const struct cmdrec_detail *detail)
 {
-	struct link link = { { detail->time_ns, detail->cpu }, { detail->next_ns, detail->next_cpu } };
+	struct link link = { { detail->time_ns, detail->cpu },
+			     { detail->next_ns, detail->next_cpu } };
 	struct cmdrec_note *note = note_by_id(cap, link.from);
 	struct cmdrec_recent *recent;
 
@@ -118,11 +119,13 @@ static void link_abort(struct cmdrec_capture *cap, const struct cmdrec_record *r
 	if (!recent)
 		return;
 	if (!cmdrec_is_nvme_abort(rec)) {
-		remember(recent->victims, controller | (uint32_t)rec->nvme.id << 16 | rec->queue, rec);
+		remember(recent->victims, controller | (uint32_t)rec->nvme.id << 16 | rec->queue,
+			 rec);
 		return;
 	}
 	for (size_t i = 0; i < MEMORY_WAYS; i++) {
-		const struct memory *victim = way(recent->victims, controller | rec->nvme.cdw[0], i);
+		const struct memory *victim = way(recent->victims, controller | rec->nvme.cdw[0],
+						  i);
 		struct cmdrec_note *note;
 
 		/* It may have completed just as the Abort was on its way. */
@@ -159,7 +162,8 @@ static void link_failover(struct cmdrec_capture *cap, const struct cmdrec_record
 		struct memory *failed = way(cap->priv->recent->failovers, key, i);
 
 		if (failed->id.time_ns && failed->key == key && failed->device != rec->device &&
-		    failed->end_ns <= rec->time_ns && rec->time_ns - failed->end_ns <= DEDUCTION_NS &&
+		    failed->end_ns <= rec->time_ns &&
+		    rec->time_ns - failed->end_ns <= DEDUCTION_NS &&
 		    (!first || failed->end_ns < first->end_ns))
 			first = failed;
 	}

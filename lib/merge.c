@@ -6,8 +6,9 @@
 
 #define PREFETCH_AHEAD 16
 
-#define MARKED_FLAGS \
-	(CMDREC_F_BAD | CMDREC_F_TIMED_OUT | CMDREC_F_FAILOVER | CMDREC_F_DETAIL | CMDREC_F_RECOVERY)
+#define MARKED_FLAGS                                                               \
+	(CMDREC_F_BAD | CMDREC_F_TIMED_OUT | CMDREC_F_FAILOVER | CMDREC_F_DETAIL | \
+	 CMDREC_F_RECOVERY)
 
 static int by_cpu(const void *a, const void *b)
 {
@@ -51,8 +52,8 @@ static void sort_unique(struct cmdrec_capture *cap, struct cmdrec_vector *vector
 			*to++ = entries[i];
 			continue;
 		}
-		for (size_t j = i + PREFETCH_AHEAD; j < cmdrec_min(count, i + PREFETCH_AHEAD + same);
-		     j++)
+		for (size_t j = i + PREFETCH_AHEAD;
+		     j < cmdrec_min(count, i + PREFETCH_AHEAD + same); j++)
 			__builtin_prefetch(entries[j].rec);
 		to = keep_best(to, entries + i, same);
 	}

@@ -36,7 +36,8 @@ static const struct event {
 static const struct loss {
 	const char *name, *words;
 } losses[CMDREC_LOSSES + 1] = {
-	[CMDREC_LOSS_SLOT] = { "slot", "commands found the in-flight table full, and have no issue time" },
+	[CMDREC_LOSS_SLOT] = { "slot",
+			       "commands found the in-flight table full, and have no issue time" },
 	[CMDREC_LOSS_DEVICE] = { "device", "records name no device, for want of a descriptor" },
 	[CMDREC_LOSS_RING] = { "ring", "records were made on a CPU that had no ring" },
 	[CMDREC_LOSS_STATUS] = { "status", "NVMe completions had a status that could not be read" },
@@ -44,7 +45,8 @@ static const struct loss {
 	[CMDREC_LOSS_LAPPED] = { "lapped", "records were not copied to their device's own ring" },
 	[CMDREC_LOSS_STEP] = { "step", "recovery steps were not recorded" },
 	[CMDREC_LOSS_STREAM] = { "stream", "records were overwritten before the stream was read" },
-	[CMDREC_LOSS_DUMP] = { "dump", "records, slots or devices are on pages that the dump lacks" },
+	[CMDREC_LOSS_DUMP] = { "dump",
+			       "records, slots or devices are on pages that the dump lacks" },
 	[CMDREC_LOSSES] = { "unknown", "losses are of a kind that only a newer cmdrec knows" },
 };
 
@@ -88,7 +90,8 @@ const char *cmdrec_loss_words(enum cmdrec_loss loss)
 const char *cmdrec_outcome_name(enum cmdrec_outcome outcome)
 {
 	static const char *const names[CMDREC_OUTCOMES] = {
-		"ok", "error", "timeout", "aborted", "requeued", "abandoned", "unknown", "in-flight",
+		"ok",	    "error",	 "timeout", "aborted",
+		"requeued", "abandoned", "unknown", "in-flight",
 	};
 
 	return names[outcome < CMDREC_OUTCOMES ? outcome : CMDREC_UNKNOWN];
@@ -96,7 +99,8 @@ const char *cmdrec_outcome_name(enum cmdrec_outcome outcome)
 
 const char *cmdrec_op_name(enum cmdrec_op op)
 {
-	static const char *const names[CMDREC_OPS] = { "other", "read", "write", "flush", "discard" };
+	static const char *const names[CMDREC_OPS] = { "other", "read", "write", "flush",
+						       "discard" };
 
 	return names[op < CMDREC_OPS ? op : CMDREC_OP_OTHER];
 }

@@ -35,7 +35,7 @@ enum cmdrec_option_code {
 struct cmdrec_option {
 	const char *name; /* NULL for a heading, which is in .help */
 	int code;
-	const char *arg; /* NULL if it takes none */
+	const char *arg;    /* NULL if it takes none */
 	unsigned int tools; /* enum cmdrec_tool; 0 ends the table */
 	const char *help;
 };

@@ -105,7 +105,8 @@ static const char *take_selection(struct cmdrec_options *opts, int code, const c
 		return take_list(&opts->devices, arg);
 	case OPT_SLOWER:
 		opts->has_slower = true;
-		return cmdrec_parse_duration(arg, &opts->slower_ns) ? NULL : "a duration such as 50ms";
+		return cmdrec_parse_duration(arg, &opts->slower_ns) ? NULL :
+								      "a duration such as 50ms";
 	case OPT_OP:
 		return take_op(&opts->ops, arg);
 	case OPT_LBA:
@@ -228,7 +229,8 @@ static const char *find_live_conflict(const struct cmdrec_options *opts)
 		return "-f and --watch do not go with --triage, --stats, --devices or --check";
 	if (opts->follow && !opts->format->item)
 		return "-f needs a format that lists commands as they come: text, hex, json or pcapng";
-	if (opts->follow && (opts->in_flight || opts->last != UINT64_MAX || opts->before || opts->after))
+	if (opts->follow &&
+	    (opts->in_flight || opts->last != UINT64_MAX || opts->before || opts->after))
 		return "-f shows each command as it ends, so --in-flight, -n, -A and -B do not apply";
 	if (opts->watch && opts->output)
 		return "--watch names its own files, and takes no -o";
@@ -286,7 +288,8 @@ enum cmdrec_status cmdrec_options_parse(struct cmdrec_options *opts, enum cmdrec
 					 .max_bytes = DEFAULT_MAX_BYTES };
 	build_tables(&parser, tool, extra);
 	optind = 0;
-	while (!status && (code = getopt_long(argc, argv, parser.shorts, parser.longs, &index)) >= 0) {
+	while (!status &&
+	       (code = getopt_long(argc, argv, parser.shorts, parser.longs, &index)) >= 0) {
 		if (code == '?' || code == ':')
 			status = refuse_option(&parser, code, argv[optind - 1]);
 		else if (extra && code >= CMDREC_OPTION_EXTRA)

@@ -42,7 +42,11 @@ static inline char *cmdrec_room(struct cmdrec_out *out, size_t size)
  */
 char *cmdrec_clean_string(char *buf, const char *field, size_t size);
 
-enum cmdrec_clock { CMDREC_CLOCK_WALL, CMDREC_CLOCK_DMESG, CMDREC_CLOCK_RELATIVE };
+enum cmdrec_clock {
+	CMDREC_CLOCK_WALL,
+	CMDREC_CLOCK_DMESG,
+	CMDREC_CLOCK_RELATIVE
+};
 
 #define CMDREC_VALUE_MAX 48
 
@@ -50,8 +54,8 @@ enum cmdrec_clock { CMDREC_CLOCK_WALL, CMDREC_CLOCK_DMESG, CMDREC_CLOCK_RELATIVE
 char *cmdrec_time_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap,
 			enum cmdrec_clock clock, uint64_t time_ns, int digits);
 char *cmdrec_date_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap,
-			uint64_t time_ns); /* 2026-03-01 */
+			uint64_t time_ns);			      /* 2026-03-01 */
 char *cmdrec_duration_words(char buf[CMDREC_VALUE_MAX], uint64_t ns); /* 212us, 1.93s */
-char *cmdrec_size_words(char buf[CMDREC_VALUE_MAX], uint64_t bytes); /* 4 KiB, 1.5 GiB */
+char *cmdrec_size_words(char buf[CMDREC_VALUE_MAX], uint64_t bytes);  /* 4 KiB, 1.5 GiB */
 
 #endif

@@ -13,16 +13,16 @@
 
 #define MIB (1ULL << 20)
 
-#define RECORDS_MAX	 (1ULL << 30)
-#define BATCH_MAX	 (1ULL << 20) /* records; a longer batch of a stream is split */
-#define REFUSED_MAX	 4096 /* records and sections that no module wrote */
-#define SKIPPED_MAX	 (16 * MIB) /* of damage */
-#define SEARCH_MAX	 (256 * MIB) /* summed in vain, while looking for a section */
-#define UNKNOWN_MAX	 (64 * MIB)
-#define OVERHEAD_MAX	 (96 * MIB) /* all but records; each byte of those allows some more */
+#define RECORDS_MAX	  (1ULL << 30)
+#define BATCH_MAX	  (1ULL << 20) /* records; a longer batch of a stream is split */
+#define REFUSED_MAX	  4096	       /* records and sections that no module wrote */
+#define SKIPPED_MAX	  (16 * MIB)   /* of damage */
+#define SEARCH_MAX	  (256 * MIB)  /* summed in vain, while looking for a section */
+#define UNKNOWN_MAX	  (64 * MIB)
+#define OVERHEAD_MAX	  (96 * MIB) /* all but records; each byte of those allows some more */
 #define OVERHEAD_PER_BYTE 16
-#define COPIES_MAX	 64 /* of one RECORDS section */
-#define COPY_SLOTS	 4096
+#define COPIES_MAX	  64 /* of one RECORDS section */
+#define COPY_SLOTS	  4096
 
 #define READ_SIZE (2 * CMDREC_SECTION_MAX)
 
@@ -45,7 +45,7 @@ struct cmdrec_reader {
 	struct cmdrec_error error; /* the first damage, or why it stopped */
 
 	uint64_t offset; /* in the input, of buf[start] */
-	uint64_t gap; /* bytes skipped since the last good section */
+	uint64_t gap;	 /* bytes skipped since the last good section */
 	uint64_t records, refused, skipped, searched, unknown, overhead;
 	struct {
 		uint64_t checksum;
@@ -211,7 +211,8 @@ static void take_section(struct cmdrec_reader *reader, const struct cmdrec_secti
 		take_records(reader, section, payload);
 	} else {
 		reader->overhead += sizeof(*section) + section->length;
-		refuse(reader, !take_other(reader, section, payload), "damaged: an invalid section");
+		refuse(reader, !take_other(reader, section, payload),
+		       "damaged: an invalid section");
 	}
 	if (reader->phase == STOPPED || !check_memory(reader))
 		return;
@@ -310,10 +311,11 @@ static void parse_header(struct cmdrec_reader *reader, bool last)
 static void note_trailing(struct cmdrec_reader *reader)
 {
 	if (reader->status == CMDREC_DONE)
-		reader->status = cmdrec_fail(&reader->error, CMDREC_DAMAGED,
-					     "trailing data after the capture's end at byte %" PRIu64
-					     " was not read; keep each capture in a file of its own",
-					     reader->offset);
+		reader->status =
+			cmdrec_fail(&reader->error, CMDREC_DAMAGED,
+				    "trailing data after the capture's end at byte %" PRIu64
+				    " was not read; keep each capture in a file of its own",
+				    reader->offset);
 	reader->cap->damaged = true;
 	reader->phase = STOPPED;
 }
@@ -416,8 +418,8 @@ static void parse_rest(struct cmdrec_reader *reader)
 	stop(reader, was_whole ? "cut short" : "damaged, and with no end");
 }
 
-enum cmdrec_status cmdrec_reader_finish(struct cmdrec_reader *reader, struct cmdrec_capture **result,
-					struct cmdrec_error *err)
+enum cmdrec_status cmdrec_reader_finish(struct cmdrec_reader *reader,
+					struct cmdrec_capture **result, struct cmdrec_error *err)
 {
 	struct cmdrec_capture *cap = reader->cap;
 
@@ -426,8 +428,9 @@ enum cmdrec_status cmdrec_reader_finish(struct cmdrec_reader *reader, struct cmd
 	if (reader->phase != STOPPED)
 		parse_rest(reader);
 	if (reader->status == CMDREC_DONE && cap->info.flags & CMDREC_INFO_DAMAGED) {
-		reader->status = cmdrec_fail(&reader->error, CMDREC_DAMAGED,
-					     "made from damaged or cut input; records may be missing");
+		reader->status =
+			cmdrec_fail(&reader->error, CMDREC_DAMAGED,
+				    "made from damaged or cut input; records may be missing");
 		cap->damaged = true;
 	}
 	if (reader->status == CMDREC_DONE || reader->status == CMDREC_DAMAGED) {

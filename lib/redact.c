@@ -8,14 +8,14 @@
 
 #define WIPE(field) memset(field, 0, sizeof(field))
 
-#define SCSI_VARIABLE	  0x7f
+#define SCSI_VARIABLE	   0x7f
 #define SCSI_VENDOR_ACTION 0xf8
-#define ATA_SMART	  0xb0
-#define ATA_SET_FEATURES  0xef
-#define NVME_GET_LOG_PAGE 0x02
-#define NVME_SET_FEATURES 0x09
-#define NVME_GET_FEATURES 0x0a
-#define NVME_VENDOR_ID	  0xc0
+#define ATA_SMART	   0xb0
+#define ATA_SET_FEATURES   0xef
+#define NVME_GET_LOG_PAGE  0x02
+#define NVME_SET_FEATURES  0x09
+#define NVME_GET_FEATURES  0x0a
+#define NVME_VENDOR_ID	   0xc0
 
 static bool is_vendor_ata(const struct cmdrec_taskfile *tf)
 {
@@ -143,7 +143,8 @@ static void redact_detail(struct cmdrec_detail *detail, bool vendor)
 
 static void redact_record(struct cmdrec_capture *cap, struct cmdrec_record *rec)
 {
-	const struct cmdrec_detail *detail = rec->seq ? cmdrec_note_at(cap, rec->seq)->detail : NULL;
+	const struct cmdrec_detail *detail = rec->seq ? cmdrec_note_at(cap, rec->seq)->detail :
+							NULL;
 	bool vendor = false;
 
 	WIPE(rec->comm);
@@ -167,8 +168,8 @@ static void redact_device(struct cmdrec_capture *cap, struct cmdrec_stored_devic
 	WIPE(info->wwid);
 	if (stored->wwid_hash) {
 		if (!cmdrec_map_get(wwids, stored->wwid_hash))
-			cap->priv->out_of_memory |=
-				!cmdrec_map_add(wwids, stored->wwid_hash, wwids->count + 1);
+			cap->priv->out_of_memory |= !cmdrec_map_add(wwids, stored->wwid_hash,
+								    wwids->count + 1);
 		snprintf(info->wwid, sizeof(info->wwid), "redacted-%u",
 			 cmdrec_map_get(wwids, stored->wwid_hash));
 	}

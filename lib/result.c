@@ -86,7 +86,8 @@ static void add_ata(struct words *words, const struct cmdrec_item *item)
 		    cmdrec_ata_status_bits(rec->ata.status, status),
 		    cmdrec_ata_error_bits(rec->ata.error, error));
 	else if (item->detail && item->detail->ata_err_mask)
-		add(words, ", ", "%s", cmdrec_ata_err_mask_names(item->detail->ata_err_mask, error));
+		add(words, ", ", "%s",
+		    cmdrec_ata_err_mask_names(item->detail->ata_err_mask, error));
 }
 
 static void add_nvme(struct words *words, const struct cmdrec_item *item)
@@ -196,7 +197,8 @@ static void add_event(struct words *words, const struct cmdrec_item *item)
 		add(words, "", "in progress");
 	else if (item->outcome != CMDREC_OK || cmdrec_event_is_step(type))
 		add(words, "", "%s", cmdrec_outcome_name(item->outcome));
-	if (type == CMDREC_EV_FREEZE || type == CMDREC_EV_HARD_RESET || type == CMDREC_EV_SOFT_RESET)
+	if (type == CMDREC_EV_FREEZE || type == CMDREC_EV_HARD_RESET ||
+	    type == CMDREC_EV_SOFT_RESET)
 		add_ata_event(words, item);
 }
 

@@ -13,8 +13,9 @@ static void write_items(const struct cmdrec_view *view, const struct cmdrec_form
 		struct cmdrec_item item;
 
 		if (i + PREFETCH_AHEAD < view->count) {
-			const char *ahead =
-				(const char *)view->cap->entries[view->selected[i + PREFETCH_AHEAD]].rec;
+			const char *ahead = (const char *)view->cap
+						    ->entries[view->selected[i + PREFETCH_AHEAD]]
+						    .rec;
 
 			__builtin_prefetch(ahead);
 			__builtin_prefetch(ahead + sizeof(*item.rec) / 2);

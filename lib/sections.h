@@ -8,7 +8,7 @@
 /* The ring whose records are being read. */
 struct cmdrec_ring_reader {
 	struct cmdrec_ring_info info; /* .kind is 0 before the first, and if it is not known */
-	bool started; /* .seq is that of a record */
+	bool started;		      /* .seq is that of a record */
 	bool seeking; /* records are missing before this point, and .complete_ns has yet to follow */
 	uint32_t seq;
 	uint64_t complete_ns;

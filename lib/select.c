@@ -32,8 +32,8 @@ static bool is_in_time(const struct cmdrec_view *view, const struct cmdrec_recor
 	       (cmdrec_end_ns(rec) >= view->since_ns || rec->outcome == CMDREC_IN_FLIGHT);
 }
 
-static bool is_match(const struct cmdrec_view *view, const struct cmdrec_options *opts, size_t index,
-		     uint8_t *scopes)
+static bool is_match(const struct cmdrec_view *view, const struct cmdrec_options *opts,
+		     size_t index, uint8_t *scopes)
 {
 	const struct cmdrec_record *rec = view->cap->entries[index].rec;
 	const struct cmdrec_device *device = cmdrec_device_of(view->cap, rec);
@@ -84,7 +84,8 @@ static bool mark_context(const struct cmdrec_capture *cap, uint8_t *marks, uint6
 
 		if (device && marks[i] == MATCH) {
 			owed[device->index] = count;
-		} else if (device && owed[device->index] && cmdrec_is_command(cap->entries[i].rec)) {
+		} else if (device && owed[device->index] &&
+			   cmdrec_is_command(cap->entries[i].rec)) {
 			owed[device->index]--;
 			marks[i] = CONTEXT;
 		}
@@ -126,7 +127,8 @@ static enum cmdrec_status fill(struct cmdrec_view *view, const struct cmdrec_opt
 		status = find_times(view, opts, err);
 	if (status)
 		return status;
-	if (!find_matches(view, opts) || ((opts->after || opts->before) && !add_context(view, opts)))
+	if (!find_matches(view, opts) ||
+	    ((opts->after || opts->before) && !add_context(view, opts)))
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
 	return CMDREC_DONE;
 }

@@ -130,9 +130,10 @@ static enum cmdrec_status refuse_name(const struct cmdrec_capture *cap, const ch
 	char known[KNOWN_MAX];
 
 	if (disk)
-		return cmdrec_fail(err, CMDREC_USAGE,
-				   "'%s' is a partition, and commands go to the whole disk; use -d %s",
-				   given, disk->name);
+		return cmdrec_fail(
+			err, CMDREC_USAGE,
+			"'%s' is a partition, and commands go to the whole disk; use -d %s", given,
+			disk->name);
 	list_known(cap, known);
 	return cmdrec_fail(err, CMDREC_USAGE, "unknown device '%.128s'%s; %s%s", given,
 			   stacked ? " (name the disks under it, which 'lsblk -s' shows)" : "",
@@ -145,8 +146,8 @@ enum cmdrec_status cmdrec_select_devices(struct cmdrec_view *view, const struct 
 	const struct cmdrec_capture *cap = view->cap;
 
 	for (size_t i = 0; !names->count && i < cap->device_count; i++)
-		view->device_selected[i] =
-			view->verbose || !(cap->devices[i]->info.flags & CMDREC_DEV_PHANTOM);
+		view->device_selected[i] = view->verbose ||
+					   !(cap->devices[i]->info.flags & CMDREC_DEV_PHANTOM);
 	for (size_t i = 0; i < names->count; i++) {
 		const char *given = names->arg[i];
 		const char *name = after_prefix(given, "/dev/disk/by-id/");
@@ -202,11 +203,13 @@ bool cmdrec_concerns_selected(const struct cmdrec_view *view, const struct cmdre
 			      uint8_t *scopes)
 {
 	const struct cmdrec_capture *cap = view->cap;
-	ssize_t victim = item->is_event || !item->cause.time_ns ? -1 : cmdrec_find(cap, item->cause);
+	ssize_t victim = item->is_event || !item->cause.time_ns ? -1 :
+								  cmdrec_find(cap, item->cause);
 	uint8_t *scope = &scopes[item->device->index];
 
 	if (victim >= 0)
-		return view->device_selected[cmdrec_device_of(cap, cap->entries[victim].rec)->index];
+		return view
+			->device_selected[cmdrec_device_of(cap, cap->entries[victim].rec)->index];
 	if (!reach(item))
 		return false;
 	if (!*scope) {

@@ -4,11 +4,12 @@
 
 #include "sections.h"
 
-#define SAVE   "save one with 'cmdrec-dump --format bin -o FILE'"
+#define SAVE	     "save one with 'cmdrec-dump --format bin -o FILE'"
 #define UNPACK(tool) "compressed, and only gzip is read as it is; try '" tool " FILE | cmdrec-dump'"
-#define RECOPY "copy it again as a binary file (scp; ssh without -t; -o FILE rather than " \
-	       "PowerShell's >)"
-#define DUMP \
+#define RECOPY                                                                      \
+	"copy it again as a binary file (scp; ssh without -t; -o FILE rather than " \
+	"PowerShell's >)"
+#define DUMP                                                                                \
 	"a kernel dump or another ELF file, not a capture; a dump must be an uncompressed " \
 	"file, given to cmdrec-dump by name"
 #define UTF16 "not a capture: it was saved as UTF-16 text, as PowerShell does; " RECOPY
@@ -27,7 +28,9 @@ static const struct {
 	START("{\"type\":", "cmdrec-dump's own JSON, not a capture; read it with jq, or " SAVE),
 	START("cmdrec ", "the text of the status file, not a capture; read the ring file instead"),
 	START("\n\r\r\n", "a pcapng file, not a capture; open it in Wireshark, or " SAVE),
-	START("\xfd" "7zXZ", UNPACK("xzcat")),
+	START("\xfd"
+	      "7zXZ",
+	      UNPACK("xzcat")),
 	START("\x28\xb5\x2f\xfd", UNPACK("zstdcat")),
 	START("BZh", UNPACK("bzcat")),
 	START("\x04\x22\x4d\x18", UNPACK("lz4cat")),

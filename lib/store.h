@@ -33,7 +33,7 @@ struct cmdrec_map {
 	struct cmdrec_map_slot {
 		uint64_t key;
 		uint32_t value;
-	} *slots;
+	} * slots;
 	size_t count, mask;
 	uint64_t seed;
 };
@@ -99,17 +99,17 @@ struct cmdrec_stored_anchor {
 };
 
 struct cmdrec_capture_private {
-	struct cmdrec_chunk *chunks; /* hold the records */
+	struct cmdrec_chunk *chunks;	       /* hold the records */
 	struct cmdrec_vector entries, details; /* of struct cmdrec_entry */
 	struct cmdrec_vector notes, anchors, devices;
 	struct cmdrec_map device_ids; /* to an index, plus one */
-	struct cmdrec_map wwids; /* from a hash to its placeholder's number */
+	struct cmdrec_map wwids;      /* from a hash to its placeholder's number */
 	struct cmdrec_recent *recent; /* link.c: what a later batch may refer to */
 	char *strings;
 
 	uint64_t origin_ns;
 	uint64_t rings_ns; /* from when the CPU rings, or the saved one, are complete */
-	uint64_t batches; /* merged so far; 0 unless a stream is being followed */
+	uint64_t batches;  /* merged so far; 0 unless a stream is being followed */
 	bool following;
 	bool has_gaps; /* records are missing, and nobody knows which */
 	bool devices_changed;

@@ -23,7 +23,7 @@ enum column {
 };
 
 #define GAP	    2
-#define LINE_ROOM    4096
+#define LINE_ROOM   4096
 #define COMMAND_MAX (WIDTH - COMMAND - 37) /* leaves room for a time, a process and "ok" */
 
 struct text {
@@ -94,7 +94,8 @@ static bool is_translated_passthrough(const struct cmdrec_item *item)
 	struct cmdrec_taskfile tf;
 
 	return rec->kind == CMDREC_KIND_ATA && rec->flags & CMDREC_F_MANAGEMENT &&
-	       cmdrec_scsi_ata_passthrough(rec->ata.cdb, rec->cdb_len, item->device->info.type, &tf);
+	       cmdrec_scsi_ata_passthrough(rec->ata.cdb, rec->cdb_len, item->device->info.type,
+					   &tf);
 }
 
 static char *spell_command(char *to, const struct cmdrec_view *view, const struct cmdrec_item *item)
@@ -106,8 +107,8 @@ static char *spell_command(char *to, const struct cmdrec_view *view, const struc
 		to = copy(to, " (pass-through)");
 	if (item->about)
 		to = stpcpy(copy(to, ": "), item->about);
-	if (to - start > COMMAND_MAX && item->outcome == CMDREC_OK && !item->bad && !view->verbose &&
-	    !item->is_event)
+	if (to - start > COMMAND_MAX && item->outcome == CMDREC_OK && !item->bad &&
+	    !view->verbose && !item->is_event)
 		to = copy(start + COMMAND_MAX - 3, "...");
 	return to;
 }
@@ -176,7 +177,8 @@ static char *spell_remarks(char *to, const struct cmdrec_view *view, const struc
 	else if (item->retry_of.time_ns)
 		to = copy(to, " (sent again)");
 	if (item->timeout_ns && item->outcome == CMDREC_IN_FLIGHT && item->bad)
-		to = copy(copy(copy(to, " (timeout "), cmdrec_duration_words(buf, item->timeout_ns)),
+		to = copy(copy(copy(to, " (timeout "),
+			       cmdrec_duration_words(buf, item->timeout_ns)),
 			  ")");
 	if (item->rec->flags & CMDREC_F_NO_ISSUE && item->outcome != CMDREC_ABANDONED)
 		to = copy(to, " (the time is its end)");
@@ -251,10 +253,12 @@ static enum cmdrec_status text_begin(const struct cmdrec_view *view, struct cmdr
 			      cap->count);
 	if (!view->count && !stream)
 		return CMDREC_DONE;
-	cmdrec_printf(out, "# marks: ! bad   * recovery or event   > in flight%s   ? inferred, not seen\n",
-		      cap->info.flags & CMDREC_INFO_DUMP ? ", for at least that long" : "");
-	cmdrec_printf(out, "  %-*s%-*s%s%*s%*s  %-*s%s\n", DEVICE - TIME, "ISSUED", COMMAND - DEVICE,
-		      "DEVICE", "COMMAND", EXTENT_END - COMMAND - 7, "LBA+BLOCKS",
+	cmdrec_printf(
+		out,
+		"# marks: ! bad   * recovery or event   > in flight%s   ? inferred, not seen\n",
+		cap->info.flags & CMDREC_INFO_DUMP ? ", for at least that long" : "");
+	cmdrec_printf(out, "  %-*s%-*s%s%*s%*s  %-*s%s\n", DEVICE - TIME, "ISSUED",
+		      COMMAND - DEVICE, "DEVICE", "COMMAND", EXTENT_END - COMMAND - 7, "LBA+BLOCKS",
 		      TOOK_END - EXTENT_END, "TOOK", RESULT - PROCESS, "PROCESS", "RESULT");
 	return CMDREC_DONE;
 }
@@ -274,7 +278,8 @@ static void text_loss(const struct cmdrec_view *view, struct cmdrec_out *out, vo
 {
 	(void)view;
 	(void)state;
-	cmdrec_printf(out, "# loss: %" PRIu64 " %s\n", count, cmdrec_loss_words(CMDREC_LOSS_STREAM));
+	cmdrec_printf(out, "# loss: %" PRIu64 " %s\n", count,
+		      cmdrec_loss_words(CMDREC_LOSS_STREAM));
 }
 
 static void text_end(const struct cmdrec_view *view, struct cmdrec_out *out, void *state)

@@ -12,7 +12,7 @@ struct cmdrec_view {
 	size_t count;
 	bool *device_selected; /* by cmdrec_device.index; all but phantoms unless -d was given */
 	uint64_t since_ns, until_ns; /* --since and --until; else 0 and UINT64_MAX */
-	bool filtered; /* by more than devices and times, so it cannot show that all is well */
+	bool filtered;	   /* by more than devices and times, so it cannot show that all is well */
 	bool some_devices; /* -d was given */
 	enum cmdrec_clock clock;
 	int verbose;

@@ -58,8 +58,8 @@ static enum cmdrec_status read_input(const struct cmdrec_options *opts, struct c
 	if (opts->live || (!opts->operand_count && !stdin_has_input()))
 		return cmdrec_live_read(cap, "ring", err);
 	if (is_disk(path))
-		return cmdrec_fail(err, CMDREC_USAGE, "%s is a disk, not a capture; use -d %s", path,
-				   path);
+		return cmdrec_fail(err, CMDREC_USAGE, "%s is a disk, not a capture; use -d %s",
+				   path, path);
 	if (is_vmcore(file))
 		return cmdrec_vmcore_read(cap, file, err);
 	return cmdrec_capture_read_file(cap, path, err);
@@ -97,7 +97,9 @@ static enum cmdrec_status act(const struct cmdrec_options *opts, struct cmdrec_e
 {
 	if (opts->help || opts->version)
 		return describe_self(opts, err);
-	return dump(opts, err);
+	if (opts->watch)
+		return cmdrec_watch(opts, err);
+	return opts->follow ? cmdrec_follow(opts, err) : dump(opts, err);
 }
 
 int main(int argc, char **argv)

@@ -12,7 +12,8 @@ static enum cmdrec_status explain(const char *path, int error, struct cmdrec_err
 {
 	if (error == EACCES || error == EPERM)
 		return cmdrec_fail(err, CMDREC_FAILED,
-				   "no permission to read %s; run this as root, as with sudo", path);
+				   "no permission to read %s; run this as root, as with sudo",
+				   path);
 	if (error != ENOENT)
 		return cmdrec_fail(err, CMDREC_FAILED, "cannot open %s: %s", path, strerror(error));
 	if (!access("/sys/module/cmdrec", F_OK))
