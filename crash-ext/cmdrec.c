@@ -153,6 +153,7 @@ static void cmd_cmdrec(void)
 {
 	struct sigaction ours = { .sa_handler = interrupt }, theirs;
 	struct cmdrec_error err = {};
+	char line[4 * sizeof(err.text) + 1];
 	enum cmdrec_status status;
 
 	interrupted = 0;
@@ -161,11 +162,10 @@ static void cmd_cmdrec(void)
 	sigaction(SIGINT, &theirs, NULL);
 
 	if (interrupted)
-		__error(FATAL, "interrupted\n");
-	else if (status == CMDREC_FAILED || status == CMDREC_USAGE)
-		__error(FATAL, "%s\n", err.text);
-	else if (err.text[0])
-		__error(INFO, "%s\n", err.text);
+		status = cmdrec_fail(&err, CMDREC_FAILED, "interrupted");
+	if (status && err.text[0])
+		__error(status == CMDREC_FAILED || status == CMDREC_USAGE ? FATAL : INFO,
+			"%.1000s\n", cmdrec_clean_string(line, err.text, sizeof(err.text)));
 }
 
 static char *help[] = {

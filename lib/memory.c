@@ -10,7 +10,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "memory_reader.h"
+#include "memory_peek.h"
+#include "store.h"
 
 #define STRIDE_MAX   4096
 #define DEVICE_RINGS (CMDREC_SHARDS_MAX + 4)
@@ -25,7 +26,7 @@ struct ring {
 };
 
 struct cmdrec_walk {
-	struct cmdrec_reader reader;
+	struct cmdrec_peeker peeker;
 	struct cmdrec_root root;
 	uint64_t lost;
 	uint64_t latest_ns;
@@ -48,7 +49,7 @@ struct cmdrec_walk {
 /* Reads one record, slot or descriptor, or counts it as lost. */
 static bool get(struct cmdrec_walk *walk, uint64_t address, void *buf, size_t size)
 {
-	if (cmdrec_reader_get(&walk->reader, address, buf, size))
+	if (cmdrec_peeker_get(&walk->peeker, address, buf, size))
 		return true;
 	walk->lost++;
 	return false;
@@ -63,7 +64,7 @@ static void emit(struct cmdrec_walk *walk, uint32_t type, const void *data, size
 	walk->section.checksum = cmdrec_checksum(type, &walk->payload, length);
 	walk->unread = (char *)walk + offsetof(struct cmdrec_walk, section);
 	walk->unread_size = sizeof(walk->section) + length;
-	walk->reader.found += walk->unread_size;
+	walk->peeker.found += walk->unread_size;
 }
 
 static void emit_cells(struct cmdrec_walk *walk, size_t count)
@@ -77,6 +78,8 @@ static void note_time(struct cmdrec_walk *walk, const struct cmdrec_record *rec,
 {
 	uint64_t time_ns = rec->time_ns;
 
+	if (time_ns >= CMDREC_TIME_MAX)
+		return; /* the parser will refuse it */
 	if (rec->kind == CMDREC_KIND_ANCHOR && time_ns >= walk->anchor.time_ns)
 		walk->anchor = *rec;
 	if (ended && (cmdrec_is_command(rec) || rec->kind == CMDREC_KIND_EVENT))
@@ -111,7 +114,7 @@ static void queue_ring(struct cmdrec_walk *walk, enum cmdrec_ring_kind kind, uin
 	if (!from->head && kind >= CMDREC_RING_HISTORY)
 		return;
 	if (from->head && (from->capacity > CMDREC_DEPTH_MAX + 1 ||
-			   !cmdrec_reader_claim(&walk->reader, from->cells, size))) {
+			   !cmdrec_peeker_claim(&walk->peeker, from->cells, size))) {
 		walk->lost++;
 		return;
 	}
@@ -144,7 +147,7 @@ static size_t take_cells(struct cmdrec_walk *walk, struct ring *ring)
 	size_t count = 0;
 
 	while (ring->position != ring->info.head && count < CMDREC_SECTION_CELLS) {
-		if (cmdrec_reader_spent(&walk->reader)) {
+		if (cmdrec_peeker_spent(&walk->peeker)) {
 			walk->lost += ring->info.head - ring->position;
 			ring->position = ring->info.head;
 		} else {
@@ -208,7 +211,7 @@ static void queue_store(struct cmdrec_walk *walk, uint64_t address, struct cmdre
 	if (!get(walk, address, &store, sizeof(store)))
 		return;
 	if (store.shard_mask >= CMDREC_SHARDS_MAX ||
-	    !cmdrec_reader_claim(&walk->reader, address, sizeof(store))) {
+	    !cmdrec_peeker_claim(&walk->peeker, address, sizeof(store))) {
 		walk->lost++;
 		return;
 	}
@@ -394,7 +397,7 @@ static enum cmdrec_status check_sizes(const struct cmdrec_root *root, struct cmd
 
 static enum cmdrec_status read_root(struct cmdrec_walk *walk, struct cmdrec_error *err)
 {
-	uint64_t address = walk->reader.memory.root;
+	uint64_t address = walk->peeker.memory.root;
 	struct cmdrec_root *root = &walk->root;
 
 	if (!get(walk, address, root, sizeof(*root)))
@@ -424,7 +427,7 @@ enum cmdrec_status cmdrec_walk_open(struct cmdrec_walk **walk, const struct cmdr
 	*walk = calloc(1, sizeof(**walk));
 	if (!*walk)
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
-	(*walk)->reader.memory = *memory;
+	(*walk)->peeker.memory = *memory;
 	status = read_root(*walk, err);
 	if (status) {
 		cmdrec_walk_free(*walk);
@@ -436,7 +439,7 @@ enum cmdrec_status cmdrec_walk_open(struct cmdrec_walk **walk, const struct cmdr
 void cmdrec_walk_free(struct cmdrec_walk *walk)
 {
 	if (walk)
-		cmdrec_reader_deinit(&walk->reader);
+		cmdrec_peeker_deinit(&walk->peeker);
 	free(walk);
 }
 

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads untrusted kernel memory, with a bound on the work that it can be made to do. */
-#ifndef CMDREC_LIB_MEMORY_READER_H
-#define CMDREC_LIB_MEMORY_READER_H
+#ifndef CMDREC_LIB_MEMORY_PEEK_H
+#define CMDREC_LIB_MEMORY_PEEK_H
 
 #include "memory.h"
 
-struct cmdrec_reader {
+struct cmdrec_peeker {
 	struct cmdrec_memory memory;
 	uint64_t peeks;
-	uint64_t found; /* bytes of capture so far, which the user of the reader adds to */
+	uint64_t found; /* bytes of capture so far, which the user of the peeker adds to */
 	void *claims;	/* a tsearch(3) tree of address ranges */
 	enum {
 		CMDREC_PAGE_NONE,
@@ -19,15 +19,15 @@ struct cmdrec_reader {
 	char page[CMDREC_PAGE];
 };
 
-/* False if a part is missing, or if the reader is spent. */
-bool cmdrec_reader_get(struct cmdrec_reader *reader, uint64_t address, void *buf, size_t size);
+/* False if a part is missing, or if the peeker is spent. */
+bool cmdrec_peeker_get(struct cmdrec_peeker *peeker, uint64_t address, void *buf, size_t size);
 
 /* Whether the memory has shown itself too barren, or too rich, to be the module's. */
-bool cmdrec_reader_spent(const struct cmdrec_reader *reader);
+bool cmdrec_peeker_spent(const struct cmdrec_peeker *peeker);
 
 /* False if the range is impossible, or overlaps one that was claimed before. */
-bool cmdrec_reader_claim(struct cmdrec_reader *reader, uint64_t address, uint64_t size);
+bool cmdrec_peeker_claim(struct cmdrec_peeker *peeker, uint64_t address, uint64_t size);
 
-void cmdrec_reader_deinit(struct cmdrec_reader *reader);
+void cmdrec_peeker_deinit(struct cmdrec_peeker *peeker);
 
 #endif

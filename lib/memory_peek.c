@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "memory_reader.h"
+#include "memory_peek.h"
 
 /*
  * Reading is paid for by what it finds. The allowance covers the largest table and all the
@@ -20,34 +20,34 @@ struct range {
 	uint64_t start, end;
 };
 
-bool cmdrec_reader_spent(const struct cmdrec_reader *reader)
+bool cmdrec_peeker_spent(const struct cmdrec_peeker *peeker)
 {
-	return reader->peeks > FREE_PEEKS + reader->found / BYTES_PER_PEEK ||
-	       (reader->found > FRAMING_MAX && reader->found - FRAMING_MAX > reader->memory.size);
+	return peeker->peeks > FREE_PEEKS + peeker->found / BYTES_PER_PEEK ||
+	       (peeker->found > FRAMING_MAX && peeker->found - FRAMING_MAX > peeker->memory.size);
 }
 
-static bool load_page(struct cmdrec_reader *reader, uint64_t address)
+static bool load_page(struct cmdrec_peeker *peeker, uint64_t address)
 {
-	if (reader->state == CMDREC_PAGE_NONE || reader->address != address) {
-		bool present = !cmdrec_reader_spent(reader) &&
-			       reader->memory.peek(reader->memory.context, address, reader->page);
+	if (peeker->state == CMDREC_PAGE_NONE || peeker->address != address) {
+		bool present = !cmdrec_peeker_spent(peeker) &&
+			       peeker->memory.peek(peeker->memory.context, address, peeker->page);
 
-		reader->state = present ? CMDREC_PAGE_PRESENT : CMDREC_PAGE_MISSING;
-		reader->address = address;
-		reader->peeks++;
+		peeker->state = present ? CMDREC_PAGE_PRESENT : CMDREC_PAGE_MISSING;
+		peeker->address = address;
+		peeker->peeks++;
 	}
-	return reader->state == CMDREC_PAGE_PRESENT;
+	return peeker->state == CMDREC_PAGE_PRESENT;
 }
 
-bool cmdrec_reader_get(struct cmdrec_reader *reader, uint64_t address, void *buf, size_t size)
+bool cmdrec_peeker_get(struct cmdrec_peeker *peeker, uint64_t address, void *buf, size_t size)
 {
 	for (size_t done = 0, part; done < size; done += part) {
 		size_t offset = (address + done) % CMDREC_PAGE;
 
-		if (!load_page(reader, address + done - offset))
+		if (!load_page(peeker, address + done - offset))
 			return false;
 		part = MIN(size - done, CMDREC_PAGE - offset);
-		memcpy((char *)buf + done, reader->page + offset, part);
+		memcpy((char *)buf + done, peeker->page + offset, part);
 	}
 	return true;
 }
@@ -60,7 +60,7 @@ static int compare_ranges(const void *left, const void *right)
 	return (a->start >= b->end) - (a->end <= b->start);
 }
 
-bool cmdrec_reader_claim(struct cmdrec_reader *reader, uint64_t address, uint64_t size)
+bool cmdrec_peeker_claim(struct cmdrec_peeker *peeker, uint64_t address, uint64_t size)
 {
 	struct range *range, **owner;
 
@@ -70,14 +70,14 @@ bool cmdrec_reader_claim(struct cmdrec_reader *reader, uint64_t address, uint64_
 	if (!range)
 		return false;
 	*range = (struct range){ address, address + size };
-	owner = tsearch(range, &reader->claims, compare_ranges);
+	owner = tsearch(range, &peeker->claims, compare_ranges);
 	if (owner && *owner == range)
 		return true; /* NOLINT(clang-analyzer-unix.Malloc): the tree has it */
 	free(range);
 	return false;
 }
 
-void cmdrec_reader_deinit(struct cmdrec_reader *reader)
+void cmdrec_peeker_deinit(struct cmdrec_peeker *peeker)
 {
-	tdestroy(reader->claims, free);
+	tdestroy(peeker->claims, free);
 }

@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The walker, on made-up memory: whole, with pages missing, and forged. */
+#include <stdlib.h>
+
+#include "item.h"
+#include "memory.h"
+#include "tap.h"
+
+#define BASE	0xffffffffc0123000ULL
+#define SECOND	1000000000ULL
+#define WALL	(1700000000 * SECOND)
+#define DEPTH	1025
+#define WRITTEN 1500
+
+static struct {
+	_Alignas(CMDREC_PAGE) struct cmdrec_root root;
+	_Alignas(CMDREC_PAGE) __u64 cpu_rings[2];
+	struct cmdrec_ring cpu_ring;
+	union cmdrec_cell now[2], history[2][4], bad[4], details[8];
+	_Alignas(CMDREC_PAGE) struct cmdrec_slot_head slots[8];
+	struct cmdrec_store store;
+	struct cmdrec_shard shards[2];
+	_Alignas(CMDREC_PAGE) struct cmdrec_descriptor devices[4];
+	_Alignas(CMDREC_PAGE) union cmdrec_cell cells[DEPTH];
+	_Alignas(CMDREC_PAGE) char end;
+} mem;
+
+static const void *missing; /* a page that the dump lacks */
+static bool aliased;	    /* every 16 MiB of addresses maps the same pages */
+static uint64_t peeks;
+static struct cmdrec_capture *cap;
+static struct cmdrec_error err;
+
+static uint64_t address_of(const void *object)
+{
+	return BASE + ((const char *)object - (const char *)&mem);
+}
+
+static bool peek(void *context, uint64_t address, void *page)
+{
+	uint64_t offset = aliased ? (address - BASE) % (1 << 24) : address - BASE;
+
+	(void)context;
+	peeks++;
+	if (offset >= sizeof(mem) || (char *)&mem + offset == missing)
+		return false;
+	memcpy(page, (char *)&mem + offset, CMDREC_PAGE);
+	return true;
+}
+
+static union cmdrec_cell command(uint64_t time_ns, enum cmdrec_outcome outcome)
+{
+	return (union cmdrec_cell){ .rec = { .device = 7,
+					     .time_ns = time_ns,
+					     .kind = CMDREC_KIND_SCSI,
+					     .outcome = outcome,
+					     .latency_ns = 500,
+					     .cdb_len = 10,
+					     .cdb = { 0x28 } } };
+}
+
+static void init_ring(struct cmdrec_ring *ring, union cmdrec_cell *cells, uint32_t capacity)
+{
+	*ring = (struct cmdrec_ring){ .capacity = capacity, .cells = address_of(cells) };
+}
+
+static void push(struct cmdrec_ring *ring, union cmdrec_cell cell)
+{
+	union cmdrec_cell *cells = (void *)((char *)&mem + (ring->cells - BASE));
+
+	cell.rec.seq = cmdrec_seq(ring->head);
+	cells[ring->head++ % ring->capacity] = cell;
+}
+
+static void build_root(void)
+{
+	union cmdrec_cell anchor = { .rec = { .time_ns = 9 * SECOND,
+					      .kind = CMDREC_KIND_ANCHOR,
+					      .anchor = { WALL, 9 * SECOND } } };
+
+	mem.root = (struct cmdrec_root){
+		.magic = CMDREC_ROOT_MAGIC,
+		.self = BASE,
+		.version = CMDREC_MEMORY_VERSION,
+		.slot_count = 8,
+		.slot_stride = sizeof(*mem.slots),
+		.descriptor_stride = sizeof(*mem.devices),
+		.shard_stride = sizeof(*mem.shards),
+		.cpu_rings = address_of(mem.cpu_rings),
+		.slots = address_of(mem.slots),
+		.slot_details = address_of(mem.details),
+		.descriptors = address_of(mem.devices),
+		.info = { .started_ns = 1,
+			  .hz = 250,
+			  .cpus = 2,
+			  .depth = DEPTH - 1,
+			  .device_depth = 4,
+			  .max_devices = 4 },
+	};
+	init_ring(&mem.root.now, mem.now, 2);
+	push(&mem.root.now, anchor);
+}
+
+static void build_device(void)
+{
+	mem.devices[2].store = address_of(&mem.store);
+	mem.devices[2].info = (struct cmdrec_device_info){
+		.id = 7, .kind = CMDREC_DEV_SCSI, .name = "sda", .counts.outcome[CMDREC_OK] = 1
+	};
+	mem.store.shards = address_of(mem.shards);
+	mem.store.shard_mask = 1;
+	for (int i = 0; i < 2; i++) {
+		init_ring(&mem.shards[i].history, mem.history[i], 4);
+		push(&mem.shards[i].history, command(SECOND + i, CMDREC_OK));
+		mem.shards[i].counts.outcome[CMDREC_OK] = 10 << i;
+	}
+	init_ring(&mem.store.bad, mem.bad, 4);
+	push(&mem.store.bad, command(2 * SECOND, CMDREC_ERROR));
+}
+
+/* One slot in each phase. The one in flight has a stale latency, which must not move the clock. */
+static void build_table(void)
+{
+	for (int phase = CMDREC_SLOT_IDLE; phase <= CMDREC_SLOT_RETRYING; phase++) {
+		mem.slots[phase].state = phase | CMDREC_SLOT_GENERATION;
+		mem.slots[phase].cell = command(3 * SECOND + phase, CMDREC_ERROR);
+		mem.slots[phase].cell.rec.flags = phase > CMDREC_SLOT_ISSUED ? CMDREC_F_DETAIL : 0;
+		mem.details[phase].detail = (struct cmdrec_detail){ .device = 7,
+								    .time_ns = 3 * SECOND + phase,
+								    .kind = CMDREC_KIND_DETAIL,
+								    .result = 42 };
+	}
+	mem.slots[CMDREC_SLOT_ISSUED].cell.rec.latency_ns = 1000 * SECOND;
+}
+
+/* The CPU's ring, two shards, one bad record and three slots. */
+#define ENTRIES (DEPTH + 2 + 1 + 3)
+
+static void build(void)
+{
+	memset(&mem, 0, sizeof(mem));
+	missing = NULL;
+	aliased = false;
+	build_root();
+	build_device();
+	build_table();
+	mem.cpu_rings[0] = address_of(&mem.cpu_ring);
+	init_ring(&mem.cpu_ring, mem.cells, DEPTH);
+	for (uint64_t i = 1; i <= WRITTEN; i++)
+		push(&mem.cpu_ring, command(10 * SECOND + i * 1000, CMDREC_OK));
+}
+
+static enum cmdrec_status walk(void)
+{
+	struct cmdrec_memory memory = { peek, NULL, BASE, sizeof(mem) };
+
+	if (cap)
+		cmdrec_capture_free(cap);
+	cap = NULL;
+	peeks = 0;
+	return cmdrec_memory_capture(&cap, &memory, &err);
+}
+
+static void test_whole(void)
+{
+	const uint64_t end_ns = 10 * SECOND + WRITTEN * 1000ULL + 500;
+	struct cmdrec_memory memory = { .peek = peek };
+	struct cmdrec_item item;
+
+	build();
+	tap_ok(cmdrec_memory_find(&memory) && memory.root == BASE, "the root is found");
+	tap_num(walk(), CMDREC_DONE, "whole memory reads");
+	tap_num(cap->count, ENTRIES, "with every record");
+	tap_num(cap->info.flags, CMDREC_INFO_DUMP, "flagged as a dump");
+	tap_num(cap->info.time_ns, end_ns, "taken when its last command ended");
+	tap_num(cap->info.clocks.wall_ns, WALL + end_ns - 9 * SECOND, "by the wall clock too");
+	tap_num(cap->devices[0]->info.counts.outcome[CMDREC_OK], 31, "shards add to the counts");
+	cmdrec_decode(cap, 3, &item);
+	tap_num(item.outcome, CMDREC_IN_FLIGHT, "an issued slot is in flight");
+	cmdrec_decode(cap, 4, &item);
+	tap_ok(item.detail && item.detail->result == 42, "an ended slot has its detail");
+
+	mem.root.info.device_depth = 0;
+	tap_ok(!walk() && cap->count == ENTRIES - 2, "device_depth 0 hides the history");
+	build();
+	mem.cells[WRITTEN % DEPTH].rec.seq |= 1;
+	tap_ok(!walk() && cap->count == ENTRIES - 1, "a write in progress is no damage");
+	build();
+	memset(mem.slots, 0, sizeof(mem.slots));
+	tap_ok(!walk() && cap->count == ENTRIES - 3, "a table of zeros is empty");
+}
+
+static void test_missing(void)
+{
+	build();
+	missing = (char *)mem.cells + CMDREC_PAGE;
+	tap_num(walk(), CMDREC_DAMAGED, "a missing page is damage");
+	tap_num(cap->info.losses[CMDREC_LOSS_DUMP], 44, "its records are counted");
+	tap_num(cap->count, ENTRIES - 44, "and the others kept");
+	tap_ok(cap->since_ns >= cap->until_ns, "no time is said to be complete");
+
+	build();
+	memset(&mem.cells[100], 0, 42 * sizeof(*mem.cells));
+	tap_num(walk(), CMDREC_DAMAGED, "so are zeros where a ring was written");
+
+	build();
+	missing = mem.devices;
+	tap_ok(walk() == CMDREC_DAMAGED && cap->count == ENTRIES - 3,
+	       "without descriptors, only the devices' own rings are lost");
+}
+
+static void refused(const char *words)
+{
+	tap_ok(walk() == CMDREC_FAILED && strstr(err.text, words), "refused: %s", words);
+	build();
+}
+
+static void test_root(void)
+{
+	build();
+	missing = &mem.root;
+	refused("lacks the page");
+	mem.root.magic = CMDREC_ROOT_UNLOADED;
+	refused("unloaded");
+	mem.root.self += CMDREC_PAGE;
+	refused("no running cmdrec");
+	mem.root.version++;
+	refused("newer tools");
+	mem.root.hook_count = CMDREC_HOOKS_MAX + 1;
+	refused("number of hooks");
+	mem.root.slot_count = UINT32_MAX;
+	refused("number of slots");
+	mem.root.info.cpus = UINT32_MAX;
+	refused("number of CPUs");
+	mem.root.info.max_devices = UINT32_MAX;
+	refused("number of devices");
+	mem.root.slot_stride = 0;
+	refused("slot size");
+}
+
+static void test_forged(void)
+{
+	build();
+	mem.store.first = mem.cpu_ring;
+	tap_ok(walk() == CMDREC_DAMAGED && cap->count == ENTRIES, "a ring is read only once");
+	build();
+	mem.store.bad.capacity = 0;
+	tap_num(walk(), CMDREC_DAMAGED, "a ring without room is damage");
+	build();
+	mem.store.shard_mask = UINT32_MAX;
+	tap_num(walk(), CMDREC_DAMAGED, "so are too many shards");
+}
+
+/* Points @count CPUs at copies of @ring, each at an address of its own. */
+static void forge_cpus(struct cmdrec_ring ring, uint32_t count)
+{
+	struct cmdrec_ring *rings = (void *)&mem.cells[DEPTH / 2];
+	__u64 *addresses = (void *)(rings + count);
+
+	mem.root.info.cpus = count;
+	mem.root.cpu_rings = address_of(addresses);
+	for (uint32_t i = 0; i < count; i++) {
+		ring.cells -= 1ULL << 30;
+		rings[i] = ring;
+		addresses[i] = address_of(&rings[i]);
+	}
+}
+
+static void test_bounds(void)
+{
+	build();
+	forge_cpus((struct cmdrec_ring){ UINT64_MAX, CMDREC_DEPTH_MAX, 0, BASE, 0 }, 1000);
+	tap_num(walk(), CMDREC_DAMAGED, "a thousand huge rings that are not there");
+	tap_ok(peeks < 200000, "take a bounded number of reads");
+
+	build();
+	aliased = true;
+	forge_cpus((struct cmdrec_ring){ WRITTEN, DEPTH, 0, address_of(mem.cells), 0 }, 1000);
+	tap_num(walk(), CMDREC_DAMAGED, "a thousand mappings of one ring");
+	tap_ok(peeks < 2000, "give no more than the dump can hold");
+}
+
+int main(void)
+{
+	test_whole();
+	test_missing();
+	test_root();
+	test_forged();
+	test_bounds();
+	if (cap)
+		cmdrec_capture_free(cap);
+	return tap_done();
+}
