@@ -11,7 +11,7 @@
 #include "cmdrec_record.h"
 
 /* As in PNG, a transfer in text mode damages these bytes in a way that can be recognised. */
-#define CMDREC_CAPTURE_MAGIC "\211CMDREC\r\n\032\n"
+#define CMDREC_CAPTURE_MAGIC   "\211CMDREC\r\n\032\n"
 #define CMDREC_CAPTURE_VERSION 1
 
 struct cmdrec_file_header {
@@ -21,11 +21,11 @@ struct cmdrec_file_header {
 
 enum cmdrec_section_type {
 	CMDREC_SEC_INFO = 1, /* struct cmdrec_info; comes first, and a later one replaces it */
-	CMDREC_SEC_HOOKS, /* an array of struct cmdrec_hook_info */
-	CMDREC_SEC_DEVICE, /* struct cmdrec_device_info; a later one with its id replaces it */
-	CMDREC_SEC_RING, /* struct cmdrec_ring_info, for the RECORDS sections that follow */
-	CMDREC_SEC_RECORDS, /* an array of union cmdrec_cell, oldest first */
-	CMDREC_SEC_END, /* empty; a capture without it was cut */
+	CMDREC_SEC_HOOKS,    /* an array of struct cmdrec_hook_info */
+	CMDREC_SEC_DEVICE,   /* struct cmdrec_device_info; a later one with its id replaces it */
+	CMDREC_SEC_RING,     /* struct cmdrec_ring_info, for the RECORDS sections that follow */
+	CMDREC_SEC_RECORDS,  /* an array of union cmdrec_cell, oldest first */
+	CMDREC_SEC_END,	     /* empty; a capture without it was cut */
 };
 
 struct cmdrec_section {
@@ -34,14 +34,14 @@ struct cmdrec_section {
 	__u64 checksum;
 };
 
-#define CMDREC_SECTION_MAX 65536
+#define CMDREC_SECTION_MAX   65536
 #define CMDREC_SECTION_CELLS 512 /* so that damage costs few records */
 
 /* Limits of the module's parameters, and so of what a capture or a dump may claim. */
-#define CMDREC_DEPTH_MAX 1048576
-#define CMDREC_SLOTS_MAX 1048576
+#define CMDREC_DEPTH_MAX   1048576
+#define CMDREC_SLOTS_MAX   1048576
 #define CMDREC_DEVICES_MAX 65536
-#define CMDREC_CPUS_MAX 8192
+#define CMDREC_CPUS_MAX	   8192
 
 /* A Fletcher sum over the section's type, length and 64-bit words. */
 static inline __u64 cmdrec_checksum(__u32 type, const void *payload, __u32 length)
@@ -57,15 +57,15 @@ static inline __u64 cmdrec_checksum(__u32 type, const void *payload, __u32 lengt
 }
 
 enum cmdrec_loss {
-	CMDREC_LOSS_SLOT, /* issues that found the in-flight table full; the ends are recorded */
+	CMDREC_LOSS_SLOT,   /* issues that found the in-flight table full; the ends are recorded */
 	CMDREC_LOSS_DEVICE, /* records made without a device, for want of a descriptor */
-	CMDREC_LOSS_RING, /* records made on a CPU whose ring could not be allocated */
+	CMDREC_LOSS_RING,   /* records made on a CPU whose ring could not be allocated */
 	CMDREC_LOSS_STATUS, /* NVMe completions whose status could not be read */
-	CMDREC_LOSS_ERRNO, /* failed requests whose last attempt was no longer in the table */
+	CMDREC_LOSS_ERRNO,  /* failed requests whose last attempt was no longer in the table */
 	CMDREC_LOSS_LAPPED, /* copies for a device's ring that a stalled writer was in the way of */
-	CMDREC_LOSS_STEP, /* recovery steps that a kprobe or the table had no room for */
+	CMDREC_LOSS_STEP,   /* recovery steps that a kprobe or the table had no room for */
 	CMDREC_LOSS_STREAM, /* records overwritten before this reader of the stream took them */
-	CMDREC_LOSS_DUMP, /* records, slots and descriptors on pages that the dump lacks */
+	CMDREC_LOSS_DUMP,   /* records, slots and descriptors on pages that the dump lacks */
 	CMDREC_LOSSES
 };
 
@@ -78,9 +78,9 @@ enum cmdrec_driver {
 };
 
 enum cmdrec_info_flag {
-	CMDREC_INFO_STREAM = 0x01, /* from the stream file: no history, nothing in flight */
-	CMDREC_INFO_BRIEF = 0x02, /* from the brief file: what is in flight, and no history */
-	CMDREC_INFO_DUMP = 0x04, /* from a vmcore: .time_ns and all ages are lower bounds */
+	CMDREC_INFO_STREAM = 0x01,   /* from the stream file: no history, nothing in flight */
+	CMDREC_INFO_BRIEF = 0x02,    /* from the brief file: what is in flight, and no history */
+	CMDREC_INFO_DUMP = 0x04,     /* from a vmcore: .time_ns and all ages are lower bounds */
 	CMDREC_INFO_SELECTED = 0x08, /* saved through a filter: absence proves nothing */
 	CMDREC_INFO_REDACTED = 0x10,
 	CMDREC_INFO_DAMAGED = 0x20, /* saved from damaged or cut input */
@@ -108,7 +108,7 @@ struct cmdrec_info {
 	__u32 max_devices;
 	__u32 device_mb;
 	__u32 late_drivers; /* a bit for each enum cmdrec_driver that was there before cmdrec */
-	__u64 losses[16]; /* enum cmdrec_loss */
+	__u64 losses[16];   /* enum cmdrec_loss */
 	__u64 last_loss_ns;
 	char version[16];
 	char boot_id[40]; /* empty if procfs was never mounted */
@@ -121,14 +121,14 @@ enum cmdrec_hook_state {
 	CMDREC_HOOK_WAITING, /* for its driver to load */
 	CMDREC_HOOK_ATTACHED,
 	CMDREC_HOOK_MISSING, /* its driver is there, and it could not attach */
-	CMDREC_HOOK_OFF, /* recording is off */
+	CMDREC_HOOK_OFF,     /* recording is off */
 };
 
 struct cmdrec_hook_info {
 	char name[32];
 	char sees[28]; /* what is not recorded without it, in a few words */
-	__u8 driver; /* enum cmdrec_driver */
-	__u8 state; /* enum cmdrec_hook_state */
+	__u8 driver;   /* enum cmdrec_driver */
+	__u8 state;    /* enum cmdrec_hook_state */
 	__u8 optional; /* a kprobe: outcomes are right without it */
 	__u8 reserved;
 };
@@ -143,16 +143,16 @@ enum cmdrec_device_kind {
 };
 
 enum cmdrec_device_flag {
-	CMDREC_DEV_PHANTOM = 0x01, /* an address that a scan tried, with nothing behind it */
+	CMDREC_DEV_PHANTOM = 0x01,	 /* an address that a scan tried, with nothing behind it */
 	CMDREC_DEV_SHORT_HISTORY = 0x02, /* no memory for device_depth commands */
-	CMDREC_DEV_NO_RINGS = 0x04, /* no memory for any ring of its own */
-	CMDREC_DEV_LATE_RINGS = 0x08, /* its rings lack some commands from before they existed */
-	CMDREC_DEV_DISK = 0x10, /* slow_ms applies to it */
+	CMDREC_DEV_NO_RINGS = 0x04,	 /* no memory for any ring of its own */
+	CMDREC_DEV_LATE_RINGS = 0x08,	 /* its rings lack some commands from before they existed */
+	CMDREC_DEV_DISK = 0x10,		 /* slow_ms applies to it */
 };
 
 #define CMDREC_TAIL_BUCKETS 18
 #define CMDREC_TYPE_UNKNOWN 0x1f
-#define CMDREC_NO_HOST 0xffffffff
+#define CMDREC_NO_HOST	    0xffffffff
 
 /* Since load, whatever was cleared. */
 struct cmdrec_counts {
@@ -171,26 +171,26 @@ union cmdrec_incident_state {
 
 struct cmdrec_device_info {
 	__u32 id;
-	__u8 kind; /* enum cmdrec_device_kind */
-	__u8 type; /* SCSI peripheral type; 0 for a namespace; else CMDREC_TYPE_UNKNOWN */
+	__u8 kind;   /* enum cmdrec_device_kind */
+	__u8 type;   /* SCSI peripheral type; 0 for a namespace; else CMDREC_TYPE_UNKNOWN */
 	__u16 flags; /* enum cmdrec_device_flag */
-	__u32 host; /* the N of hostN or nvmeN, or CMDREC_NO_HOST */
+	__u32 host;  /* the N of hostN or nvmeN, or CMDREC_NO_HOST */
 	__u32 channel;
 	__u32 target;
 	__u32 block_size; /* 0 if not known */
-	__u64 lun; /* or nsid */
+	__u64 lun;	  /* or nsid */
 	__u64 blocks;
-	__u32 ata_port; /* the X of ataX.NN; 0 if not under libata */
-	__u32 ata_device; /* the NN */
-	__u64 first_ns; /* when it was first seen */
-	__u64 removed_ns; /* when its removal was noticed; 0 while it is there */
-	__u64 cleared_ns; /* as in struct cmdrec_info */
+	__u32 ata_port;	   /* the X of ataX.NN; 0 if not under libata */
+	__u32 ata_device;  /* the NN */
+	__u64 first_ns;	   /* when it was first seen */
+	__u64 removed_ns;  /* when its removal was noticed; 0 while it is there */
+	__u64 cleared_ns;  /* as in struct cmdrec_info */
 	__u64 complete_ns; /* in a saved capture, from when its history is complete; else 0 */
 	union cmdrec_incident_state incident;
-	char name[32]; /* sda, st0, nvme0n1, nvme0, ata1; empty if it never had one */
+	char name[32];	    /* sda, st0, nvme0n1, nvme0, ata1; empty if it never had one */
 	char path_name[24]; /* nvme0c1n1, under native multipath */
-	char driver[16]; /* of its host or controller */
-	char adapter[32]; /* that one's name on its bus, such as a PCI address */
+	char driver[16];    /* of its host or controller */
+	char adapter[32];   /* that one's name on its bus, such as a PCI address */
 	char model[48];
 	char revision[8];
 	char serial[48];
@@ -204,23 +204,23 @@ enum cmdrec_ring_kind {
 	 * slot that has ended is followed by its detail.
 	 */
 	CMDREC_RING_TABLE = 1,
-	CMDREC_RING_CPU, /* .owner is the CPU; everything, in the order of writing */
+	CMDREC_RING_CPU,   /* .owner is the CPU; everything, in the order of writing */
 	CMDREC_RING_CLOCK, /* anchors */
 	CMDREC_RING_EARLY, /* records of devices that had no rings yet */
 	/* In these five, .owner is the device. */
 	CMDREC_RING_HISTORY, /* one shard: every command, without details */
 	CMDREC_RING_MANAGEMENT,
-	CMDREC_RING_BAD, /* the latest bad records, and the events and commands of recovery */
-	CMDREC_RING_FIRST, /* the first incident's lead-up and first records */
+	CMDREC_RING_BAD,    /* the latest bad records, and the events and commands of recovery */
+	CMDREC_RING_FIRST,  /* the first incident's lead-up and first records */
 	CMDREC_RING_LATEST, /* the same for the latest */
-	CMDREC_RING_SAVED, /* what a tool merged; .seq counts up as in a ring */
+	CMDREC_RING_SAVED,  /* what a tool merged; .seq counts up as in a ring */
 };
 
 struct cmdrec_ring_info {
 	__u32 kind; /* enum cmdrec_ring_kind */
 	__u32 owner;
 	__u64 head; /* positions ever taken; it has wrapped if its first record is not number 0 */
-	__u64 skipped; /* positions left unwritten; with none, a hole is a write in progress */
+	__u64 skipped;	   /* positions left unwritten; with none, a hole is a write in progress */
 	__u64 complete_ns; /* CMDREC_RING_SAVED: from when the history is complete */
 };
 
@@ -232,7 +232,7 @@ enum cmdrec_slot_state {
 	CMDREC_SLOT_IDLE = 0,
 	CMDREC_SLOT_QUEUED = 1, /* holds the submitter of a request not issued yet */
 	CMDREC_SLOT_ISSUED = 2,
-	CMDREC_SLOT_ENDED = 3, /* did not simply succeed; awaits the block layer's decision */
+	CMDREC_SLOT_ENDED = 3,	  /* did not simply succeed; awaits the block layer's decision */
 	CMDREC_SLOT_RETRYING = 4, /* ended and requeued; awaits the next attempt */
 	CMDREC_SLOT_PHASE = 0x07,
 	CMDREC_SLOT_OWNED = 0x08, /* a probe is at work on it */

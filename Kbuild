@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+obj-m := cmdrec.o
+
+cmdrec-y := $(patsubst %,module/cmdrec_%.o,main params alloc clock ring cpu table store commit \
+	attempt verdict device upkeep identity hooks kprobes block scsi scsi_eh ata nvme \
+	nvme_private export snapshot stream status files panic)
+
+ccflags-y := -I$(src)/include
+
+# Distributions backport, so ask the headers rather than the version. See cmdrec_compat.h.
+cmdrec-has = $(shell grep -qsw $(1) $(srctree)/include/$(2) && echo -DCMDREC_HAVE_$(3))
+ccflags-y += $(call cmdrec-has,block_io_start,trace/events/block.h,BLOCK_IO_START)

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What the whole module shares: the root, memory, time and the count of losses.
+ *
+ * Data flows one way. A probe (block, scsi, ata, nvme) keeps an attempt in the in-flight table
+ * until its fate is known, and then commits it to its CPU's ring and its device's store. Readers
+ * (snapshot, stream, a vmcore) only copy. Probes never sleep, allocate, lock or wait; whatever
+ * needs to is left to cmdrec_upkeep.c.
+ */
+#ifndef CMDREC_H
+#define CMDREC_H
+
+#include <linux/atomic.h>
+#include <linux/irqflags.h>
+#include <linux/kernel.h>
+#include <linux/percpu.h>
+#include <linux/printk.h>
+#include <linux/smp.h>
+#include <linux/string.h>
+#include <linux/timekeeping.h>
+
+#include "cmdrec_compat.h"
+#include "cmdrec_memory.h"
+
+#undef pr_fmt
+#define pr_fmt(fmt) "cmdrec: " fmt
+
+extern struct cmdrec_root cmdrec_root;
+extern struct workqueue_struct *cmdrec_wq;
+
+/* False while probes are being attached or detached, when a missing issue proves nothing. */
+extern bool cmdrec_recording;
+
+int cmdrec_set_enabled(bool on);
+int cmdrec_clear(const char *name);
+
+/* Parameters that are not in cmdrec_root.info. */
+extern bool cmdrec_enabled;
+extern bool cmdrec_use_kprobes;
+extern bool cmdrec_panic_tail;
+
+int cmdrec_params_settle(void);
+
+enum cmdrec_pool {
+	CMDREC_POOL_CPUS,
+	CMDREC_POOL_TABLE,
+	CMDREC_POOL_DESCRIPTORS,
+	CMDREC_POOL_STORES,
+	CMDREC_POOL_OTHER,
+	CMDREC_POOLS
+};
+
+void *cmdrec_alloc(enum cmdrec_pool pool, size_t size, int node);
+void cmdrec_free(enum cmdrec_pool pool, void *memory, size_t size);
+size_t cmdrec_pool_bytes(enum cmdrec_pool pool);
+
+/* The shared formats have plain integers, since user space has no atomic64_t. */
+static __always_inline atomic64_t *cmdrec_atomic(u64 *counter)
+{
+	return (atomic64_t *)counter;
+}
+
+static __always_inline u64 cmdrec_now(void)
+{
+	return ktime_get_boot_fast_ns();
+}
+
+static inline void cmdrec_lose(enum cmdrec_loss loss, u64 count)
+{
+	atomic64_add(count, cmdrec_atomic(&cmdrec_root.info.losses[loss]));
+	WRITE_ONCE(cmdrec_root.info.last_loss_ns, cmdrec_now());
+}
+
+DECLARE_PER_CPU(u64, cmdrec_last_stamp);
+
+struct cmdrec_stamp {
+	u64 time_ns;
+	u16 cpu;
+};
+
+/* A stamp names its record, so under a coarse clock the time is nudged on. */
+static __always_inline struct cmdrec_stamp cmdrec_stamp(void)
+{
+	struct cmdrec_stamp stamp = { .time_ns = cmdrec_now() };
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (unlikely(stamp.time_ns <= __this_cpu_read(cmdrec_last_stamp)))
+		stamp.time_ns = __this_cpu_read(cmdrec_last_stamp) + 1;
+	__this_cpu_write(cmdrec_last_stamp, stamp.time_ns);
+	stamp.cpu = smp_processor_id();
+	local_irq_restore(flags);
+	return stamp;
+}
+
+void cmdrec_clock_read(union cmdrec_cell *anchor);
+void cmdrec_clock_tick(void);
+int cmdrec_clock_init(void);
+void cmdrec_clock_exit(void);
+
+int cmdrec_files_init(void);
+void cmdrec_files_exit(void);
+int cmdrec_panic_init(void);
+void cmdrec_panic_exit(void);
+
+#endif

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Anchors, which relate the boot clock of the records to wall time and to the kernel log's clock.
+ * That one drifts, and stops in suspend, so its history is kept.
+ */
+#include <linux/sched/clock.h>
+
+#include "cmdrec_ring.h"
+
+#define CLOCK_CELLS 256
+#define MAX_DRIFT_NS (2 * NSEC_PER_MSEC)
+
+/* The previous tick's anchor, and the last one in the history. */
+static union cmdrec_cell previous, kept;
+
+void cmdrec_clock_read(union cmdrec_cell *anchor)
+{
+	unsigned long flags;
+
+	*anchor = (union cmdrec_cell){ .rec.kind = CMDREC_KIND_ANCHOR };
+	local_irq_save(flags);
+	anchor->rec.time_ns = cmdrec_now();
+	anchor->rec.anchor.dmesg_ns = local_clock();
+	anchor->rec.anchor.wall_ns = ktime_get_real_fast_ns();
+	local_irq_restore(flags);
+}
+
+static bool drifted(const struct cmdrec_record *from, const struct cmdrec_record *to)
+{
+	s64 drift = (to->anchor.dmesg_ns - from->anchor.dmesg_ns) - (to->time_ns - from->time_ns);
+
+	return abs(drift) > MAX_DRIFT_NS;
+}
+
+void cmdrec_clock_tick(void)
+{
+	union cmdrec_cell now;
+
+	cmdrec_clock_read(&now);
+	cmdrec_ring_push(&cmdrec_root.now, &now);
+
+	if (!kept.rec.kind || drifted(&kept.rec, &now.rec)) {
+		/* Readers take the nearest anchor, so a jump needs one on either side. */
+		if (previous.rec.time_ns != kept.rec.time_ns && drifted(&previous.rec, &now.rec))
+			cmdrec_ring_push(&cmdrec_root.clock, &previous);
+		cmdrec_ring_push(&cmdrec_root.clock, &now);
+		kept = now;
+	}
+	previous = now;
+}
+
+int cmdrec_clock_init(void)
+{
+	int err = cmdrec_ring_create(&cmdrec_root.clock, CLOCK_CELLS);
+
+	if (err)
+		return err;
+	err = cmdrec_ring_create(&cmdrec_root.now, 2);
+	if (err) {
+		cmdrec_ring_destroy(&cmdrec_root.clock);
+		return err;
+	}
+	cmdrec_clock_tick();
+	return 0;
+}
+
+void cmdrec_clock_exit(void)
+{
+	cmdrec_ring_destroy(&cmdrec_root.now);
+	cmdrec_ring_destroy(&cmdrec_root.clock);
+}

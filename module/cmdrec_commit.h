@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Committing a finished record: to this CPU's ring, to its device's store, and to the counts. */
+#ifndef CMDREC_COMMIT_H
+#define CMDREC_COMMIT_H
+
+#include <linux/log2.h>
+#include <linux/time64.h>
+
+#include "cmdrec_store.h"
+
+struct request_queue;
+
+/* Descriptors stay where they are until the module goes; cmdrec_device.h has their life. */
+struct cmdrec_device {
+	/* As in struct cmdrec_descriptor. */
+	struct cmdrec_store *store;
+	struct cmdrec_device_info info;
+
+	struct cmdrec_device **home; /* where probes find it */
+	struct request_queue *queue; /* pinned until its removal; NULL for an ATA port */
+	void *owner; /* its struct ata_device or struct nvme_ctrl, once seen */
+	struct cmdrec_device *disk; /* of an ATA port that has just one */
+	u64 early_position; /* the first in the early ring that may be its own and is not filed */
+	u64 changed; /* cmdrec_devices_changed, when its identity last did */
+	u8 state; /* enum cmdrec_device_state */
+	bool scanning; /* nothing shows yet that a SCSI device is there */
+	bool stale; /* its identity may have changed */
+	bool recheck; /* read it again at the next tick */
+	bool filing; /* the early ring needs its last pass */
+	bool gone; /* removed, though no queue shows it */
+	bool watched; /* its driver's recovery handlers have their kprobes */
+} __aligned(64);
+
+static __always_inline void cmdrec_count(struct cmdrec_counts *counts, enum cmdrec_outcome outcome,
+					 u64 latency_ns)
+{
+	atomic64_inc(cmdrec_atomic(&counts->outcome[outcome]));
+	if (unlikely(latency_ns >= NSEC_PER_MSEC)) {
+		unsigned int bucket = ilog2(latency_ns / NSEC_PER_MSEC);
+
+		atomic64_inc(cmdrec_atomic(&counts->tail[min(bucket, CMDREC_TAIL_BUCKETS - 1U)]));
+	}
+}
+
+/* Interrupts are off, which is an RCU read side; pairs with the release in attach_store(). */
+static __always_inline struct cmdrec_store *cmdrec_store_of(const struct cmdrec_device *dev)
+{
+	return READ_ONCE(dev->store);
+}
+
+/* For a read or write that simply succeeded. Returns false if it takes cmdrec_commit(). */
+static __always_inline bool cmdrec_commit_fast(struct cmdrec_device *dev,
+					       const union cmdrec_cell *cell, u64 latency_ns)
+{
+	struct cmdrec_store *store;
+	struct cmdrec_shard *shard;
+	struct cmdrec_ring *ring;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	ring = __this_cpu_read(cmdrec_cpu_ring);
+	store = cmdrec_store_of(dev);
+	if (unlikely(!ring || !store)) {
+		local_irq_restore(flags);
+		return false;
+	}
+	cmdrec_ring_push(ring, cell);
+	shard = cmdrec_this_shard(store);
+	cmdrec_ring_push_shared(&shard->history, cell);
+	cmdrec_count(&shard->counts, CMDREC_OK, latency_ns);
+	local_irq_restore(flags);
+	return true;
+}
+
+bool cmdrec_in_incident(const struct cmdrec_device *dev, u64 time_ns);
+void cmdrec_commit(struct cmdrec_device *dev, union cmdrec_cell *cell, union cmdrec_cell *detail,
+		   u64 cause_ns);
+void cmdrec_file_early(struct cmdrec_device *dev, struct cmdrec_store *store, bool last_pass);
+void cmdrec_forget_incidents(struct cmdrec_device *dev);
+
+#endif

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The array of device descriptors, and how a probe claims one. */
+#include <linux/bitmap.h>
+
+#include "cmdrec_device.h"
+
+/* Holds the first records of new devices for the moment that their stores take to come. */
+#define EARLY_CELLS 2048
+
+/* For this long, a management command is likely to be followed by a name or a size. */
+#define YOUTH_NS (10 * NSEC_PER_SEC)
+
+static_assert(offsetof(struct cmdrec_device, store) == offsetof(struct cmdrec_descriptor, store));
+static_assert(offsetof(struct cmdrec_device, info) == offsetof(struct cmdrec_descriptor, info));
+
+struct cmdrec_devices cmdrec_devices __read_mostly;
+struct cmdrec_device cmdrec_nobody = { .info.flags = CMDREC_DEV_NO_RINGS };
+DEFINE_MUTEX(cmdrec_devices_lock);
+u64 cmdrec_devices_changed;
+
+static atomic_t last_id;
+
+struct cmdrec_device *cmdrec_next_device(unsigned int index)
+{
+	for_each_set_bit_from(index, cmdrec_devices.used, cmdrec_root.info.max_devices) {
+		struct cmdrec_device *dev = &cmdrec_devices.all[index];
+
+		/* Pairs with the release in cmdrec_device_claim(). */
+		if (smp_load_acquire(&dev->state) != CMDREC_DEVICE_FREE)
+			return dev;
+	}
+	return NULL;
+}
+
+static struct cmdrec_device *take_free(void)
+{
+	unsigned int index;
+
+	for_each_clear_bit(index, cmdrec_devices.used, cmdrec_root.info.max_devices) {
+		/* Pairs with the clear_bit_unlock() in cmdrec_device_free(). */
+		if (!test_and_set_bit_lock(index, cmdrec_devices.used))
+			return &cmdrec_devices.all[index];
+	}
+	return NULL;
+}
+
+/* Nothing else may be using it. */
+void cmdrec_device_free(struct cmdrec_device *dev)
+{
+	struct cmdrec_store *store = dev->store;
+
+	/* A vmcore must not show half a device. */
+	WRITE_ONCE(dev->info.id, 0);
+	barrier();
+	memset(dev, 0, sizeof(*dev));
+	cmdrec_store_destroy(store);
+	clear_bit_unlock(dev - cmdrec_devices.all, cmdrec_devices.used);
+}
+
+/**
+ * cmdrec_device_claim() - get a descriptor for a device that has none
+ * @home: where it is to be found from now on
+ * @q: the device's queue, kept alive by the caller's request; or NULL
+ * @introduce: fills in its kind and address
+ * @source: for @introduce
+ *
+ * Return: the descriptor, which may be one that another CPU has just made, or &cmdrec_nobody.
+ */
+struct cmdrec_device *cmdrec_device_claim(struct cmdrec_device **home, struct request_queue *q,
+					  cmdrec_introduce_fn *introduce, void *source)
+{
+	struct cmdrec_device *dev = take_free(), *rival;
+
+	if (!dev)
+		return &cmdrec_nobody;
+
+	dev->home = home;
+	dev->stale = true;
+	dev->early_position = cmdrec_ring_head(&cmdrec_root.early);
+	dev->info.first_ns = cmdrec_now();
+	dev->info.type = CMDREC_TYPE_UNKNOWN;
+	dev->info.host = CMDREC_NO_HOST;
+	introduce(dev, source);
+	WRITE_ONCE(dev->info.id, atomic_inc_return(&last_id));
+
+	/* Publishes it; pairs with the read in cmdrec_device_of(). */
+	rival = cmpxchg(home, NULL, dev);
+	if (rival) {
+		cmdrec_device_free(dev);
+		return rival;
+	}
+
+	/* Only the winner pins the queue, since a probe cannot put it. */
+	if (!q || blk_get_queue(q)) {
+		dev->queue = q;
+	} else {
+		WRITE_ONCE(*home, NULL);
+		dev->gone = true;
+	}
+	/* Hands it to upkeep; pairs with the acquire in cmdrec_next_device(). */
+	smp_store_release(&dev->state, CMDREC_DEVICE_LIVE);
+	cmdrec_upkeep_kick();
+	return dev;
+}
+
+struct cmdrec_device *cmdrec_queue_claim(struct request_queue *q, cmdrec_introduce_fn *introduce,
+					 void *source)
+{
+	if ((unsigned int)q->id >= cmdrec_devices.queue_ids || blk_queue_dying(q))
+		return &cmdrec_nobody;
+	return cmdrec_device_claim(&cmdrec_devices.by_queue[q->id], q, introduce, source);
+}
+
+/* Asks for its identity to be read again. */
+void cmdrec_device_touch(struct cmdrec_device *dev)
+{
+	if (READ_ONCE(dev->stale))
+		return;
+	WRITE_ONCE(dev->stale, true);
+	if (cmdrec_now() - dev->info.first_ns < YOUTH_NS)
+		cmdrec_upkeep_kick();
+}
+
+void cmdrec_device_report(const struct cmdrec_device *dev, struct cmdrec_device_info *info)
+{
+	lockdep_assert_held(&cmdrec_devices_lock);
+	*info = dev->info;
+	if (dev->store)
+		cmdrec_store_add_counts(dev->store, &info->counts);
+}
+
+const char *cmdrec_device_address(const struct cmdrec_device *dev, char buf[CMDREC_LABEL_MAX])
+{
+	const struct cmdrec_device_info *info = &dev->info;
+
+	if (info->kind == CMDREC_DEV_SCSI)
+		snprintf(buf, CMDREC_LABEL_MAX, "%u:%u:%u:%llu", info->host, info->channel,
+			 info->target, info->lun);
+	else if (info->host == CMDREC_NO_HOST)
+		strscpy(buf, "?", CMDREC_LABEL_MAX);
+	else
+		snprintf(buf, CMDREC_LABEL_MAX, "%s%u",
+			 info->kind == CMDREC_DEV_ATA_PORT ? "host" : "nvme", info->host);
+	return buf;
+}
+
+/* The name that tells it from any other device that is there. */
+const char *cmdrec_device_label(const struct cmdrec_device *dev, char buf[CMDREC_LABEL_MAX])
+{
+	const struct cmdrec_device_info *info = &dev->info;
+
+	if (info->path_name[0])
+		snprintf(buf, CMDREC_LABEL_MAX, "%.*s", (int)sizeof(info->path_name), info->path_name);
+	else if (info->name[0])
+		snprintf(buf, CMDREC_LABEL_MAX, "%.*s", (int)sizeof(info->name), info->name);
+	else
+		cmdrec_device_address(dev, buf);
+	return buf;
+}
+
+/* Queues of every driver draw their ids from one pool. */
+static unsigned int queue_ids(void)
+{
+	return 4 * max(cmdrec_root.info.max_devices, 4096U);
+}
+
+size_t cmdrec_descriptor_bytes(void)
+{
+	size_t count = cmdrec_root.info.max_devices;
+
+	return count * sizeof(struct cmdrec_device) + queue_ids() * sizeof(void *) +
+	       BITS_TO_LONGS(count) * sizeof(long);
+}
+
+int cmdrec_devices_init(void)
+{
+	struct cmdrec_devices *devices = &cmdrec_devices;
+	int err = cmdrec_ring_create(&cmdrec_root.early, EARLY_CELLS);
+
+	if (err)
+		return err;
+	devices->all =
+		cmdrec_alloc(CMDREC_POOL_DESCRIPTORS, cmdrec_descriptor_bytes(), NUMA_NO_NODE);
+	if (!devices->all) {
+		cmdrec_ring_destroy(&cmdrec_root.early);
+		return -ENOMEM;
+	}
+	devices->by_queue = (struct cmdrec_device **)(devices->all + cmdrec_root.info.max_devices);
+	devices->queue_ids = queue_ids();
+	devices->used = (unsigned long *)(devices->by_queue + devices->queue_ids);
+
+	cmdrec_root.descriptors = devices->all;
+	cmdrec_root.descriptor_stride = sizeof(struct cmdrec_device);
+	cmdrec_root.shard_stride = sizeof(struct cmdrec_shard);
+	return 0;
+}
+
+void cmdrec_devices_exit(void)
+{
+	struct cmdrec_device *dev;
+
+	cmdrec_for_each_device(dev) {
+		if (dev->queue)
+			blk_put_queue(dev->queue);
+		cmdrec_store_destroy(dev->store);
+	}
+	cmdrec_free(CMDREC_POOL_DESCRIPTORS, cmdrec_devices.all, cmdrec_descriptor_bytes());
+	cmdrec_ring_destroy(&cmdrec_root.early);
+}

@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Attaching probes. Tracepoints are found by name, in the kernel and in modules as they come and
+ * go, so that cmdrec depends on no driver and can be there before all of them.
+ */
+#include <linux/module.h>
+
+#include "cmdrec_device.h"
+#include "cmdrec_hooks.h"
+
+static const struct {
+	struct cmdrec_hook *hooks;
+	enum cmdrec_driver driver;
+} tables[] = {
+	{ cmdrec_block_hooks, CMDREC_DRIVER_BLOCK }, { cmdrec_scsi_hooks, CMDREC_DRIVER_SCSI },
+	{ cmdrec_scsi_eh_hooks, CMDREC_DRIVER_SCSI }, { cmdrec_ata_hooks, CMDREC_DRIVER_ATA },
+	{ cmdrec_nvme_hooks, CMDREC_DRIVER_NVME },
+};
+
+/* Nests inside cmdrec_devices_lock, and inside the kernel's lock on the tracepoint modules. */
+static DEFINE_MUTEX(hooks_lock);
+
+static struct cmdrec_hook *hooks[CMDREC_HOOKS_MAX + 1];
+static struct {
+	bool present;
+	struct module *module; /* NULL if it is built in */
+} drivers[CMDREC_DRIVERS];
+static bool switched_on;
+
+#define cmdrec_for_each_hook(hook) for (int _i = 0; ((hook) = hooks[_i]); _i++)
+
+static void set_state(struct cmdrec_hook *hook, enum cmdrec_hook_state state)
+{
+	WRITE_ONCE(hook->info->state, state);
+}
+
+static bool can_close(enum cmdrec_driver driver)
+{
+	struct cmdrec_hook *hook;
+
+	cmdrec_for_each_hook(hook) {
+		if (hook->stage == CMDREC_STAGE_CLOSE && !cmdrec_hook_attached(hook) &&
+		    (hook->info->driver == driver || hook->info->driver == CMDREC_DRIVER_BLOCK))
+			return false;
+	}
+	return true;
+}
+
+static int attach(struct cmdrec_hook *hook)
+{
+	if (hook->stage != CMDREC_STAGE_CLOSE && !can_close(hook->info->driver))
+		return -EINVAL;
+	if (hook->probe && !hook->tracepoint)
+		return -ENOENT;
+	if (hook->probe)
+		return tracepoint_probe_register(hook->tracepoint, hook->probe, NULL);
+	if (!cmdrec_use_kprobes)
+		return -EOPNOTSUPP;
+	return hook->by_address ? 0 : cmdrec_kprobe_add(&(struct cmdrec_target){ .hook = hook });
+}
+
+static void attach_all(void)
+{
+	struct cmdrec_hook *hook;
+
+	for (int stage = 0; stage < CMDREC_STAGES; stage++) {
+		cmdrec_for_each_hook(hook) {
+			u8 state = hook->info->state;
+
+			if (hook->stage != stage || state == CMDREC_HOOK_ATTACHED ||
+			    state == CMDREC_HOOK_MISSING)
+				continue;
+			if (!drivers[hook->info->driver].present)
+				set_state(hook, CMDREC_HOOK_WAITING);
+			else
+				set_state(hook, attach(hook) ? CMDREC_HOOK_MISSING : CMDREC_HOOK_ATTACHED);
+		}
+	}
+}
+
+/* Detaches the tracepoints of the drivers in @mask. */
+static void detach(unsigned int mask, enum cmdrec_hook_state state)
+{
+	struct cmdrec_hook *hook;
+
+	for (int stage = CMDREC_STAGES - 1; stage >= 0; stage--) {
+		cmdrec_for_each_hook(hook) {
+			if (hook->stage != stage || !(mask & BIT(hook->info->driver)))
+				continue;
+			if (hook->probe && cmdrec_hook_attached(hook))
+				tracepoint_probe_unregister(hook->tracepoint, hook->probe, NULL);
+			set_state(hook, state);
+		}
+	}
+}
+
+/* Returns when every probe that was running has finished. */
+void cmdrec_hooks_synchronize(void)
+{
+	tracepoint_synchronize_unregister();
+	synchronize_rcu(); /* for kprobes, where tracepoints have an RCU of their own */
+}
+
+/* Off, the probes are not there at all, and cost nothing. */
+void cmdrec_hooks_switch(bool on)
+{
+	struct cmdrec_device *dev;
+
+	mutex_lock(&cmdrec_devices_lock);
+	mutex_lock(&hooks_lock);
+	switched_on = on;
+	cmdrec_for_each_device(dev)
+		dev->watched = false;
+	mutex_unlock(&cmdrec_devices_lock);
+
+	if (on) {
+		attach_all();
+	} else {
+		detach(~0U, CMDREC_HOOK_OFF);
+		cmdrec_kprobes_remove(NULL);
+	}
+	mutex_unlock(&hooks_lock);
+
+	if (!on)
+		cmdrec_hooks_synchronize();
+}
+
+/*
+ * Puts kprobes on the recovery handlers of a device's driver. Their addresses stay good after
+ * the queue is left, because module_going() waits for hooks_lock.
+ */
+void cmdrec_hooks_watch(struct cmdrec_device *dev)
+{
+	struct cmdrec_target targets[CMDREC_TARGETS_MAX];
+	int count = 0;
+
+	/* Never wait, with the devices locked, for text to be patched: the next tick will do. */
+	if (dev->watched || !dev->queue || !mutex_trylock(&hooks_lock))
+		return;
+	if (switched_on && cmdrec_use_kprobes && cmdrec_enter(dev)) {
+		if (dev->info.kind == CMDREC_DEV_SCSI)
+			count = cmdrec_scsi_targets(dev->queue, targets);
+		else
+			count = cmdrec_nvme_targets(dev->queue, targets);
+		cmdrec_leave(dev);
+		dev->watched = true;
+	}
+	for (int i = 0; i < count; i++)
+		if (cmdrec_kprobe_add(&targets[i]))
+			set_state(targets[i].hook, CMDREC_HOOK_MISSING);
+	mutex_unlock(&hooks_lock);
+}
+
+void cmdrec_hooks_count_missed(void)
+{
+	if (!mutex_trylock(&hooks_lock))
+		return;
+	cmdrec_kprobes_count_missed();
+	mutex_unlock(&hooks_lock);
+}
+
+static void found(struct tracepoint *tracepoint, void *module)
+{
+	struct cmdrec_hook *hook;
+
+	cmdrec_for_each_hook(hook) {
+		if (!hook->probe || hook->tracepoint || strcmp(hook->name, tracepoint->name))
+			continue;
+		hook->tracepoint = tracepoint;
+		drivers[hook->info->driver].present = true;
+		drivers[hook->info->driver].module = module;
+	}
+}
+
+static void forget_driver(enum cmdrec_driver driver)
+{
+	struct cmdrec_hook *hook;
+
+	detach(BIT(driver), switched_on ? CMDREC_HOOK_WAITING : CMDREC_HOOK_OFF);
+	cmdrec_for_each_hook(hook) {
+		if (hook->info->driver == driver)
+			hook->tracepoint = NULL;
+	}
+	drivers[driver].present = false;
+	drivers[driver].module = NULL;
+	cmdrec_root.info.late_drivers &= ~BIT(driver);
+
+	if (driver == CMDREC_DRIVER_ATA)
+		cmdrec_ata_unloaded();
+	if (driver == CMDREC_DRIVER_NVME)
+		cmdrec_nvme_unloaded();
+}
+
+/* COMING is before the module's init function, and GOING after its exit function. */
+static int tracepoints_changed(struct notifier_block *block, unsigned long action, void *data)
+{
+	struct module *module = ((struct tp_module *)data)->mod;
+
+	mutex_lock(&hooks_lock);
+	if (action == MODULE_STATE_COMING) {
+		for (unsigned int i = 0; i < module->num_tracepoints; i++)
+			found(tracepoint_ptr_deref(&module->tracepoints_ptrs[i]), module);
+		if (switched_on)
+			attach_all();
+	} else if (action == MODULE_STATE_GOING) {
+		for (int driver = 0; driver < CMDREC_DRIVERS; driver++)
+			if (drivers[driver].module == module)
+				forget_driver(driver);
+	}
+	mutex_unlock(&hooks_lock);
+	return NOTIFY_OK;
+}
+
+/* Most low-level drivers have no tracepoints, so the notifier above does not hear of them. */
+static int module_going(struct notifier_block *block, unsigned long action, void *module)
+{
+	if (action != MODULE_STATE_GOING)
+		return NOTIFY_DONE;
+	mutex_lock(&hooks_lock);
+	cmdrec_kprobes_remove(module);
+	mutex_unlock(&hooks_lock);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block tracepoint_notifier = { .notifier_call = tracepoints_changed };
+static struct notifier_block module_notifier = { .notifier_call = module_going };
+
+static int enlist(struct cmdrec_hook *hook, enum cmdrec_driver driver)
+{
+	if (cmdrec_root.hook_count == CMDREC_HOOKS_MAX)
+		return -ENOSPC;
+	hook->info = &cmdrec_root.hooks[cmdrec_root.hook_count];
+	hooks[cmdrec_root.hook_count++] = hook;
+
+	strscpy(hook->info->name, hook->name, sizeof(hook->info->name));
+	strscpy(hook->info->sees, hook->sees, sizeof(hook->info->sees));
+	hook->info->driver = driver;
+	hook->info->optional = !hook->probe;
+	hook->info->state = CMDREC_HOOK_OFF;
+	return 0;
+}
+
+/* Finds what there is to attach to. cmdrec_hooks_switch() attaches. */
+int cmdrec_hooks_init(void)
+{
+	int err = 0;
+
+	for (int i = 0; i < ARRAY_SIZE(tables); i++)
+		for (struct cmdrec_hook *hook = tables[i].hooks; !err && hook->name; hook++)
+			err = enlist(hook, tables[i].driver);
+	if (err)
+		return err;
+
+	for_each_kernel_tracepoint(found, NULL);
+	err = register_module_notifier(&module_notifier);
+	if (err)
+		return err;
+	/* This calls it for the modules that are there already. */
+	err = register_tracepoint_module_notifier(&tracepoint_notifier);
+	if (err) {
+		unregister_module_notifier(&module_notifier);
+		return err;
+	}
+
+	mutex_lock(&hooks_lock);
+	for (int driver = CMDREC_DRIVER_SCSI; driver < CMDREC_DRIVERS; driver++)
+		cmdrec_root.info.late_drivers |= drivers[driver].present ? BIT(driver) : 0;
+	mutex_unlock(&hooks_lock);
+	return 0;
+}
+
+void cmdrec_hooks_exit(void)
+{
+	unregister_tracepoint_module_notifier(&tracepoint_notifier);
+	unregister_module_notifier(&module_notifier);
+}

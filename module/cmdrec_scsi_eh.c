@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The steps of SCSI error handling, which has no tracepoints. Aborts and resets are probed in the
+ * low-level driver's own handlers: unlike the midlayer's helpers, those are never inlined, and a
+ * step that the driver does not have is not reported as having failed.
+ */
+#include <scsi/scsi.h>
+#include <scsi/scsi_cmnd.h>
+#include <scsi/scsi_device.h>
+#include <scsi/scsi_host.h>
+
+#include "cmdrec_block.h"
+#include "cmdrec_hooks.h"
+#include "cmdrec_verdict.h"
+
+/* Places in cmdrec_scsi_eh_hooks. */
+enum { ON_ABORT, ON_LUN, ON_TARGET, ON_BUS, ON_HOST, ON_DONE, ON_RESTORE, ON_PREPARE, ON_STATE };
+
+static int step_begins(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct scsi_cmnd *cmd = cmdrec_argument(regs, 0);
+	u16 type = cmdrec_kprobe_event(call);
+	struct cmdrec_attempt step;
+	union cmdrec_cell cause;
+
+	/* Some drivers call their own handlers, without a command. */
+	if (!cmd || !cmd->device)
+		return 1;
+
+	cmdrec_event_prepare(&step, cmdrec_scsi_device(cmd->device), type, true);
+	if (cmdrec_table_peek(scsi_cmd_to_rq(cmd), &cause))
+		cmdrec_event_blame(&step, &cause.rec);
+	cmdrec_call_of(call)->value = (type == CMDREC_EV_BUS_RESET || type == CMDREC_EV_HOST_RESET) &&
+				      !cmd->device->host->hostt->skip_settle_delay;
+	cmdrec_step_begin(&step, call);
+	return 0;
+}
+
+/* The command may have been freed by now. */
+static int step_ends(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	int result = regs_return_value(regs);
+	struct cmdrec_attempt step;
+
+	if (!cmdrec_attempt_take(&step, call))
+		return 0;
+	step.rec.outcome = result == SUCCESS ? CMDREC_OK : CMDREC_ERROR;
+	step.rec.event.arg[0] = result;
+	step.rec.event.arg[1] = result == SUCCESS && cmdrec_call_of(call)->value;
+	cmdrec_attempt_finish(&step);
+	return 0;
+}
+
+int cmdrec_scsi_targets(struct request_queue *q, struct cmdrec_target *targets)
+{
+	const struct scsi_device *sdev = q->queuedata;
+	const struct scsi_host_template *template = sdev->host->hostt;
+	void *handlers[] = {
+		[ON_ABORT] = template->eh_abort_handler,
+		[ON_LUN] = template->eh_device_reset_handler,
+		[ON_TARGET] = template->eh_target_reset_handler,
+		[ON_BUS] = template->eh_bus_reset_handler,
+		[ON_HOST] = template->eh_host_reset_handler,
+	};
+	int count = 0;
+
+	for (int i = 0; i < ARRAY_SIZE(handlers); i++) {
+		struct cmdrec_hook *hook = &cmdrec_scsi_eh_hooks[i];
+
+		if (!handlers[i])
+			continue;
+		targets[count] = (struct cmdrec_target){ hook, handlers[i], hook->event };
+		for (int j = 0; j < ARRAY_SIZE(handlers); j++)
+			if (j != i && handlers[j] == handlers[i])
+				targets[count].event = CMDREC_EV_RESET;
+		count++;
+	}
+	return count;
+}
+
+/* The handler sends its commands in the failed one's structure, whose own slot is in use. */
+static const void *borrowed_key(const struct scsi_cmnd *cmd)
+{
+	return &cmd->eh_entry;
+}
+
+static int prepare_begins(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct scsi_cmnd *cmd = cmdrec_argument(regs, 0);
+
+	cmdrec_call_of(call)->object = cmd;
+	/* usb-storage borrows commands too, for autosense, and their ends cannot be seen. */
+	return current != cmd->device->host->ehandler ||
+	       !cmdrec_hook_attached(&cmdrec_scsi_eh_hooks[ON_DONE]) ||
+	       !cmdrec_hook_attached(&cmdrec_scsi_eh_hooks[ON_RESTORE]);
+}
+
+static int prepare_ends(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct scsi_cmnd *cmd = cmdrec_call_of(call)->object;
+	struct cmdrec_hold hold = cmdrec_issue(borrowed_key(cmd), cmdrec_scsi_device(cmd->device));
+	struct request *rq = scsi_cmd_to_rq(cmd);
+	struct cmdrec_record *rec;
+
+	if (!hold.slot)
+		return 0;
+	rec = &hold.slot->cell.rec;
+	cmdrec_describe(rec, CMDREC_KIND_SCSI, rq->mq_hctx->queue_num, rq->tag, scsi_bufflen(cmd),
+			cmd->cmnd[0] == START_STOP ? rq->q->rq_timeout : cmd->device->eh_timeout);
+	rec->flags = CMDREC_F_RECOVERY;
+	rec->retry = 0;
+	rec->cdb_len = min_t(size_t, cmd->cmd_len, sizeof(rec->cdb));
+	memcpy(rec->cdb, cmd->cmnd, sizeof(rec->cdb));
+	cmdrec_issued(hold);
+	return 0;
+}
+
+static void finish_borrowed(struct cmdrec_attempt *a, struct scsi_cmnd *cmd)
+{
+	union cmdrec_cell cause;
+
+	if (cmdrec_table_peek(scsi_cmd_to_rq(cmd), &cause))
+		a->cause_ns = cause.rec.time_ns;
+	if (a->rec.cdb[0] != REQUEST_SENSE)
+		a->rec.flags |= CMDREC_F_BAD;
+	cmdrec_attempt_finish(a);
+}
+
+static int borrowed_done(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct scsi_cmnd *cmd = cmdrec_argument(regs, 0);
+	struct cmdrec_attempt a;
+
+	/* Once the handler has given up waiting, this is the driver answering an abort. */
+	if (READ_ONCE(cmd->device->host->eh_action) && cmdrec_attempt_take(&a, borrowed_key(cmd))) {
+		cmdrec_scsi_result(&a, cmd);
+		finish_borrowed(&a, cmd);
+	}
+	return 1;
+}
+
+/* A command that is still out was either refused by a busy driver or never answered. */
+static int borrowed_restored(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct scsi_cmnd *cmd = cmdrec_argument(regs, 0);
+	struct cmdrec_attempt a;
+
+	if (!cmdrec_attempt_take(&a, borrowed_key(cmd)))
+		return 1;
+	a.rec.flags |= CMDREC_F_NO_STATUS;
+	a.rec.outcome = cmd->device->host->eh_action ? CMDREC_REQUEUED : CMDREC_TIMEOUT;
+	finish_borrowed(&a, cmd);
+	return 1;
+}
+
+static bool is_offline(enum scsi_device_state state)
+{
+	return state == SDEV_OFFLINE || state == SDEV_TRANSPORT_OFFLINE;
+}
+
+static int state_change_begins(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct scsi_device *sdev = cmdrec_argument(regs, 0);
+	enum scsi_device_state state = regs_get_kernel_argument(regs, 1);
+
+	*cmdrec_call_of(call) = (struct cmdrec_call){ sdev, is_offline(state) };
+	if (is_offline(sdev->sdev_state))
+		return state != SDEV_RUNNING;
+	return !is_offline(state);
+}
+
+static int state_change_ends(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct scsi_device *sdev = cmdrec_call_of(call)->object;
+	bool offline = cmdrec_call_of(call)->value;
+	struct cmdrec_attempt event;
+
+	if ((int)regs_return_value(regs))
+		return 0;
+	cmdrec_event_prepare(&event, cmdrec_scsi_device(sdev),
+			     offline ? CMDREC_EV_OFFLINE : CMDREC_EV_ONLINE, offline);
+	cmdrec_attempt_finish(&event);
+	return 0;
+}
+
+#define STEP(handler, type, what) \
+	{ .name = (handler), .entry = step_begins, .leave = step_ends, .by_address = true, \
+	  .event = (type), .stage = CMDREC_STAGE_WATCH, .sees = what }
+
+struct cmdrec_hook cmdrec_scsi_eh_hooks[] = {
+	[ON_ABORT] = STEP("eh_abort_handler", CMDREC_EV_ABORT, "SCSI aborts"),
+	[ON_LUN] = STEP("eh_device_reset_handler", CMDREC_EV_LUN_RESET, "LUN resets"),
+	[ON_TARGET] = STEP("eh_target_reset_handler", CMDREC_EV_TARGET_RESET, "target resets"),
+	[ON_BUS] = STEP("eh_bus_reset_handler", CMDREC_EV_BUS_RESET, "bus resets"),
+	[ON_HOST] = STEP("eh_host_reset_handler", CMDREC_EV_HOST_RESET, "host resets"),
+	[ON_DONE] = CMDREC_KPROBE("scsi_eh_done", borrowed_done, NULL, "recovery's own commands"),
+	[ON_RESTORE] = CMDREC_KPROBE("scsi_eh_restore_cmnd", borrowed_restored, NULL,
+				  "recovery's own commands"),
+	[ON_PREPARE] = CMDREC_KPROBE("scsi_eh_prep_cmnd", prepare_begins, prepare_ends,
+				  "recovery's own commands"),
+	[ON_STATE] = CMDREC_KPROBE("scsi_device_set_state", state_change_begins, state_change_ends,
+				    "devices going offline"),
+	{}
+};

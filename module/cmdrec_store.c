@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Retention. Each kind of evidence has a ring that other kinds cannot flood:
+ *
+ *   history     every command, in shards so that CPUs do not all meet on one cache line
+ *   management  management commands
+ *   bad         the latest bad records, with the events and recovery commands among them
+ *   first       the lead-up and first records of the first incident
+ *   latest      the same for each later incident
+ */
+#include <linux/log2.h>
+#include <linux/numa.h>
+
+#include "cmdrec_store.h"
+
+#define MANAGEMENT_CELLS 64 /* 32 commands, each with a detail */
+#define BAD_CELLS	 128
+#define INCIDENT_CELLS	 128
+
+/*
+ * An incident keeps this many failures, and as many other records. One failure can bring 31
+ * bystanders and as many timeout events, all of them ahead of it.
+ */
+#define QUOTA 15
+
+static_assert(1 + CMDREC_LEAD_UP + 2 * 2 * QUOTA <= INCIDENT_CELLS);
+
+/* The incident being kept, in one word so that racing failures agree. 0 before the first. */
+union keeping {
+	struct {
+		u32 number;
+		u8 is_first;
+		u8 kept[2];
+		u8 zero;
+	};
+	u64 word;
+};
+
+static u32 history_cells(u32 depth)
+{
+	return roundup_pow_of_two(max_t(u32, depth, CMDREC_LEAD_UP));
+}
+
+size_t cmdrec_store_bytes(u32 shards, u32 depth)
+{
+	size_t cells = MANAGEMENT_CELLS + BAD_CELLS + 2 * INCIDENT_CELLS +
+		       (size_t)shards * history_cells(depth);
+
+	return sizeof(struct cmdrec_store) + shards * sizeof(struct cmdrec_shard) +
+	       cells * sizeof(union cmdrec_cell);
+}
+
+static union cmdrec_cell *carve(struct cmdrec_ring *ring, union cmdrec_cell *cells, u32 capacity)
+{
+	cmdrec_ring_init(ring, cells, capacity);
+	return cells + capacity;
+}
+
+/* @shards is a power of two. Each holds @depth commands, since one CPU may complete them all. */
+struct cmdrec_store *cmdrec_store_create(u32 shards, u32 depth)
+{
+	size_t bytes = cmdrec_store_bytes(shards, depth);
+	struct cmdrec_store *store = cmdrec_alloc(CMDREC_POOL_STORES, bytes, NUMA_NO_NODE);
+	union cmdrec_cell *cells;
+
+	if (!store)
+		return NULL;
+	store->bytes = bytes;
+	store->shard_mask = shards - 1;
+	store->shards = (struct cmdrec_shard *)(store + 1);
+
+	cells = (union cmdrec_cell *)(store->shards + shards);
+	cells = carve(&store->management, cells, MANAGEMENT_CELLS);
+	cells = carve(&store->bad, cells, BAD_CELLS);
+	cells = carve(&store->first, cells, INCIDENT_CELLS);
+	cells = carve(&store->latest, cells, INCIDENT_CELLS);
+	for (u32 i = 0; i < shards; i++)
+		cells = carve(&store->shards[i].history, cells, history_cells(depth));
+	return store;
+}
+
+void cmdrec_store_destroy(struct cmdrec_store *store)
+{
+	if (store)
+		cmdrec_free(CMDREC_POOL_STORES, store, store->bytes);
+}
+
+static noinline void push(struct cmdrec_ring *ring, const union cmdrec_cell *cell,
+			  const union cmdrec_cell *detail)
+{
+	if (detail)
+		cmdrec_ring_push_shared(ring, detail);
+	cmdrec_ring_push_shared(ring, cell);
+}
+
+/* Steps back from @position to a command that can be read, and returns when it ended, or 0. */
+static u64 step_back(const struct cmdrec_ring *ring, u64 *position, union cmdrec_cell *cell)
+{
+	for (int holes = 0; *position && holes < CMDREC_LEAD_UP; holes++) {
+		enum cmdrec_read result = cmdrec_ring_read(ring, --*position, cell);
+
+		if (result == CMDREC_READ_OK)
+			return cmdrec_end_ns(&cell->rec);
+		if (result == CMDREC_READ_GONE)
+			break;
+	}
+	return 0;
+}
+
+/* Copies the commands that ended last, whichever shards they are in, newest first. */
+static void keep_lead_up(const struct cmdrec_store *store, struct cmdrec_ring *to)
+{
+	u64 position[CMDREC_SHARDS_MAX], end_ns[CMDREC_SHARDS_MAX];
+	union cmdrec_cell cell;
+
+	/* An incident can outlive the history of the clocks. */
+	cmdrec_clock_read(&cell);
+	push(to, &cell, NULL);
+
+	for (u32 i = 0; i <= store->shard_mask; i++) {
+		position[i] = cmdrec_ring_head(&store->shards[i].history);
+		end_ns[i] = step_back(&store->shards[i].history, &position[i], &cell);
+	}
+	for (int count = 0; count < CMDREC_LEAD_UP; count++) {
+		const struct cmdrec_ring *from;
+		u32 best = 0;
+
+		for (u32 i = 1; i <= store->shard_mask; i++)
+			if (end_ns[i] > end_ns[best])
+				best = i;
+		if (!end_ns[best])
+			break;
+		from = &store->shards[best].history;
+		if (cmdrec_ring_read(from, position[best], &cell) == CMDREC_READ_OK)
+			push(to, &cell, NULL);
+		end_ns[best] = step_back(from, &position[best], &cell);
+	}
+}
+
+static void keep_in_incident(struct cmdrec_store *store, u32 number, const union cmdrec_cell *cell,
+			     const union cmdrec_cell *detail)
+{
+	const struct cmdrec_record *rec = &cell->rec;
+	bool failure = cmdrec_is_command(rec) && rec->flags & CMDREC_F_BAD &&
+		       !(rec->flags & CMDREC_F_RECOVERY) && rec->outcome != CMDREC_ABORTED;
+	union keeping old = { .word = READ_ONCE(store->incident) }, new;
+	struct cmdrec_ring *ring;
+
+	do {
+		new = old;
+		if (number > old.number)
+			new = (union keeping){ .number = number, .is_first = !old.word };
+		if (number < old.number || new.kept[failure] == QUOTA)
+			return;
+		new.kept[failure]++;
+	} while (!try_cmpxchg(&store->incident, &old.word, new.word));
+
+	ring = new.is_first ? &store->first : &store->latest;
+	if (new.number != old.number)
+		keep_lead_up(store, ring);
+	push(ring, cell, detail);
+}
+
+/* Files a record, and its @detail unless that is NULL. Call with preemption off. */
+void cmdrec_store_keep(struct cmdrec_store *store, const union cmdrec_cell *cell,
+		       const union cmdrec_cell *detail)
+{
+	const struct cmdrec_record *rec = &cell->rec;
+	bool is_event = rec->kind == CMDREC_KIND_EVENT;
+	u32 incident = is_event ? rec->event.incident : detail ? detail->detail.incident : 0;
+
+	if (incident)
+		keep_in_incident(store, incident, cell, detail);
+	if (incident || is_event)
+		push(&store->bad, cell, detail);
+	if (is_event)
+		return;
+	if (rec->flags & CMDREC_F_MANAGEMENT)
+		push(&store->management, cell, detail);
+	push(&cmdrec_this_shard(store)->history, cell, NULL);
+}
+
+/* Makes the next incident the first. */
+void cmdrec_store_clear(struct cmdrec_store *store)
+{
+	WRITE_ONCE(store->incident, 0);
+}
+
+void cmdrec_store_add_counts(const struct cmdrec_store *store, struct cmdrec_counts *sum)
+{
+	for (u32 i = 0; i <= store->shard_mask; i++) {
+		const struct cmdrec_counts *counts = &store->shards[i].counts;
+
+		for (int j = 0; j < CMDREC_OUTCOMES; j++)
+			sum->outcome[j] += READ_ONCE(counts->outcome[j]);
+		for (int j = 0; j < CMDREC_TAIL_BUCKETS; j++)
+			sum->tail[j] += READ_ONCE(counts->tail[j]);
+	}
+}

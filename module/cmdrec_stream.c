@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The stream file: batches of what is new in the per-CPU rings. Probes know nothing of its
+ * readers. Each has a timer that looks for news, and is told how much it was too slow for.
+ */
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "cmdrec_export.h"
+
+#define LOOK_INTERVAL_MS 25
+
+enum part { START, WAIT, CPUS, DEVICES };
+
+struct stream {
+	struct cmdrec_reader reader;
+	struct delayed_work look;
+	struct wait_queue_head wait;
+	bool has_news;
+
+	enum part part;
+	unsigned int index; /* of the CPU or descriptor that comes next */
+	struct cmdrec_info info; /* as of the start of this batch */
+	u64 devices_sent, devices_sending; /* in terms of cmdrec_devices_changed */
+	u32 last_id_sent, last_id_seen;
+	u64 missed;
+	u64 next[]; /* for each CPU, the position that comes next */
+};
+
+static u64 head_of(unsigned int cpu)
+{
+	const struct cmdrec_ring *ring = cmdrec_ring_of_cpu(cpu);
+
+	return ring ? cmdrec_ring_head(ring) : 0;
+}
+
+static void look(struct work_struct *work)
+{
+	struct stream *s = container_of(work, struct stream, look.work);
+	bool news = READ_ONCE(cmdrec_devices_changed) != READ_ONCE(s->devices_sent);
+
+	for (unsigned int cpu = 0; !news && cpu < nr_cpu_ids; cpu++)
+		news = head_of(cpu) != READ_ONCE(s->next[cpu]);
+	if (news) {
+		WRITE_ONCE(s->has_news, true);
+		wake_up_interruptible(&s->wait);
+	}
+	queue_delayed_work(cmdrec_wq, &s->look, msecs_to_jiffies(LOOK_INTERVAL_MS));
+}
+
+static void begin_batch(struct stream *s)
+{
+	cmdrec_read_info(&s->info, CMDREC_INFO_STREAM);
+	s->devices_sending = READ_ONCE(cmdrec_devices_changed);
+	s->part = CPUS;
+	s->index = 0;
+}
+
+static int put_cpu_ring(struct stream *s, unsigned int cpu)
+{
+	struct cmdrec_ring_info info = { .kind = CMDREC_RING_CPU, .owner = cpu };
+	const struct cmdrec_ring *ring = cmdrec_ring_of_cpu(cpu);
+	union cmdrec_cell *cells;
+	u32 count;
+	int err;
+
+	if (head_of(cpu) == s->next[cpu] || !ring)
+		return 0;
+	err = cmdrec_reserve(&s->reader, ring->capacity);
+	if (err)
+		return err;
+
+	cells = cmdrec_cells(&s->reader, ring->capacity);
+	count = cmdrec_ring_copy(ring, s->next[cpu], cells, &info.head);
+	s->missed += info.head - s->next[cpu] - count;
+	/* A detail waits for its command. */
+	if (count && cells[count - 1].rec.kind == CMDREC_KIND_DETAIL) {
+		count--;
+		info.head--;
+	}
+	WRITE_ONCE(s->next[cpu], info.head);
+	cmdrec_put_section(&s->reader, CMDREC_SEC_RING, &info, sizeof(info));
+	cmdrec_put_cells(&s->reader, cells, count);
+	return 0;
+}
+
+/* Devices come after the records, so that every device that those name is among them. */
+static void put_device_or_close(struct stream *s)
+{
+	const struct cmdrec_device *dev;
+
+	while ((dev = cmdrec_next_device(s->index))) {
+		s->index = dev - cmdrec_devices.all + 1;
+		s->last_id_seen = max(s->last_id_seen, dev->info.id);
+		if (dev->info.id > s->last_id_sent || dev->changed > s->devices_sent) {
+			cmdrec_put_device(&s->reader, dev);
+			return;
+		}
+	}
+
+	s->info.losses[CMDREC_LOSS_STREAM] = s->missed;
+	cmdrec_put_section(&s->reader, CMDREC_SEC_INFO, &s->info, sizeof(s->info));
+	s->last_id_sent = s->last_id_seen;
+	WRITE_ONCE(s->devices_sent, s->devices_sending);
+	WRITE_ONCE(s->part, WAIT);
+}
+
+static int wait_for_news(struct stream *s, bool nonblock)
+{
+	if (nonblock && !READ_ONCE(s->has_news))
+		return -EAGAIN;
+	if (wait_event_interruptible(s->wait, READ_ONCE(s->has_news)))
+		return -ERESTARTSYS;
+	WRITE_ONCE(s->has_news, false);
+	begin_batch(s);
+	return 0;
+}
+
+static int produce(struct cmdrec_reader *reader, bool nonblock)
+{
+	struct stream *s = container_of(reader, struct stream, reader);
+	int err = cmdrec_reserve(reader, cmdrec_root.clock.capacity);
+
+	if (err)
+		return err;
+
+	switch (s->part) {
+	case START:
+		begin_batch(s);
+		cmdrec_put_start(reader, &s->info);
+		break;
+	case WAIT:
+		return wait_for_news(s, nonblock);
+	case CPUS:
+		err = put_cpu_ring(s, s->index);
+		if (!err && ++s->index == nr_cpu_ids) {
+			s->part = DEVICES;
+			s->index = 0;
+		}
+		break;
+	case DEVICES:
+		err = mutex_lock_killable(&cmdrec_devices_lock);
+		if (err)
+			break;
+		put_device_or_close(s);
+		mutex_unlock(&cmdrec_devices_lock);
+		break;
+	}
+	return err;
+}
+
+__poll_t cmdrec_stream_poll(struct file *file, struct poll_table_struct *table)
+{
+	struct stream *s = container_of(file->private_data, struct stream, reader);
+
+	poll_wait(file, &s->wait, table);
+	if (READ_ONCE(s->has_news) || READ_ONCE(s->part) != WAIT ||
+	    READ_ONCE(s->reader.offset) != READ_ONCE(s->reader.length))
+		return EPOLLIN | EPOLLRDNORM;
+	return 0;
+}
+
+int cmdrec_stream_open(struct inode *inode, struct file *file)
+{
+	struct stream *s = kvzalloc(struct_size(s, next, nr_cpu_ids), GFP_KERNEL);
+
+	if (!s)
+		return -ENOMEM;
+	cmdrec_learn_boot_id();
+	cmdrec_upkeep_now();
+
+	cmdrec_reader_init(&s->reader, produce);
+	init_waitqueue_head(&s->wait);
+	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
+		s->next[cpu] = head_of(cpu);
+	file->private_data = &s->reader;
+
+	INIT_DELAYED_WORK(&s->look, look);
+	queue_delayed_work(cmdrec_wq, &s->look, 0);
+	return stream_open(inode, file);
+}
+
+int cmdrec_stream_release(struct inode *inode, struct file *file)
+{
+	struct stream *s = container_of(file->private_data, struct stream, reader);
+
+	cancel_delayed_work_sync(&s->look);
+	return cmdrec_reader_release(inode, file);
+}

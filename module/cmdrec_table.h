@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The in-flight table: a slot for each request, found by its address.
+ *
+ * A key lives within CMDREC_WINDOW places of its hash. blk-mq reuses its requests, so a key stays
+ * when its command ends, and the array of keys is rarely written. When a window is full, a slot
+ * that holds no command is taken over. The kernel never works on one request from two places at
+ * once, so a key is never inserted twice.
+ *
+ * A slot's state has its phase, the OWNED bit and a generation. Whoever sets OWNED by cmpxchg may
+ * write the slot and its key. Nobody waits for it: of two racing closers, one records the command
+ * and the other finds nothing. Each release starts a new generation, so a cmpxchg from a state
+ * read before the key was checked fails if the slot has changed hands since.
+ *
+ * Readers copy a slot between two looks at its state, and ignore OWNED. To allow that, an owner
+ * changes nothing in the ENDED and RETRYING phases, and in the ISSUED phase only what describes
+ * the end. So a command stays visible until its record is in a ring, even to a vmcore.
+ *
+ * Barriers:
+ *   G  the owner's stores before its release; pairs with H and with the cmpxchg that takes it
+ *   H  a look at the state before the key, or the contents, are read
+ *   I  a change of phase before the stores that it allows; pairs with J. The cmpxchg is one too.
+ *   J  the reader's copy before its second look
+ */
+#ifndef CMDREC_TABLE_H
+#define CMDREC_TABLE_H
+
+#include <linux/cache.h>
+#include <linux/hash.h>
+
+#include "cmdrec.h"
+
+#define CMDREC_WINDOW 16
+
+struct cmdrec_slot {
+	u32 state;
+	u32 reserved;
+	union cmdrec_cell cell;
+	struct cmdrec_device *dev;
+} __aligned(64);
+
+struct cmdrec_table {
+	const void **keys;
+	struct cmdrec_slot *slots;
+	unsigned int shift;
+};
+
+extern struct cmdrec_table cmdrec_table;
+
+#define cmdrec_for_each_slot(slot) \
+	for ((slot) = cmdrec_table.slots; (slot) < cmdrec_table.slots + cmdrec_root.slot_count; \
+	     (slot)++)
+
+static __always_inline u32 cmdrec_phase(u32 state)
+{
+	return state & CMDREC_SLOT_PHASE;
+}
+
+static __always_inline bool cmdrec_holds_command(u32 state)
+{
+	return cmdrec_phase(state) >= CMDREC_SLOT_ISSUED;
+}
+
+static inline union cmdrec_cell *cmdrec_slot_detail(const struct cmdrec_slot *slot)
+{
+	return &cmdrec_root.slot_details[slot - cmdrec_table.slots];
+}
+
+static __always_inline u32 cmdrec_slot_state(const struct cmdrec_slot *slot)
+{
+	return smp_load_acquire(&slot->state); /* H, pairs with G */
+}
+
+/* Takes a slot that was seen in @state, unless it has changed or has an owner. */
+static __always_inline bool cmdrec_slot_own(struct cmdrec_slot *slot, u32 state)
+{
+	state &= ~CMDREC_SLOT_OWNED;
+	return try_cmpxchg(&slot->state, &state, state | CMDREC_SLOT_OWNED);
+}
+
+/* Leaves the slot, which was taken in @state, in the phase and with the marks of @bits. */
+static __always_inline void cmdrec_slot_release(struct cmdrec_slot *slot, u32 state, u32 bits)
+{
+	u32 next = (state | (CMDREC_SLOT_GENERATION - 1)) + 1;
+
+	smp_store_release(&slot->state, next + bits); /* G, pairs with H */
+}
+
+/* Leaves the slot as it was found. */
+static inline void cmdrec_slot_return(struct cmdrec_slot *slot, u32 state)
+{
+	cmdrec_slot_release(slot, state, state % CMDREC_SLOT_GENERATION);
+}
+
+static __always_inline size_t cmdrec_home(const void *key)
+{
+	return (unsigned long)key * GOLDEN_RATIO_64 >> cmdrec_table.shift;
+}
+
+/* An owned slot, or NULL, with the state in which it was taken. Returned in registers. */
+struct cmdrec_hold {
+	struct cmdrec_slot *slot;
+	u32 state;
+};
+
+struct cmdrec_hold cmdrec_table_search(const void *key, bool insert);
+
+/* Takes the slot of @key. With @insert, it makes one if there is none and there is room. */
+static __always_inline struct cmdrec_hold cmdrec_table_take(const void *key, bool insert)
+{
+	size_t home = cmdrec_home(key);
+	struct cmdrec_slot *slot = &cmdrec_table.slots[home];
+	const void **place = &cmdrec_table.keys[home];
+
+	/* The first look at the key keeps this CPU off the cache line of another's slot. */
+	if (likely(READ_ONCE(*place) == key)) {
+		u32 state = cmdrec_slot_state(slot);
+
+		if (likely(READ_ONCE(*place) == key && cmdrec_slot_own(slot, state)))
+			return (struct cmdrec_hold){ slot, state };
+	}
+	return cmdrec_table_search(key, insert);
+}
+
+void cmdrec_slot_set_phase(struct cmdrec_slot *slot, u32 state, u32 phase);
+void cmdrec_table_mark(const void *key, u64 time_ns, u32 mark);
+
+/* These take nothing. A copy has the slot's state as its .seq, and @detail may be NULL. */
+bool cmdrec_slot_read(const struct cmdrec_slot *slot, union cmdrec_cell *cell,
+		      union cmdrec_cell *detail);
+bool cmdrec_table_peek(const void *key, union cmdrec_cell *cell);
+
+static inline bool cmdrec_is_out(const union cmdrec_cell *copy)
+{
+	return cmdrec_phase(copy->rec.seq) == CMDREC_SLOT_ISSUED;
+}
+
+size_t cmdrec_table_bytes(void);
+int cmdrec_table_init(void);
+void cmdrec_table_exit(void);
+
+#endif

@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * What probes cannot do for a device: give it a store, read its identity, notice its removal and
+ * recycle its descriptor. One work item does it all, when a probe asks and once a second.
+ */
+#include <linux/irq_work.h>
+#include <linux/sizes.h>
+#include <linux/tracepoint.h>
+#include <linux/utsname.h>
+#include <linux/workqueue.h>
+
+#include "cmdrec_attempt.h"
+#include "cmdrec_device.h"
+#include "cmdrec_hooks.h"
+
+/* Removed devices without an incident that are kept even when there is room for more. */
+#define REMOVED_MAX 256
+
+static bool ticked;
+
+/* The order in which removed devices are forgotten; the longest removed first in each class. */
+enum worth { PHANTOM, HEALTHY, FAILED, WORTHS };
+
+static enum worth worth_of(const struct cmdrec_device *dev)
+{
+	if (dev->info.flags & CMDREC_DEV_PHANTOM)
+		return PHANTOM;
+	return dev->info.incident.end_ms ? FAILED : HEALTHY;
+}
+
+/* Forgets the removed device that is worth least, from @least to @most. */
+static bool recycle(enum worth least, enum worth most)
+{
+	struct cmdrec_device *dev, *best = NULL;
+
+	cmdrec_for_each_device(dev) {
+		enum worth worth = worth_of(dev);
+
+		if (dev->state != CMDREC_DEVICE_REMOVED || worth < least || worth > most)
+			continue;
+		if (!best || worth < worth_of(best) ||
+		    (worth == worth_of(best) && dev->info.removed_ns < best->info.removed_ns))
+			best = dev;
+	}
+	if (best)
+		cmdrec_device_free(best);
+	return best;
+}
+
+/* Probes cannot recycle, so an eighth of the descriptors is kept free for them. */
+static void keep_room(void)
+{
+	unsigned int limit = cmdrec_root.info.max_devices - cmdrec_root.info.max_devices / 8;
+	unsigned int used = 0, healthy = 0;
+	struct cmdrec_device *dev;
+
+	cmdrec_for_each_device(dev) {
+		used++;
+		healthy += dev->state == CMDREC_DEVICE_REMOVED && worth_of(dev) == HEALTHY;
+	}
+	for (; healthy > REMOVED_MAX && recycle(HEALTHY, HEALTHY); healthy--)
+		used--;
+	while (used > limit && recycle(PHANTOM, FAILED))
+		used--;
+}
+
+static bool fits(size_t bytes)
+{
+	return cmdrec_pool_bytes(CMDREC_POOL_STORES) + PAGE_ALIGN(bytes) <=
+	       (size_t)cmdrec_root.info.device_mb * SZ_1M;
+}
+
+/* Makes room, if it must, at the cost of removed devices up to the worth @most. */
+static struct cmdrec_store *try_store(u32 shards, u32 depth, enum worth most)
+{
+	while (!fits(cmdrec_store_bytes(shards, depth))) {
+		if (!recycle(HEALTHY, most))
+			return NULL;
+	}
+	return cmdrec_store_create(shards, depth);
+}
+
+/* Shards spare CPUs each other's cache lines, but are not worth a large share of the budget. */
+static u32 shards_for(const struct cmdrec_device *dev, u32 depth)
+{
+	size_t share = (size_t)cmdrec_root.info.device_mb * SZ_1M / 16;
+	u32 shards = 1;
+
+	if (dev->queue && dev->queue->nr_hw_queues > 1)
+		shards = min_t(u32, roundup_pow_of_two(num_present_cpus()), CMDREC_SHARDS_MAX);
+	while (shards > 1 && cmdrec_store_bytes(shards, depth) > share)
+		shards /= 2;
+	return shards;
+}
+
+static void set_flags(struct cmdrec_device *dev, u16 clear, u16 set)
+{
+	u16 flags = (dev->info.flags & ~clear) | set;
+
+	if (flags != dev->info.flags)
+		dev->changed = ++cmdrec_devices_changed;
+	WRITE_ONCE(dev->info.flags, flags);
+}
+
+static void attach_store(struct cmdrec_device *dev)
+{
+	bool has_media = dev->info.kind == CMDREC_DEV_SCSI ||
+			 dev->info.kind == CMDREC_DEV_NVME_NAMESPACE;
+	u32 depth = min(cmdrec_root.info.device_depth, has_media ? U32_MAX : 256);
+	struct cmdrec_store *store = try_store(shards_for(dev, depth), depth, HEALTHY);
+
+	if (!store) {
+		store = try_store(1, CMDREC_LEAD_UP, FAILED);
+		if (!store) {
+			set_flags(dev, 0, CMDREC_DEV_NO_RINGS);
+			return;
+		}
+		set_flags(dev, 0, depth > CMDREC_LEAD_UP ? CMDREC_DEV_SHORT_HISTORY : 0);
+	}
+	if (dev->info.flags & CMDREC_DEV_NO_RINGS)
+		set_flags(dev, CMDREC_DEV_NO_RINGS, CMDREC_DEV_LATE_RINGS);
+
+	cmdrec_file_early(dev, store, false);
+	/* Pairs with the address dependency in cmdrec_store_of(). */
+	smp_store_release(&dev->store, store);
+	dev->filing = true;
+}
+
+/* A scan makes a device for every address that it tries. */
+static bool may_be_phantom(const struct cmdrec_device *dev)
+{
+	return READ_ONCE(dev->scanning) && !dev->info.incident.number;
+}
+
+static bool has_left(const struct cmdrec_device *dev)
+{
+	struct request_queue *q = dev->queue;
+
+	if (!q)
+		return READ_ONCE(dev->gone);
+	/* A namespace that was never added is released without its queue being marked. */
+	if (dev->info.kind == CMDREC_DEV_NVME_NAMESPACE && !READ_ONCE(q->disk))
+		return true;
+	return blk_queue_dying(q) && percpu_ref_is_zero(&q->q_usage_counter);
+}
+
+static void start_removal(struct cmdrec_device *dev)
+{
+	struct cmdrec_attempt event;
+
+	cmpxchg(dev->home, dev, NULL);
+	WRITE_ONCE(dev->state, CMDREC_DEVICE_LEAVING);
+	dev->info.removed_ns = cmdrec_now();
+	dev->changed = ++cmdrec_devices_changed;
+
+	if (may_be_phantom(dev)) {
+		set_flags(dev, 0, CMDREC_DEV_PHANTOM);
+	} else if (READ_ONCE(cmdrec_recording)) {
+		cmdrec_event_prepare(&event, dev, CMDREC_EV_REMOVED, false);
+		cmdrec_event_disown(&event);
+		event.rec.flags |= CMDREC_F_INFERRED;
+		cmdrec_attempt_finish(&event);
+	}
+}
+
+/*
+ * A command is often followed by a change that no other command follows, such as a size being
+ * set. So what is read on a probe's request is read once more at the next tick.
+ */
+static void refresh(struct cmdrec_device *dev, bool tick)
+{
+	bool resized = dev->info.block_size && dev->queue &&
+		       dev->info.block_size != queue_logical_block_size(dev->queue);
+	bool stale = READ_ONCE(dev->stale);
+
+	if (stale || (tick && (dev->recheck || resized))) {
+		smp_store_mb(dev->stale, false); /* a later cmdrec_device_touch() must find it so */
+		dev->recheck = !cmdrec_identify(dev) || stale;
+	}
+	if (!may_be_phantom(dev))
+		cmdrec_hooks_watch(dev);
+}
+
+static void tend(struct cmdrec_device *dev, bool tick)
+{
+	bool failed_before = dev->info.flags & CMDREC_DEV_NO_RINGS;
+
+	refresh(dev, tick);
+	if (!dev->store && !may_be_phantom(dev) && (tick || !failed_before))
+		attach_store(dev);
+	if (has_left(dev))
+		start_removal(dev);
+}
+
+static void finish_pending(void)
+{
+	struct cmdrec_device *dev;
+	bool removed = false;
+
+	cmdrec_for_each_device(dev) {
+		if (dev->filing)
+			cmdrec_file_early(dev, dev->store, true);
+		dev->filing = false;
+		if (dev->state != CMDREC_DEVICE_UNREACHABLE)
+			continue;
+		if (dev->queue)
+			blk_put_queue(dev->queue);
+		dev->queue = NULL;
+		WRITE_ONCE(dev->state, CMDREC_DEVICE_REMOVED);
+		removed = true;
+	}
+	if (removed)
+		cmdrec_attempts_sweep(false);
+}
+
+static void wait_for_probes(void)
+{
+	mutex_unlock(&cmdrec_devices_lock);
+	cmdrec_hooks_synchronize();
+	mutex_lock(&cmdrec_devices_lock);
+}
+
+static void upkeep(struct work_struct *work)
+{
+	bool tick = xchg(&ticked, false), pending = false;
+	struct cmdrec_device *dev;
+
+	mutex_lock(&cmdrec_devices_lock);
+	keep_room();
+	cmdrec_for_each_device(dev) {
+		if (dev->state == CMDREC_DEVICE_LIVE)
+			tend(dev, tick);
+		if (dev->state == CMDREC_DEVICE_LEAVING)
+			WRITE_ONCE(dev->state, CMDREC_DEVICE_UNREACHABLE);
+		pending |= dev->filing || dev->state == CMDREC_DEVICE_UNREACHABLE;
+		cond_resched();
+	}
+	if (pending) {
+		wait_for_probes();
+		finish_pending();
+	}
+	mutex_unlock(&cmdrec_devices_lock);
+
+	if (tick)
+		cmdrec_hooks_count_missed();
+}
+
+static DECLARE_WORK(upkeep_work, upkeep);
+
+static void kicked(struct irq_work *work)
+{
+	queue_work(cmdrec_wq, &upkeep_work);
+}
+
+/* queue_work() takes a lock. */
+static DEFINE_IRQ_WORK(kick_work, kicked);
+
+void cmdrec_upkeep_kick(void)
+{
+	irq_work_queue(&kick_work);
+}
+
+/*
+ * For a reader: brings identities and removals up to date, without waiting for upkeep, which may
+ * itself be waiting on a machine that is in trouble.
+ */
+void cmdrec_upkeep_now(void)
+{
+	struct cmdrec_device *dev;
+
+	mutex_lock(&cmdrec_devices_lock);
+	cmdrec_for_each_device(dev) {
+		if (dev->state != CMDREC_DEVICE_LIVE)
+			continue;
+		cmdrec_identify(dev);
+		if (has_left(dev) && (dev->store || may_be_phantom(dev)))
+			start_removal(dev);
+		cond_resched();
+	}
+	mutex_unlock(&cmdrec_devices_lock);
+}
+
+static void tick(struct work_struct *work)
+{
+	struct cmdrec_info *info = &cmdrec_root.info;
+	const char *host = init_utsname()->nodename;
+
+	cmdrec_clock_tick();
+	if (strncmp(info->host, host, sizeof(info->host)))
+		memcpy_and_pad(info->host, sizeof(info->host), host, strnlen(host, __NEW_UTS_LEN), 0);
+
+	WRITE_ONCE(ticked, true);
+	queue_work(cmdrec_wq, &upkeep_work);
+	queue_delayed_work(cmdrec_wq, to_delayed_work(work), round_jiffies_relative(HZ));
+}
+
+static DECLARE_DELAYED_WORK(tick_work, tick);
+
+void cmdrec_upkeep_start(void)
+{
+	tick(&tick_work.work);
+}
+
+/* The probes are gone by now. */
+void cmdrec_upkeep_stop(void)
+{
+	cancel_delayed_work_sync(&tick_work);
+	irq_work_sync(&kick_work);
+	cancel_work_sync(&upkeep_work);
+}
