@@ -35,7 +35,15 @@ $(O)/san/%.o: %.c
 $(O)/san/libcmdrec.a: $(patsubst %.c,$(O)/san/%.o,$(wildcard lib/*.c))
 	$(archive)
 
-$(HOST_TESTS): %: %.o $(O)/san/libcmdrec.a
+SYNTH = $(addprefix tests/synth/,parts.o records.o run.o)
+
+$(O)/san/libsynth.a: $(addprefix $(O)/san/,$(SYNTH))
+	$(archive)
+
+$(O)/synth-capture: $(addprefix $(O)/,tests/synth/synth-capture.o $(SYNTH) libcmdrec.a)
 	$(link)
 
--include $(wildcard $(O)/san/*/*.d $(O)/san/*/*/*.d)
+$(HOST_TESTS): %: %.o $(O)/san/libsynth.a $(O)/san/libcmdrec.a
+	$(link)
+
+-include $(wildcard $(O)/tests/*/*.d $(O)/san/*/*.d $(O)/san/*/*/*.d)
