@@ -160,8 +160,8 @@ static void put_times(const struct cmdrec_capture *cap, struct cmdrec_out *out,
 	cmdrec_json_maybe(out, "end_ns", end_seen, cmdrec_end_ns(item->rec));
 }
 
-void cmdrec_json_item(const struct cmdrec_view *view, struct cmdrec_out *out,
-		      const struct cmdrec_item *item)
+void cmdrec_json_open_item(const struct cmdrec_view *view, struct cmdrec_out *out,
+			   const struct cmdrec_item *item)
 {
 	const struct cmdrec_device *device = item->device;
 	const struct cmdrec_record *rec = item->rec;
@@ -189,6 +189,12 @@ void cmdrec_json_item(const struct cmdrec_view *view, struct cmdrec_out *out,
 	cmdrec_json_string(out, "comm", item->comm);
 	cmdrec_json_number(out, "cpu", rec->cpu);
 	put_inferred(out, item->inferred);
+}
+
+void cmdrec_json_item(const struct cmdrec_view *view, struct cmdrec_out *out,
+		      const struct cmdrec_item *item)
+{
+	cmdrec_json_open_item(view, out, item);
 	cmdrec_json_close(out);
 }
 

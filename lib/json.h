@@ -67,5 +67,8 @@ void cmdrec_json_device(const struct cmdrec_view *view, struct cmdrec_out *out,
 			const struct cmdrec_device *device);
 void cmdrec_json_item(const struct cmdrec_view *view, struct cmdrec_out *out,
 		      const struct cmdrec_item *item);
+/* The same left open, for more keys or to be nested. */
+void cmdrec_json_open_item(const struct cmdrec_view *view, struct cmdrec_out *out,
+			   const struct cmdrec_item *item);
 
 #endif

@@ -229,9 +229,11 @@ static const char *find_live_conflict(const struct cmdrec_options *opts)
 		return "-f and --watch do not go with --triage, --stats, --devices or --check";
 	if (opts->follow && !opts->format->item)
 		return "-f needs a format that lists commands as they come: text, hex, json or pcapng";
-	if (opts->follow &&
-	    (opts->in_flight || opts->last != UINT64_MAX || opts->before || opts->after))
-		return "-f shows each command as it ends, so --in-flight, -n, -A and -B do not apply";
+	if (opts->follow && (opts->in_flight || opts->last != UINT64_MAX))
+		return "-f shows each command as it ends, so --in-flight and -n do not apply";
+	if (opts->watch &&
+	    (cmdrec_has_filters(opts) || opts->since || opts->until || opts->last != UINT64_MAX))
+		return "--watch saves whole captures, and selects with -d only";
 	if (opts->watch && opts->output)
 		return "--watch names its own files, and takes no -o";
 	return NULL;

@@ -112,8 +112,7 @@ static void put_device(struct cmdrec_out *out, const struct cmdrec_view *view,
 	cmdrec_puts(out, ",\"path\":");
 	cmdrec_put_quoted(out, stats->device->path);
 	cmdrec_printf(out, ",\"device_id\":%u,\"filtered\":%s", stats->device->info.id,
-		      view->filtered || view->cap->info.flags & CMDREC_INFO_SELECTED ? "true" :
-										       "false");
+		      view->filtered ? "true" : "false");
 	if (stats->since_ns <= stats->until_ns)
 		cmdrec_printf(out, ",\"since_ns\":%" PRIu64 ",\"until_ns\":%" PRIu64,
 			      stats->since_ns, stats->until_ns);

@@ -262,7 +262,7 @@ void cmdrec_stats_text(const struct cmdrec_stats *stats, struct cmdrec_out *out)
 {
 	const struct cmdrec_view *view = stats->view;
 
-	if (view->filtered || view->cap->info.flags & CMDREC_INFO_SELECTED)
+	if (view->filtered)
 		cmdrec_puts(out,
 			    "The input is filtered: these figures are of what was selected.\n\n");
 	if (view->interval_ns) {

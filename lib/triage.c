@@ -20,11 +20,6 @@ static bool is_recovery(const struct cmdrec_item *item)
 	return item->is_event || item->rec->flags & CMDREC_F_RECOVERY;
 }
 
-static bool is_filtered(const struct cmdrec_view *view)
-{
-	return view->filtered || view->cap->info.flags & CMDREC_INFO_SELECTED;
-}
-
 /* Which of the incident's candidates for first failure a bad item is one of. */
 static ssize_t *candidate(struct cmdrec_incident *incident, const struct cmdrec_item *item)
 {
@@ -59,10 +54,10 @@ static void tally_item(struct cmdrec_tally *tally, const struct cmdrec_item *ite
 	} else if (!is_recovery(item)) {
 		tally->outcome[item->outcome]++;
 		tally->failed_requests += rec->error != 0;
-	} else if (rec->kind == CMDREC_KIND_NVME_ADMIN && item->opcode == 0x08) {
+	} else if (cmdrec_is_nvme_abort(rec)) {
 		/* An Abort that succeeds sets bit 0 of its result if it aborted nothing. */
-		bool in_vain = item->outcome == CMDREC_OK && item->detail &&
-			       item->detail->has_result && item->detail->result & 1;
+		uint32_t result;
+		bool in_vain = cmdrec_nvme_result(item, &result) && result & 1;
 
 		tally_event(tally, CMDREC_EV_ABORT, in_vain ? CMDREC_ERROR : item->outcome);
 	}
@@ -92,7 +87,7 @@ static struct cmdrec_incident *incident_for(struct cmdrec_triage *triage,
 		triage->incidents = more;
 	}
 	if (state->incidents && triage->incidents[state->latest].number &&
-	    item->incident > triage->incidents[state->latest].number && !is_filtered(triage->view))
+	    item->incident > triage->incidents[state->latest].number && !triage->view->filtered)
 		triage->forgotten += item->incident - triage->incidents[state->latest].number - 1;
 	state->incidents++;
 	state->latest = triage->incident_count++;
@@ -229,7 +224,7 @@ static bool counted_incident(const struct cmdrec_view *view, const struct cmdrec
 {
 	uint64_t end_ns = cmdrec_last_bad_ns(device);
 
-	return view->device_selected[device->index] && !is_filtered(view) &&
+	return view->device_selected[device->index] && !view->filtered &&
 	       device->info.incident.number && end_ns >= view->since_ns &&
 	       end_ns <= view->until_ns &&
 	       end_ns > MAX(view->cap->info.cleared_ns, device->info.cleared_ns);
@@ -264,7 +259,7 @@ static unsigned int find_doubts(const struct cmdrec_triage *triage)
 			 triage->watched_ns <= info->loaded_ns + 1000000000 && !info->cleared_ns;
 	bool brief_watch = !from_boot && cap->until_ns < triage->watched_ns + SHORT_WATCH_NS;
 
-	return (is_filtered(triage->view) ? CMDREC_DOUBT_FILTERED : 0) |
+	return (triage->view->filtered ? CMDREC_DOUBT_FILTERED : 0) |
 	       (cap->damaged || info->flags & CMDREC_INFO_DAMAGED ? CMDREC_DOUBT_DAMAGED : 0) |
 	       (info->stopped_ns || !info->started_ns ? CMDREC_DOUBT_STOPPED : 0) |
 	       (brief_watch && info->started_ns ? CMDREC_DOUBT_SHORT : 0) |

@@ -2,6 +2,7 @@
 /* The triage as one JSON object. Commands and events in it are as --format json writes them. */
 #include <inttypes.h>
 
+#include "json.h"
 #include "triage.h"
 
 struct json {
@@ -22,60 +23,22 @@ static const char *const doubts[] = {
 };
 
 static const char *const fates[] = {
-	[CMDREC_FATE_NONE] = "null",
-	[CMDREC_FATE_SUCCEEDED] = "\"succeeded\"",
-	[CMDREC_FATE_FAILED] = "\"failed\"",
-	[CMDREC_FATE_PENDING] = "\"pending\"",
-	[CMDREC_FATE_RETURNED] = "\"returned\"",
-	[CMDREC_FATE_UNKNOWN] = "\"unknown\"",
+	[CMDREC_FATE_SUCCEEDED] = "succeeded", [CMDREC_FATE_FAILED] = "failed",
+	[CMDREC_FATE_PENDING] = "pending",     [CMDREC_FATE_RETURNED] = "returned",
+	[CMDREC_FATE_UNKNOWN] = "unknown",
 };
 
-static void put_string(struct cmdrec_out *out, const char *before, const char *text)
-{
-	cmdrec_puts(out, before);
-	if (*text)
-		cmdrec_put_quoted(out, text);
-	else
-		cmdrec_puts(out, "null");
-}
-
-static void put_time(struct cmdrec_out *out, const char *before, uint64_t time_ns)
-{
-	cmdrec_puts(out, before);
-	if (time_ns)
-		cmdrec_put_number(out, time_ns);
-	else
-		cmdrec_puts(out, "null");
-}
-
-static const char *truth(bool value)
-{
-	return value ? "true" : "false";
-}
-
-/* Leaves the object open, for more keys. */
-static void open_item(const struct json *json, const struct cmdrec_item *item)
-{
-	struct cmdrec_out *out = json->out;
-
-	/* The line fits in an empty buffer, so its "}\n" is still there to be taken back. */
-	if (cmdrec_flush(out))
-		return;
-	cmdrec_format_json.item(json->triage->view, out, NULL, item);
-	out->used -= 2;
-}
-
-static void put_entry(const struct json *json, const char *before, ssize_t index)
+static void put_entry(const struct json *json, const char *key, ssize_t index)
 {
 	struct cmdrec_item item;
 
-	cmdrec_puts(json->out, before);
+	cmdrec_json_key(json->out, key);
 	if (index < 0) {
 		cmdrec_puts(json->out, "null");
 		return;
 	}
 	cmdrec_decode(json->cap, index, &item);
-	open_item(json, &item);
+	cmdrec_json_open_item(json->triage->view, json->out, &item);
 	cmdrec_puts(json->out, "}");
 }
 
@@ -88,10 +51,12 @@ static void put_together(const struct json *json, const struct cmdrec_episode *e
 		cmdrec_puts(out, ",\"together\":null");
 		return;
 	}
-	put_string(out, ",\"together\":{\"host\":", group.one_host ? group.example->host : "");
-	put_string(out, ",\"adapter\":", group.example->adapter);
-	cmdrec_printf(out, ",\"failing\":%zu,\"devices\":%zu,\"spread_ns\":%" PRIu64 "}",
-		      group.failing, group.drives, group.spread_ns);
+	cmdrec_printf(out, ",\"together\":{\"failing\":%zu", group.failing);
+	cmdrec_json_number(out, "devices", group.drives);
+	cmdrec_json_string(out, "host", group.one_host ? group.example->host : NULL);
+	cmdrec_json_string(out, "adapter", group.example->adapter);
+	cmdrec_json_number(out, "spread_ns", group.spread_ns);
+	cmdrec_puts(out, "}");
 }
 
 static void put_failure(const struct json *json, const char *key, size_t number)
@@ -108,20 +73,21 @@ static void put_failure(const struct json *json, const char *key, size_t number)
 	}
 	episode = &json->triage->episodes[number];
 	cmdrec_failure_examine(&failure, json->cap, episode->culprit);
-	open_item(json, &failure.item);
-	put_string(out, ",\"summary\":", cmdrec_failure_words(words, &failure.item));
-	cmdrec_printf(out, ",\"request\":%s,\"retries\":%u,\"partial\":%s", fates[failure.fate],
-		      failure.retries, truth(failure.partial));
+	cmdrec_json_open_item(json->triage->view, json->out, &failure.item);
+	cmdrec_json_string(out, "summary", cmdrec_failure_words(words, &failure.item));
+	cmdrec_json_string(out, "request", fates[failure.fate]);
+	cmdrec_json_number(out, "retries", failure.retries);
+	cmdrec_json_bool(out, "partial", failure.partial);
 	cmdrec_printf(out,
 		      ",\"before\":{\"commands\":%zu,\"not_ok\":%zu,\"slowest_ns\":%" PRIu64 "}",
 		      failure.before, failure.before_not_ok, failure.before_slowest_ns);
-	put_entry(json, ",\"management\":", failure.management);
+	put_entry(json, "management", failure.management);
 	if (failure.hung)
 		cmdrec_printf(out, ",\"meanwhile\":{\"waiting\":%zu,\"succeeded\":%zu}",
 			      failure.waiting, failure.completed);
 	else
 		cmdrec_puts(out, ",\"meanwhile\":null");
-	put_time(out, ",\"last_success_ns\":", failure.last_success_ns);
+	cmdrec_json_maybe(out, "last_success_ns", failure.last_success_ns, failure.last_success_ns);
 	put_together(json, episode);
 	cmdrec_puts(out, "}");
 }
@@ -131,7 +97,7 @@ static void open_device(struct cmdrec_out *out, const char *separator,
 {
 	cmdrec_puts(out, separator);
 	put_string(out, "{\"device\":", device->name);
-	put_string(out, ",\"path\":", device->path);
+	cmdrec_json_string(out, "path", device->path);
 	cmdrec_printf(out, ",\"device_id\":%u", device->info.id);
 }
 
@@ -167,8 +133,8 @@ static void put_incidents(const struct json *json)
 			      ",\"begin_ns\":%" PRIu64 ",\"end_ns\":%" PRIu64 ",\"partial\":%s",
 			      incident->begin_ns, incident->end_ns, truth(incident->partial));
 		put_tally(out, &incident->tally);
-		put_entry(json, ",\"first_failure\":", incident->first);
-		put_entry(json, ",\"first_failed_request\":", incident->first_failed_request);
+		put_entry(json, "first_failure", incident->first);
+		put_entry(json, "first_failed_request", incident->first_failed_request);
 		cmdrec_puts(out, "}");
 	}
 	cmdrec_puts(out, "]");
@@ -183,8 +149,8 @@ static void put_in_flight(const struct json *json)
 		open_device(json->out, i ? "," : "", state->device);
 		cmdrec_printf(json->out, ",\"commands\":%zu,\"stuck\":%zu", state->in_flight,
 			      state->stuck);
-		put_entry(json, ",\"oldest\":", state->oldest);
-		put_entry(json, ",\"step\":", state->step);
+		put_entry(json, "oldest", state->oldest);
+		put_entry(json, "step", state->step);
 		cmdrec_puts(json->out, "}");
 	}
 	cmdrec_puts(json->out, "]");
@@ -201,7 +167,7 @@ static void put_devices(const struct json *json, const char *key, cmdrec_member_
 		if (!member(json->triage, json->cap->devices[i], &time_ns))
 			continue;
 		open_device(json->out, separator, json->cap->devices[i]);
-		put_time(json->out, ",\"time_ns\":", time_ns);
+		cmdrec_json_maybe(json->out, "time_ns", time_ns, time_ns);
 		cmdrec_puts(json->out, "}");
 		separator = ",";
 	}
@@ -232,11 +198,11 @@ void cmdrec_triage_json(const struct cmdrec_triage *triage, struct cmdrec_out *o
 	const struct json json = { triage, cap, out };
 
 	put_string(out, "{\"type\":\"triage\",\"verdict\":", verdicts[triage->verdict]);
-	put_string(out, ",\"host\":", cap->host);
-	put_time(out, ",\"time_ns\":", cap->info.time_ns);
-	put_time(out, ",\"wall_ns\":", cap->info.clocks.wall_ns);
-	put_time(out, ",\"watched_ns\":", triage->watched_ns);
-	put_time(out, ",\"complete_ns\":", cap->since_ns <= cap->until_ns ? cap->since_ns : 0);
+	cmdrec_json_string(out, "host", cap->host);
+	cmdrec_json_number(out, "time_ns", cap->info.time_ns);
+	cmdrec_json_number(out, "wall_ns", cap->info.clocks.wall_ns);
+	cmdrec_json_maybe(out, "watched_ns", triage->watched_ns, triage->watched_ns);
+	cmdrec_json_maybe(out, "complete_ns", cap->since_ns <= cap->until_ns, cap->since_ns);
 	put_caveats(&json);
 	put_failure(&json, "first_failure", 0);
 	put_failure(&json, "latest_failure", triage->episode_count - 1);

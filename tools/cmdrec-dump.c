@@ -54,9 +54,10 @@ static enum cmdrec_status read_input(const struct cmdrec_options *opts, struct c
 {
 	const char *path = opts->operand_count ? opts->operands[0] : "-";
 	const char *file = strcmp(path, "-") ? path : "/dev/stdin";
+	bool needs_history = opts->format != &cmdrec_format_prometheus || opts->check;
 
 	if (opts->live || (!opts->operand_count && !stdin_has_input()))
-		return cmdrec_live_read(cap, "ring", err);
+		return cmdrec_live_read(cap, needs_history ? "ring" : "brief", err);
 	if (is_disk(path))
 		return cmdrec_fail(err, CMDREC_USAGE, "%s is a disk, not a capture; use -d %s",
 				   path, path);

@@ -36,14 +36,13 @@ struct follower {
 	size_t context_count;
 	struct cmdrec_view view; /* of the latest batch */
 	void *state;		 /* the format's */
-	bool begun, trouble;
+	bool begun;
 	uint64_t missed;
 	uint64_t delivered_ns; /* everything that ended before this has been read */
 };
 
 static void put_item(struct follower *f, const struct cmdrec_item *item)
 {
-	f->trouble |= item->bad;
 	f->opts.format->item(&f->view, &f->output.out, f->state, item);
 }
 
@@ -239,8 +238,6 @@ static enum cmdrec_status follow(struct follower *f, int fd, struct cmdrec_error
 	/* A stream has no end of its own, so "| head" is one way to give it one. */
 	if (cmdrec_flush(&f->output.out) == -EPIPE)
 		f->output.out.error = 0;
-	if (f->opts.check && f->trouble && (!status || status == CMDREC_DAMAGED))
-		return CMDREC_TROUBLE;
 	return status;
 }
 
