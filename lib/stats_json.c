@@ -2,6 +2,7 @@
 /* The statistics as JSON: one line for each device. */
 #include <inttypes.h>
 
+#include "json.h"
 #include "stats.h"
 
 static const char *const percentile_keys[CMDREC_PERCENTILES] = { "p50", "p90", "p99", "p999" };
@@ -47,10 +48,7 @@ static void put_opcodes(struct cmdrec_out *out, const struct cmdrec_device_stats
 		cmdrec_printf(out, "%s{\"op\":\"%s\",\"name\":", i ? "," : "",
 			      cmdrec_op_name(row->op));
 		cmdrec_put_quoted(out, row->name);
-		if (row->opcode < 0)
-			cmdrec_puts(out, ",\"opcode\":null");
-		else
-			cmdrec_printf(out, ",\"opcode\":%d", row->opcode);
+		cmdrec_json_maybe(out, "opcode", row->opcode >= 0, row->opcode);
 		put_figures(out, &row->figures);
 		cmdrec_puts(out, "}");
 	}
@@ -65,10 +63,7 @@ static void put_processes(struct cmdrec_out *out, const struct cmdrec_device_sta
 
 		cmdrec_puts(out, i ? ",{\"comm\":" : "{\"comm\":");
 		cmdrec_put_quoted(out, process->comm);
-		if (process->pid)
-			cmdrec_printf(out, ",\"pid\":%u", process->pid);
-		else
-			cmdrec_puts(out, ",\"pid\":null");
+		cmdrec_json_maybe(out, "pid", process->pid, process->pid);
 		cmdrec_printf(out, ",\"count\":%u,\"inferred\":%u,\"bytes\":%" PRIu64 "}",
 			      process->count, process->inferred, process->bytes);
 	}
@@ -107,17 +102,15 @@ static void put_since_load(struct cmdrec_out *out, const struct cmdrec_device_in
 static void put_device(struct cmdrec_out *out, const struct cmdrec_view *view,
 		       const struct cmdrec_device_stats *stats)
 {
-	cmdrec_puts(out, "{\"type\":\"stats\",\"device\":");
-	cmdrec_put_quoted(out, stats->device->name);
-	cmdrec_puts(out, ",\"path\":");
-	cmdrec_put_quoted(out, stats->device->path);
-	cmdrec_printf(out, ",\"device_id\":%u,\"filtered\":%s", stats->device->info.id,
-		      view->filtered ? "true" : "false");
-	if (stats->since_ns <= stats->until_ns)
-		cmdrec_printf(out, ",\"since_ns\":%" PRIu64 ",\"until_ns\":%" PRIu64,
-			      stats->since_ns, stats->until_ns);
-	else
-		cmdrec_puts(out, ",\"since_ns\":null,\"until_ns\":null");
+	bool known = stats->since_ns <= stats->until_ns;
+
+	cmdrec_json_open(out, "stats");
+	cmdrec_json_string(out, "device", stats->device->name);
+	cmdrec_json_string(out, "path", stats->device->path);
+	cmdrec_json_number(out, "device_id", stats->device->info.id);
+	cmdrec_json_bool(out, "filtered", view->filtered);
+	cmdrec_json_maybe(out, "since_ns", known, stats->since_ns);
+	cmdrec_json_maybe(out, "until_ns", known, stats->until_ns);
 	put_figures(out, &stats->all);
 	for (int i = 0; i < CMDREC_OUTCOMES; i++)
 		cmdrec_printf(out, "%s\"%s\":%u", i ? "," : ",\"outcomes\":{",
@@ -130,7 +123,7 @@ static void put_device(struct cmdrec_out *out, const struct cmdrec_view *view,
 	put_processes(out, stats);
 	put_intervals(out, view, stats);
 	put_since_load(out, &stats->device->info);
-	cmdrec_puts(out, "}\n");
+	cmdrec_json_close(out);
 }
 
 void cmdrec_stats_json(const struct cmdrec_stats *stats, struct cmdrec_out *out)

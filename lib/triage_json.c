@@ -95,8 +95,8 @@ static void put_failure(const struct json *json, const char *key, size_t number)
 static void open_device(struct cmdrec_out *out, const char *separator,
 			const struct cmdrec_device *device)
 {
-	cmdrec_puts(out, separator);
-	put_string(out, "{\"device\":", device->name);
+	cmdrec_printf(out, "%s{\"device\":", separator);
+	cmdrec_put_quoted(out, device->name);
 	cmdrec_json_string(out, "path", device->path);
 	cmdrec_printf(out, ",\"device_id\":%u", device->info.id);
 }
@@ -129,9 +129,9 @@ static void put_incidents(const struct json *json)
 		const struct cmdrec_incident *incident = &json->triage->incidents[i];
 
 		open_device(out, i ? "," : "", incident->device);
-		cmdrec_printf(out,
-			      ",\"begin_ns\":%" PRIu64 ",\"end_ns\":%" PRIu64 ",\"partial\":%s",
-			      incident->begin_ns, incident->end_ns, truth(incident->partial));
+		cmdrec_json_number(out, "begin_ns", incident->begin_ns);
+		cmdrec_json_number(out, "end_ns", incident->end_ns);
+		cmdrec_json_bool(out, "partial", incident->partial);
 		put_tally(out, &incident->tally);
 		put_entry(json, "first_failure", incident->first);
 		put_entry(json, "first_failed_request", incident->first_failed_request);
@@ -182,7 +182,7 @@ static void put_caveats(const struct json *json)
 	for (size_t i = 0; i < sizeof(doubts) / sizeof(*doubts); i++) {
 		if (!(json->triage->doubts & 1U << i))
 			continue;
-		put_string(json->out, separator, doubts[i]);
+		cmdrec_printf(json->out, "%s\"%s\"", separator, doubts[i]);
 		separator = ",";
 	}
 	cmdrec_puts(json->out, "],\"losses\":");
@@ -197,7 +197,8 @@ void cmdrec_triage_json(const struct cmdrec_triage *triage, struct cmdrec_out *o
 	const struct cmdrec_capture *cap = triage->view->cap;
 	const struct json json = { triage, cap, out };
 
-	put_string(out, "{\"type\":\"triage\",\"verdict\":", verdicts[triage->verdict]);
+	cmdrec_json_open(out, "triage");
+	cmdrec_json_string(out, "verdict", verdicts[triage->verdict]);
 	cmdrec_json_string(out, "host", cap->host);
 	cmdrec_json_number(out, "time_ns", cap->info.time_ns);
 	cmdrec_json_number(out, "wall_ns", cap->info.clocks.wall_ns);
@@ -212,5 +213,5 @@ void cmdrec_triage_json(const struct cmdrec_triage *triage, struct cmdrec_out *o
 	put_devices(&json, "offline", cmdrec_triage_offline);
 	put_devices(&json, "removed", cmdrec_triage_removed);
 	put_devices(&json, "healthy", cmdrec_triage_healthy);
-	cmdrec_puts(out, "}\n");
+	cmdrec_json_close(out);
 }
