@@ -16,12 +16,12 @@
 #define CMDREC_PTR(type) __u64
 #endif
 
-#define CMDREC_ROOT_SYMBOL "cmdrec_root"
-#define CMDREC_ROOT_MAGIC 0x21636572646d63c7ULL
-#define CMDREC_ROOT_UNLOADED 0x2e636572646d63c7ULL
+#define CMDREC_ROOT_SYMBOL    "cmdrec_root"
+#define CMDREC_ROOT_MAGIC     0x21636572646d63c7ULL
+#define CMDREC_ROOT_UNLOADED  0x2e636572646d63c7ULL
 #define CMDREC_MEMORY_VERSION 1
 
-#define CMDREC_HOOKS_MAX 40
+#define CMDREC_HOOKS_MAX  40
 #define CMDREC_SHARDS_MAX 8
 
 /*
@@ -31,7 +31,7 @@
 struct cmdrec_ring {
 	__u64 head;
 	__u32 capacity; /* at most CMDREC_DEPTH_MAX + 1 */
-	__u32 cursor; /* head % capacity, in a ring with one writer */
+	__u32 cursor;	/* head % capacity, in a ring with one writer */
 	CMDREC_PTR(union cmdrec_cell) cells;
 	__u64 skipped;
 };
@@ -48,7 +48,7 @@ struct cmdrec_store {
 	__u32 shard_mask; /* their number, less one */
 	__u32 reserved;
 	__u64 bytes;
-	__u64 incident; /* the module's own */
+	__u64 incident;	  /* the module's own */
 	__u64 padding[4]; /* keeps the writers of these rings off the line above */
 	struct cmdrec_ring management;
 	struct cmdrec_ring bad;
@@ -82,7 +82,7 @@ struct cmdrec_root {
 	CMDREC_PTR(struct cmdrec_ring *) cpu_rings; /* .info.cpus addresses, some of them 0 */
 	CMDREC_PTR(void) slots;
 	CMDREC_PTR(union cmdrec_cell) slot_details; /* one for each slot */
-	CMDREC_PTR(void) descriptors; /* .info.max_devices of them */
+	CMDREC_PTR(void) descriptors;		    /* .info.max_devices of them */
 	struct cmdrec_ring clock;
 	struct cmdrec_ring now; /* the last two anchors, a second apart */
 	struct cmdrec_ring early;

@@ -15,15 +15,15 @@
 #endif
 
 enum cmdrec_kind {
-	CMDREC_KIND_NONE, /* never written, so that zeroed memory holds no record */
-	CMDREC_KIND_SCSI, /* .cdb; ATAPI too */
-	CMDREC_KIND_ATA, /* .ata */
-	CMDREC_KIND_NVME, /* .nvme, on an I/O queue */
+	CMDREC_KIND_NONE,	/* never written, so that zeroed memory holds no record */
+	CMDREC_KIND_SCSI,	/* .cdb; ATAPI too */
+	CMDREC_KIND_ATA,	/* .ata */
+	CMDREC_KIND_NVME,	/* .nvme, on an I/O queue */
 	CMDREC_KIND_NVME_ADMIN, /* .nvme, on the admin queue or a fabrics queue */
-	CMDREC_KIND_REQUEST, /* .extent: a request for which no command was built */
-	CMDREC_KIND_EVENT, /* .event */
-	CMDREC_KIND_DETAIL, /* the record is a struct cmdrec_detail */
-	CMDREC_KIND_ANCHOR, /* .anchor */
+	CMDREC_KIND_REQUEST,	/* .extent: a request for which no command was built */
+	CMDREC_KIND_EVENT,	/* .event */
+	CMDREC_KIND_DETAIL,	/* the record is a struct cmdrec_detail */
+	CMDREC_KIND_ANCHOR,	/* .anchor */
 	CMDREC_KINDS
 };
 
@@ -51,17 +51,17 @@ enum cmdrec_op {
 enum cmdrec_flag {
 	CMDREC_F_BAD = 0x0001, /* part of an incident */
 	CMDREC_F_SLOW = 0x0002,
-	CMDREC_F_TIMED_OUT = 0x0004, /* the timeout handler ran for it */
-	CMDREC_F_POLLED = 0x0008, /* and found it complete, as after a lost interrupt */
-	CMDREC_F_RETRIED = 0x0010, /* another attempt followed */
-	CMDREC_F_FAILOVER = 0x0020, /* handed back to NVMe multipath, for another path */
+	CMDREC_F_TIMED_OUT = 0x0004,  /* the timeout handler ran for it */
+	CMDREC_F_POLLED = 0x0008,     /* and found it complete, as after a lost interrupt */
+	CMDREC_F_RETRIED = 0x0010,    /* another attempt followed */
+	CMDREC_F_FAILOVER = 0x0020,   /* handed back to NVMe multipath, for another path */
 	CMDREC_F_MANAGEMENT = 0x0040, /* not a read, write, flush or discard */
-	CMDREC_F_RECOVERY = 0x0080, /* sent by error handling */
-	CMDREC_F_EXTENT = 0x0100, /* .extent overlays the command's second half */
-	CMDREC_F_DETAIL = 0x0200, /* a detail record was written with it */
-	CMDREC_F_SENSE = 0x0400, /* .scsi holds a sense key, ASC and ASCQ */
-	CMDREC_F_NO_STATUS = 0x0800, /* .scsi.status and .host, or .nvme_status, were not seen */
-	CMDREC_F_NO_ISSUE = 0x1000, /* .time_ns is its end; its issue and latency are unknown */
+	CMDREC_F_RECOVERY = 0x0080,   /* sent by error handling */
+	CMDREC_F_EXTENT = 0x0100,     /* .extent overlays the command's second half */
+	CMDREC_F_DETAIL = 0x0200,     /* a detail record was written with it */
+	CMDREC_F_SENSE = 0x0400,      /* .scsi holds a sense key, ASC and ASCQ */
+	CMDREC_F_NO_STATUS = 0x0800,  /* .scsi.status and .host, or .nvme_status, were not seen */
+	CMDREC_F_NO_ISSUE = 0x1000,   /* .time_ns is its end; its issue and latency are unknown */
 	CMDREC_F_TASK_INFERRED = 0x2000, /* .pid and .comm are the dispatcher's */
 	/* The outcome was deduced; for an event, its time is when it was noticed. */
 	CMDREC_F_INFERRED = 0x4000,
@@ -70,11 +70,11 @@ enum cmdrec_flag {
 /* A range that the command does not carry, taken from its request. */
 struct cmdrec_range {
 	__u8 head[16]; /* the command's first half; zero for CMDREC_KIND_REQUEST */
-	__u64 lba; /* in the device's logical blocks */
-	__u32 blocks; /* 0 if the request has no range */
-	__u16 ranges; /* of a discard, whose first is above */
-	__u8 op; /* enum cmdrec_op */
-	__u8 reason; /* enum cmdrec_reason, for CMDREC_KIND_REQUEST */
+	__u64 lba;     /* in the device's logical blocks */
+	__u32 blocks;  /* 0 if the request has no range */
+	__u16 ranges;  /* of a discard, whose first is above */
+	__u8 op;       /* enum cmdrec_op */
+	__u8 reason;   /* enum cmdrec_reason, for CMDREC_KIND_REQUEST */
 };
 
 /* What state the device was in when a request was abandoned. */
@@ -86,9 +86,9 @@ enum cmdrec_reason {
 };
 
 struct cmdrec_ata_command {
-	__u8 cdb[16]; /* absent (.cdb_len is 0) from libata's own commands */
+	__u8 cdb[16];	   /* absent (.cdb_len is 0) from libata's own commands */
 	__u8 taskfile[12]; /* in libata's log order */
-	__u8 replied; /* the next two are the drive's reply to this very command */
+	__u8 replied;	   /* the next two are the drive's reply to this very command */
 	__u8 status;
 	__u8 error;
 	__u8 reserved;
@@ -129,14 +129,14 @@ enum cmdrec_event_type {
 	CMDREC_EV_SOFT_RESET, /* step */
 	/* NVMe. These concern the whole controller, whichever of its devices they name. */
 	CMDREC_EV_CONTROLLER_RESET, /* step: from resetting to live, or to giving up */
-	CMDREC_EV_ASYNC, /* arg[0]: dword 0 of the asynchronous event */
+	CMDREC_EV_ASYNC,	    /* arg[0]: dword 0 of the asynchronous event */
 	CMDREC_EVENT_TYPES
 };
 
 struct cmdrec_event {
 	__u64 cause_ns; /* with .cause_cpu, the command it is about; 0 if none */
 	__u16 cause_cpu;
-	__u16 type; /* enum cmdrec_event_type */
+	__u16 type;	/* enum cmdrec_event_type */
 	__u32 incident; /* the device's incident number, from 1; 0 if not known */
 	__u32 arg[4];
 };
@@ -152,10 +152,10 @@ struct cmdrec_anchor {
  * hands out a time twice.
  */
 struct cmdrec_record {
-	__u32 seq; /* cmdrec_seq() of its position in its ring; odd while being written */
-	__u32 device; /* never reused; 0 is none, or one that could not be given an id */
+	__u32 seq;     /* cmdrec_seq() of its position in its ring; odd while being written */
+	__u32 device;  /* never reused; 0 is none, or one that could not be given an id */
 	__u64 time_ns; /* of issue */
-	__u16 cpu; /* of issue */
+	__u16 cpu;     /* of issue */
 	__u8 kind : 4;
 	__u8 outcome : 4;
 	__u8 retry; /* the kernel's count, at most 255 */
@@ -164,8 +164,8 @@ struct cmdrec_record {
 	__u64 latency_ns : 48;
 	__u64 queue : 16; /* SCSI: hardware queue; NVMe: qid; libata's own: the NN of ataX.NN */
 	__u32 bytes;
-	__u32 pid; /* 0, with an empty .comm, if no task was seen */
-	__u16 tag; /* the block layer's; CMDREC_NO_TAG if none */
+	__u32 pid;  /* 0, with an empty .comm, if no task was seen */
+	__u16 tag;  /* the block layer's; CMDREC_NO_TAG if none */
 	__u8 error; /* the errno that its request failed with; on the last attempt only */
 	union {
 		struct {
@@ -174,7 +174,7 @@ struct cmdrec_record {
 			__u8 key;
 			__u8 asc;
 			__u8 ascq;
-		} scsi; /* also under a SATA command */
+		} scsi;		     /* also under a SATA command */
 		__u8 nvme_status[2]; /* as Linux reports it, low byte first */
 	};
 	char comm[15];
@@ -204,10 +204,10 @@ struct cmdrec_detail {
 	__u8 reserved : 2;
 	__u8 sense_len;
 	__u32 incident; /* as in struct cmdrec_event */
-	__u64 next_ns; /* with .next_cpu, the attempt that repeated it; 0 if none */
+	__u64 next_ns;	/* with .next_cpu, the attempt that repeated it; 0 if none */
 	__u16 next_cpu;
 	__u16 ata_err_mask; /* libata's AC_ERR_* */
-	__u32 result; /* NVMe: completion dword 0; SCSI: bytes not transferred */
+	__u32 result;	    /* NVMe: completion dword 0; SCSI: bytes not transferred */
 	__u8 registers[12]; /* the ATA drive's reply, in libata's log order */
 	__u8 sense[44];
 };
@@ -222,7 +222,7 @@ union cmdrec_cell {
 _Static_assert(sizeof(struct cmdrec_record) == 96, "the record is frozen");
 _Static_assert(sizeof(struct cmdrec_detail) == 96, "the detail record is frozen");
 
-#define CMDREC_NO_TAG 0xffff
+#define CMDREC_NO_TAG	   0xffff
 #define CMDREC_LATENCY_MAX ((1ULL << 48) - 1)
 
 /* A bad record issued this long after the last one ended begins a new incident. */

@@ -80,8 +80,9 @@ static noinline void meet(struct cmdrec_device *dev, struct ata_device *ata)
 static void copy_taskfile(u8 to[12], const struct ata_taskfile *tf)
 {
 	const u8 registers[] = {
-		tf->command,   tf->feature,  tf->nsect,	   tf->lbal,	 tf->lbam,     tf->lbah,
-		tf->hob_feature, tf->hob_nsect, tf->hob_lbal, tf->hob_lbam, tf->hob_lbah, tf->device,
+		tf->command,  tf->feature,  tf->nsect,	     tf->lbal,
+		tf->lbam,     tf->lbah,	    tf->hob_feature, tf->hob_nsect,
+		tf->hob_lbal, tf->hob_lbam, tf->hob_lbah,    tf->device,
 	};
 
 	memcpy(to, registers, sizeof(registers));
@@ -215,7 +216,8 @@ static bool find_cause(struct ata_port *ap, struct cmdrec_record *cause)
 	int tag;
 
 	cause->time_ns = 0;
-	ata_qc_for_each_raw(ap, qc, tag) {
+	ata_qc_for_each_raw(ap, qc, tag)
+	{
 		struct scsi_cmnd *cmd = READ_ONCE(qc->scsicmd);
 
 		if (!(qc->flags & ATA_QCFLAG_ACTIVE) || !cmd ||
@@ -303,7 +305,8 @@ static void on_reset_end(void *data, struct ata_link *link, unsigned int *class,
 }
 
 struct cmdrec_hook cmdrec_ata_hooks[] = {
-	CMDREC_TRACEPOINT(ata_qc_complete_internal, on_internal_done, CLOSE, "libata's own commands"),
+	CMDREC_TRACEPOINT(ata_qc_complete_internal, on_internal_done, CLOSE,
+			  "libata's own commands"),
 	CMDREC_TRACEPOINT(ata_qc_complete_failed, on_failed, CLOSE, "ATA failures"),
 	CMDREC_TRACEPOINT(ata_eh_link_autopsy_qc, on_autopsy, CLOSE, "which NCQ command failed"),
 	CMDREC_TRACEPOINT(ata_link_hardreset_end, on_reset_end, CLOSE, "ATA hard resets"),

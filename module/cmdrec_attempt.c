@@ -118,7 +118,8 @@ void cmdrec_attempt_adopt(struct cmdrec_attempt *a, const void *key, struct cmdr
 
 static void count_phase(u32 old_state, u32 new_phase)
 {
-	int change = (new_phase == CMDREC_SLOT_ENDED) - (cmdrec_phase(old_state) == CMDREC_SLOT_ENDED);
+	int change = (new_phase == CMDREC_SLOT_ENDED) -
+		     (cmdrec_phase(old_state) == CMDREC_SLOT_ENDED);
 
 	if (change)
 		atomic_add(change, &cmdrec_ended);

@@ -187,6 +187,7 @@ void cmdrec_event_prepare(struct cmdrec_attempt *a, struct cmdrec_device *dev,
 void cmdrec_event_disown(struct cmdrec_attempt *a);
 void cmdrec_event_blame(struct cmdrec_attempt *a, const struct cmdrec_record *cause);
 void cmdrec_step_begin(struct cmdrec_attempt *a, const void *key);
-void cmdrec_timed_out(const void *key, struct cmdrec_device *dev, const struct cmdrec_record *cause);
+void cmdrec_timed_out(const void *key, struct cmdrec_device *dev,
+		      const struct cmdrec_record *cause);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "cmdrec_ring.h"
 
-#define CLOCK_CELLS 256
+#define CLOCK_CELLS  256
 #define MAX_DRIFT_NS (2 * NSEC_PER_MSEC)
 
 /* The previous tick's anchor, and the last one in the history. */

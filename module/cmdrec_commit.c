@@ -9,7 +9,8 @@ DEFINE_PER_CPU(struct cmdrec_ring *, cmdrec_cpu_ring);
 
 static bool continues(union cmdrec_incident_state state, u64 time_ns)
 {
-	return state.end_ms && time_ns <= (u64)state.end_ms * NSEC_PER_MSEC + CMDREC_INCIDENT_GAP_NS;
+	return state.end_ms &&
+	       time_ns <= (u64)state.end_ms * NSEC_PER_MSEC + CMDREC_INCIDENT_GAP_NS;
 }
 
 static union cmdrec_incident_state incident_state(const struct cmdrec_device *dev)

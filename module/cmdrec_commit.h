@@ -18,17 +18,17 @@ struct cmdrec_device {
 
 	struct cmdrec_device **home; /* where probes find it */
 	struct request_queue *queue; /* pinned until its removal; NULL for an ATA port */
-	void *owner; /* its struct ata_device or struct nvme_ctrl, once seen */
-	struct cmdrec_device *disk; /* of an ATA port that has just one */
+	void *owner;		     /* its struct ata_device or struct nvme_ctrl, once seen */
+	struct cmdrec_device *disk;  /* of an ATA port that has just one */
 	u64 early_position; /* the first in the early ring that may be its own and is not filed */
-	u64 changed; /* cmdrec_devices_changed, when its identity last did */
-	u8 state; /* enum cmdrec_device_state */
-	bool scanning; /* nothing shows yet that a SCSI device is there */
-	bool stale; /* its identity may have changed */
-	bool recheck; /* read it again at the next tick */
-	bool filing; /* the early ring needs its last pass */
-	bool gone; /* removed, though no queue shows it */
-	bool watched; /* its driver's recovery handlers have their kprobes */
+	u64 changed;	    /* cmdrec_devices_changed, when its identity last did */
+	u8 state;	    /* enum cmdrec_device_state */
+	bool scanning;	    /* nothing shows yet that a SCSI device is there */
+	bool stale;	    /* its identity may have changed */
+	bool recheck;	    /* read it again at the next tick */
+	bool filing;	    /* the early ring needs its last pass */
+	bool gone;	    /* removed, though no queue shows it */
+	bool watched;	    /* its driver's recovery handlers have their kprobes */
 } __aligned(64);
 
 static __always_inline void cmdrec_count(struct cmdrec_counts *counts, enum cmdrec_outcome outcome,

@@ -46,8 +46,8 @@ int cmdrec_cpus_init(void)
 {
 	int state;
 
-	cmdrec_root.cpu_rings =
-		cmdrec_alloc(CMDREC_POOL_CPUS, nr_cpu_ids * sizeof(void *), NUMA_NO_NODE);
+	cmdrec_root.cpu_rings = cmdrec_alloc(CMDREC_POOL_CPUS, nr_cpu_ids * sizeof(void *),
+					     NUMA_NO_NODE);
 	if (!cmdrec_root.cpu_rings)
 		return -ENOMEM;
 

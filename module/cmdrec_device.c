@@ -22,7 +22,8 @@ static atomic_t last_id;
 
 struct cmdrec_device *cmdrec_next_device(unsigned int index)
 {
-	for_each_set_bit_from(index, cmdrec_devices.used, cmdrec_root.info.max_devices) {
+	for_each_set_bit_from(index, cmdrec_devices.used, cmdrec_root.info.max_devices)
+	{
 		struct cmdrec_device *dev = &cmdrec_devices.all[index];
 
 		/* Pairs with the release in cmdrec_device_claim(). */
@@ -36,7 +37,8 @@ static struct cmdrec_device *take_free(void)
 {
 	unsigned int index;
 
-	for_each_clear_bit(index, cmdrec_devices.used, cmdrec_root.info.max_devices) {
+	for_each_clear_bit(index, cmdrec_devices.used, cmdrec_root.info.max_devices)
+	{
 		/* Pairs with the clear_bit_unlock() in cmdrec_device_free(). */
 		if (!test_and_set_bit_lock(index, cmdrec_devices.used))
 			return &cmdrec_devices.all[index];
@@ -150,7 +152,8 @@ const char *cmdrec_device_label(const struct cmdrec_device *dev, char buf[CMDREC
 	const struct cmdrec_device_info *info = &dev->info;
 
 	if (info->path_name[0])
-		snprintf(buf, CMDREC_LABEL_MAX, "%.*s", (int)sizeof(info->path_name), info->path_name);
+		snprintf(buf, CMDREC_LABEL_MAX, "%.*s", (int)sizeof(info->path_name),
+			 info->path_name);
 	else if (info->name[0])
 		snprintf(buf, CMDREC_LABEL_MAX, "%.*s", (int)sizeof(info->name), info->name);
 	else
@@ -179,8 +182,8 @@ int cmdrec_devices_init(void)
 
 	if (err)
 		return err;
-	devices->all =
-		cmdrec_alloc(CMDREC_POOL_DESCRIPTORS, cmdrec_descriptor_bytes(), NUMA_NO_NODE);
+	devices->all = cmdrec_alloc(CMDREC_POOL_DESCRIPTORS, cmdrec_descriptor_bytes(),
+				    NUMA_NO_NODE);
 	if (!devices->all) {
 		cmdrec_ring_destroy(&cmdrec_root.early);
 		return -ENOMEM;

@@ -42,9 +42,9 @@ extern u64 cmdrec_devices_changed;
 
 struct cmdrec_device *cmdrec_next_device(unsigned int index);
 
-#define cmdrec_for_each_device(dev) \
+#define cmdrec_for_each_device(dev)                \
 	for ((dev) = cmdrec_next_device(0); (dev); \
-	     (dev) = cmdrec_next_device((dev) - cmdrec_devices.all + 1))
+	     (dev) = cmdrec_next_device((dev)-cmdrec_devices.all + 1))
 
 /* NULL if it has not been seen, or is not of a kind that is recorded. */
 static __always_inline struct cmdrec_device *cmdrec_device_of(const struct request_queue *q)

@@ -92,7 +92,8 @@ void cmdrec_put_section(struct cmdrec_reader *reader, u32 type, const void *payl
 
 	if (length)
 		memmove(section + 1, payload, length);
-	*section = (struct cmdrec_section){ type, length, cmdrec_checksum(type, section + 1, length) };
+	*section = (struct cmdrec_section){ type, length,
+					    cmdrec_checksum(type, section + 1, length) };
 	reader->length += sizeof(*section) + length;
 }
 
@@ -142,7 +143,8 @@ void cmdrec_put_start(struct cmdrec_reader *reader, const struct cmdrec_info *in
 
 void cmdrec_put_device(struct cmdrec_reader *reader, const struct cmdrec_device *dev)
 {
-	struct cmdrec_device_info *info = reader->buffer + reader->length + sizeof(struct cmdrec_section);
+	struct cmdrec_device_info *info = reader->buffer + reader->length +
+					  sizeof(struct cmdrec_section);
 
 	cmdrec_device_report(dev, info);
 	cmdrec_put_section(reader, CMDREC_SEC_DEVICE, info, sizeof(*info));

@@ -12,7 +12,7 @@ static const struct {
 	struct cmdrec_hook *hooks;
 	enum cmdrec_driver driver;
 } tables[] = {
-	{ cmdrec_block_hooks, CMDREC_DRIVER_BLOCK }, { cmdrec_scsi_hooks, CMDREC_DRIVER_SCSI },
+	{ cmdrec_block_hooks, CMDREC_DRIVER_BLOCK },  { cmdrec_scsi_hooks, CMDREC_DRIVER_SCSI },
 	{ cmdrec_scsi_eh_hooks, CMDREC_DRIVER_SCSI }, { cmdrec_ata_hooks, CMDREC_DRIVER_ATA },
 	{ cmdrec_nvme_hooks, CMDREC_DRIVER_NVME },
 };
@@ -73,7 +73,8 @@ static void attach_all(void)
 			if (!drivers[hook->info->driver].present)
 				set_state(hook, CMDREC_HOOK_WAITING);
 			else
-				set_state(hook, attach(hook) ? CMDREC_HOOK_MISSING : CMDREC_HOOK_ATTACHED);
+				set_state(hook, attach(hook) ? CMDREC_HOOK_MISSING :
+							       CMDREC_HOOK_ATTACHED);
 		}
 	}
 }

@@ -38,14 +38,19 @@ struct cmdrec_hook {
 /* Registration checks no types, so this does, against the kernel's own declaration. */
 #define CMDREC_TRACEPOINT(event, function, when, what) \
 	CMDREC_UNCHECKED_TRACEPOINT(event, CMDREC_CHECK_PROBE(event, function), when, what)
-#define CMDREC_UNCHECKED_TRACEPOINT(event, function, when, what) \
-	{ .name = __stringify(event), .probe = (function), .stage = CMDREC_STAGE_##when, .sees = what }
+#define CMDREC_UNCHECKED_TRACEPOINT(event, function, when, what)                               \
+	{                                                                                      \
+		.name = __stringify(event), .probe = (function), .stage = CMDREC_STAGE_##when, \
+		.sees = what                                                                   \
+	}
 #define CMDREC_CHECK_PROBE(event, function) \
 	(sizeof((check_trace_callback_type_##event(function), 0)) ? (function) : NULL)
 
-#define CMDREC_KPROBE(symbol, on_entry, on_return, what) \
-	{ .name = (symbol), .entry = (on_entry), .leave = (on_return), \
-	  .stage = CMDREC_STAGE_WATCH, .sees = what }
+#define CMDREC_KPROBE(symbol, on_entry, on_return, what)                     \
+	{                                                                    \
+		.name = (symbol), .entry = (on_entry), .leave = (on_return), \
+		.stage = CMDREC_STAGE_WATCH, .sees = what                    \
+	}
 
 /* Each ends with an empty entry. */
 extern struct cmdrec_hook cmdrec_block_hooks[], cmdrec_scsi_hooks[], cmdrec_scsi_eh_hooks[],

@@ -75,7 +75,7 @@ static void read_disk(struct request_queue *q, struct cmdrec_device_info *info)
 	if (disk) {
 		info->block_size = queue_logical_block_size(q);
 		info->blocks = get_capacity(disk) / (info->block_size / SECTOR_SIZE) ?:
-				       info->blocks;
+										       info->blocks;
 		if (info->kind == CMDREC_DEV_SCSI)
 			learn(info->name, disk->disk_name);
 		else

@@ -17,7 +17,8 @@ u16 cmdrec_kprobe_event(struct kretprobe_instance *call)
 {
 	struct kretprobe *kretprobe = get_kretprobe(call);
 
-	return kretprobe ? container_of(kretprobe, struct cmdrec_kprobe, kretprobe)->target.event : 0;
+	return kretprobe ? container_of(kretprobe, struct cmdrec_kprobe, kretprobe)->target.event :
+			   0;
 }
 
 /* Attaches to @target's address or, if it has none, to the function that its hook names. */
@@ -72,8 +73,8 @@ void cmdrec_kprobes_remove(const struct module *within)
 void cmdrec_kprobes_count_missed(void)
 {
 	for (struct cmdrec_kprobe *probe = kprobes; probe < kprobes + KPROBES_MAX; probe++) {
-		unsigned long missed =
-			READ_ONCE(probe->kretprobe.nmissed) + READ_ONCE(probe->kretprobe.kp.nmissed);
+		unsigned long missed = READ_ONCE(probe->kretprobe.nmissed) +
+				       READ_ONCE(probe->kretprobe.kp.nmissed);
 
 		if (missed != probe->missed)
 			cmdrec_lose(CMDREC_LOSS_STEP, missed - probe->missed);

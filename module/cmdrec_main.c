@@ -81,7 +81,8 @@ static bool goes_by(const struct cmdrec_device *dev, const char *name)
 		return true;
 	if (dev->info.path_name[0])
 		return sysfs_streq(name, dev->info.name);
-	return dev->info.kind == CMDREC_DEV_SCSI && sysfs_streq(name, cmdrec_device_address(dev, buf));
+	return dev->info.kind == CMDREC_DEV_SCSI &&
+	       sysfs_streq(name, cmdrec_device_address(dev, buf));
 }
 
 /* Wipes nothing, which would race with the probes: readers drop what ended before now. */

@@ -62,8 +62,8 @@ static __always_inline void describe(struct cmdrec_record *rec, struct request *
 				     const struct nvme_command *cmd, u8 retries)
 {
 	/* The request gets its timeout only when it is started. */
-	cmdrec_describe(rec, CMDREC_KIND_NVME, rq->mq_hctx->queue_num + 1, rq->tag, blk_rq_bytes(rq),
-			rq->timeout ?: rq->q->rq_timeout);
+	cmdrec_describe(rec, CMDREC_KIND_NVME, rq->mq_hctx->queue_num + 1, rq->tag,
+			blk_rq_bytes(rq), rq->timeout ?: rq->q->rq_timeout);
 	rec->retry = retries;
 	rec->cdb_len = 0;
 	memcpy(&rec->nvme, cmd, offsetof(struct cmdrec_nvme_command, cdw));
@@ -94,7 +94,8 @@ static noinline bool look_closer(struct request *rq, struct cmdrec_device *dev)
 static void on_setup(void *data, struct request *rq, struct nvme_command *cmd)
 {
 	const struct cmdrec_nvme_request *request = blk_mq_rq_to_pdu(rq);
-	bool known = likely(READ_ONCE(cmdrec_nvme_layout_known)) || cmdrec_nvme_learn_layout(rq, cmd);
+	bool known = likely(READ_ONCE(cmdrec_nvme_layout_known)) ||
+		     cmdrec_nvme_learn_layout(rq, cmd);
 	struct cmdrec_device *dev = cmdrec_device_of(rq->q);
 	struct cmdrec_hold hold;
 
@@ -289,8 +290,11 @@ static int state_change_ends(struct kretprobe_instance *call, struct pt_regs *re
 
 /* The driver's tracepoints are declared in a header that is not shipped. */
 struct cmdrec_hook cmdrec_nvme_hooks[] = {
-	{ .name = "nvme timeout handler", .entry = timeout_begins, .by_address = true,
-	  .stage = CMDREC_STAGE_WATCH, .sees = "when NVMe commands time out" },
+	{ .name = "nvme timeout handler",
+	  .entry = timeout_begins,
+	  .by_address = true,
+	  .stage = CMDREC_STAGE_WATCH,
+	  .sees = "when NVMe commands time out" },
 	CMDREC_KPROBE("nvme_change_ctrl_state", state_change_begins, state_change_ends,
 		      "NVMe controller resets"),
 	CMDREC_UNCHECKED_TRACEPOINT(nvme_complete_rq, on_complete, CLOSE, "NVMe completions"),

@@ -20,7 +20,11 @@ struct cmdrec_nvme_request {
 };
 
 /* The values of enum nvme_ctrl_state that begin and end a reset. */
-enum { CMDREC_NVME_LIVE = 1, CMDREC_NVME_RESETTING, CMDREC_NVME_CONNECTING };
+enum {
+	CMDREC_NVME_LIVE = 1,
+	CMDREC_NVME_RESETTING,
+	CMDREC_NVME_CONNECTING
+};
 
 /* The structure above has been seen to fit the driver that is loaded. */
 extern bool cmdrec_nvme_layout_known;

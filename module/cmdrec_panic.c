@@ -12,10 +12,10 @@
 #define LINES_MAX 16
 
 static const char *const outcome_names[] = {
-	[CMDREC_OK] = "slow",	       [CMDREC_ERROR] = "error",
-	[CMDREC_TIMEOUT] = "timeout",	 [CMDREC_ABORTED] = "aborted",
+	[CMDREC_OK] = "slow",		[CMDREC_ERROR] = "error",
+	[CMDREC_TIMEOUT] = "timeout",	[CMDREC_ABORTED] = "aborted",
 	[CMDREC_REQUEUED] = "requeued", [CMDREC_ABANDONED] = "abandoned",
-	[CMDREC_UNKNOWN] = "unknown",	 [CMDREC_IN_FLIGHT] = "in flight",
+	[CMDREC_UNKNOWN] = "unknown",	[CMDREC_IN_FLIGHT] = "in flight",
 };
 
 static void print_command(const struct cmdrec_record *rec)
@@ -94,7 +94,8 @@ static void print_in_flight(void)
 	unsigned int count;
 	const struct cmdrec_slot *slot = next_oldest(&cell, &count);
 
-	pr_emerg("%u commands outstanding%s\n", count, count > LINES_MAX ? ", of which the oldest:" : "");
+	pr_emerg("%u commands outstanding%s\n", count,
+		 count > LINES_MAX ? ", of which the oldest:" : "");
 	for (int lines = 0; slot && lines < LINES_MAX; lines++) {
 		print_line(slot->dev, &cell.rec, cmdrec_is_out(&cell));
 		slot = next_oldest(&cell, &count);

@@ -39,9 +39,9 @@ static int get_in_range(char *buffer, const struct kernel_param *param)
 static const struct kernel_param_ops range_ops = { .set = set_in_range, .get = get_in_range };
 
 /* These live in the root, where a vmcore shows them. */
-#define RANGE_PARAM(name, low, high, mode, what) \
+#define RANGE_PARAM(name, low, high, mode, what)                                   \
 	static struct bounds name##_range = { &cmdrec_root.info.name, low, high }; \
-	module_param_cb(name, &range_ops, &name##_range, mode); \
+	module_param_cb(name, &range_ops, &name##_range, mode);                    \
 	MODULE_PARM_DESC(name, what)
 
 RANGE_PARAM(depth, 1024, CMDREC_DEPTH_MAX, 0444,

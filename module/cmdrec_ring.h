@@ -48,7 +48,7 @@ static __always_inline void cmdrec_ring_push(struct cmdrec_ring *ring,
 	WRITE_ONCE(cell->rec.seq, seq | 1);
 	smp_wmb(); /* A, pairs with D */
 	cmdrec_cell_fill(cell, from);
-	smp_store_release(&cell->rec.seq, seq); /* B, pairs with C */
+	smp_store_release(&cell->rec.seq, seq);	      /* B, pairs with C */
 	smp_store_release(&ring->head, position + 1); /* E, pairs with F */
 }
 
@@ -86,7 +86,7 @@ static inline u64 cmdrec_ring_tail(const struct cmdrec_ring *ring, u64 head)
 enum cmdrec_read {
 	CMDREC_READ_OK,
 	CMDREC_READ_PENDING, /* not written yet, or skipped */
-	CMDREC_READ_GONE, /* overwritten */
+	CMDREC_READ_GONE,    /* overwritten */
 };
 
 enum cmdrec_read cmdrec_ring_read(const struct cmdrec_ring *ring, u64 position,

@@ -21,7 +21,10 @@ static void introduce(struct cmdrec_device *dev, void *source)
 	info->channel = sdev->channel;
 	info->target = sdev->id;
 	info->lun = sdev->lun;
-	strscpy(info->driver, host->hostt->proc_name ?: host->hostt->name ?: "",
+	strscpy(info->driver,
+		host->hostt->proc_name	  ?:
+			host->hostt->name ?:
+					    "",
 		sizeof(info->driver));
 	if (host->dma_dev)
 		strscpy(info->adapter, dev_name(host->dma_dev), sizeof(info->adapter));

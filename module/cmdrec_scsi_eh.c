@@ -14,7 +14,17 @@
 #include "cmdrec_verdict.h"
 
 /* Places in cmdrec_scsi_eh_hooks. */
-enum { ON_ABORT, ON_LUN, ON_TARGET, ON_BUS, ON_HOST, ON_DONE, ON_RESTORE, ON_PREPARE, ON_STATE };
+enum {
+	ON_ABORT,
+	ON_LUN,
+	ON_TARGET,
+	ON_BUS,
+	ON_HOST,
+	ON_DONE,
+	ON_RESTORE,
+	ON_PREPARE,
+	ON_STATE
+};
 
 static int step_begins(struct kretprobe_instance *call, struct pt_regs *regs)
 {
@@ -30,7 +40,8 @@ static int step_begins(struct kretprobe_instance *call, struct pt_regs *regs)
 	cmdrec_event_prepare(&step, cmdrec_scsi_device(cmd->device), type, true);
 	if (cmdrec_table_peek(scsi_cmd_to_rq(cmd), &cause))
 		cmdrec_event_blame(&step, &cause.rec);
-	cmdrec_call_of(call)->value = (type == CMDREC_EV_BUS_RESET || type == CMDREC_EV_HOST_RESET) &&
+	cmdrec_call_of(call)->value = (type == CMDREC_EV_BUS_RESET ||
+				       type == CMDREC_EV_HOST_RESET) &&
 				      !cmd->device->host->hostt->skip_settle_delay;
 	cmdrec_step_begin(&step, call);
 	return 0;
@@ -183,9 +194,11 @@ static int state_change_ends(struct kretprobe_instance *call, struct pt_regs *re
 	return 0;
 }
 
-#define STEP(handler, type, what) \
-	{ .name = (handler), .entry = step_begins, .leave = step_ends, .by_address = true, \
-	  .event = (type), .stage = CMDREC_STAGE_WATCH, .sees = what }
+#define STEP(handler, type, what)                                                                \
+	{                                                                                        \
+		.name = (handler), .entry = step_begins, .leave = step_ends, .by_address = true, \
+		.event = (type), .stage = CMDREC_STAGE_WATCH, .sees = what                       \
+	}
 
 struct cmdrec_hook cmdrec_scsi_eh_hooks[] = {
 	[ON_ABORT] = STEP("eh_abort_handler", CMDREC_EV_ABORT, "SCSI aborts"),
@@ -195,10 +208,10 @@ struct cmdrec_hook cmdrec_scsi_eh_hooks[] = {
 	[ON_HOST] = STEP("eh_host_reset_handler", CMDREC_EV_HOST_RESET, "host resets"),
 	[ON_DONE] = CMDREC_KPROBE("scsi_eh_done", borrowed_done, NULL, "recovery's own commands"),
 	[ON_RESTORE] = CMDREC_KPROBE("scsi_eh_restore_cmnd", borrowed_restored, NULL,
-				  "recovery's own commands"),
+				     "recovery's own commands"),
 	[ON_PREPARE] = CMDREC_KPROBE("scsi_eh_prep_cmnd", prepare_begins, prepare_ends,
-				  "recovery's own commands"),
+				     "recovery's own commands"),
 	[ON_STATE] = CMDREC_KPROBE("scsi_device_set_state", state_change_begins, state_change_ends,
-				    "devices going offline"),
+				   "devices going offline"),
 	{}
 };

@@ -11,7 +11,15 @@
 /* Enough for the whole table on most machines. */
 #define TABLE_CELLS 2048
 
-enum part { START, TABLE, CPUS, EARLY, DEVICES, END, DONE };
+enum part {
+	START,
+	TABLE,
+	CPUS,
+	EARLY,
+	DEVICES,
+	END,
+	DONE
+};
 
 struct snapshot {
 	struct cmdrec_reader reader;
@@ -19,7 +27,7 @@ struct snapshot {
 	enum part part;
 	unsigned int index; /* of the slot, CPU or descriptor that comes next */
 	unsigned int shard; /* of that descriptor's device, counted from 1 */
-	u32 device; /* its id */
+	u32 device;	    /* its id */
 };
 
 static void advance(struct snapshot *s, enum part part)

@@ -47,13 +47,17 @@ static void show_settings(struct seq_file *file, const struct cmdrec_info *info)
 {
 	seq_printf(file, "cmdrec %s: %s\n", info->version,
 		   READ_ONCE(cmdrec_recording) ? "recording" : "not recording");
-	seq_printf(file, "depth %u, device_depth %u, slow_ms %u, slots %u, max_devices %u, device_mb %u\n",
-		   info->depth, info->device_depth, info->slow_ms, info->slots, info->max_devices,
-		   info->device_mb);
+	seq_printf(
+		file,
+		"depth %u, device_depth %u, slow_ms %u, slots %u, max_devices %u, device_mb %u\n",
+		info->depth, info->device_depth, info->slow_ms, info->slots, info->max_devices,
+		info->device_mb);
 	for (int driver = 0; driver < CMDREC_DRIVERS; driver++)
 		if (info->late_drivers & BIT(driver))
-			seq_printf(file, "%s was there before cmdrec: its earlier commands are not recorded\n",
-				   driver_names[driver]);
+			seq_printf(
+				file,
+				"%s was there before cmdrec: its earlier commands are not recorded\n",
+				driver_names[driver]);
 }
 
 static void show_hooks(struct seq_file *file)
@@ -96,7 +100,8 @@ static void show_counts(struct seq_file *file, const struct cmdrec_info *info)
 
 	seq_puts(file, "\nlosses\n");
 	for (int loss = 0; loss < ARRAY_SIZE(loss_names); loss++)
-		seq_printf(file, "  %-26s %10llu\n", loss_names[loss], READ_ONCE(info->losses[loss]));
+		seq_printf(file, "  %-26s %10llu\n", loss_names[loss],
+			   READ_ONCE(info->losses[loss]));
 }
 
 static void show_string(struct seq_file *file, const char *text, size_t size)

@@ -10,7 +10,12 @@
 
 #define LOOK_INTERVAL_MS 25
 
-enum part { START, WAIT, CPUS, DEVICES };
+enum part {
+	START,
+	WAIT,
+	CPUS,
+	DEVICES
+};
 
 struct stream {
 	struct cmdrec_reader reader;
@@ -19,8 +24,8 @@ struct stream {
 	bool has_news;
 
 	enum part part;
-	unsigned int index; /* of the CPU or descriptor that comes next */
-	struct cmdrec_info info; /* as of the start of this batch */
+	unsigned int index;		   /* of the CPU or descriptor that comes next */
+	struct cmdrec_info info;	   /* as of the start of this batch */
 	u64 devices_sent, devices_sending; /* in terms of cmdrec_devices_changed */
 	u32 last_id_sent, last_id_seen;
 	u64 missed;

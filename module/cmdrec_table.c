@@ -40,7 +40,11 @@ static struct cmdrec_slot *find(const void *key, u32 *state)
 }
 
 /* What may be taken over, best first. */
-enum vacancy { NEVER_USED, IDLE, ONLY_QUEUED };
+enum vacancy {
+	NEVER_USED,
+	IDLE,
+	ONLY_QUEUED
+};
 
 static struct cmdrec_hold take_over(const void *key, enum vacancy vacancy)
 {

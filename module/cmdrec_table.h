@@ -47,7 +47,7 @@ struct cmdrec_table {
 
 extern struct cmdrec_table cmdrec_table;
 
-#define cmdrec_for_each_slot(slot) \
+#define cmdrec_for_each_slot(slot)                                                              \
 	for ((slot) = cmdrec_table.slots; (slot) < cmdrec_table.slots + cmdrec_root.slot_count; \
 	     (slot)++)
 

@@ -19,7 +19,12 @@
 static bool ticked;
 
 /* The order in which removed devices are forgotten; the longest removed first in each class. */
-enum worth { PHANTOM, HEALTHY, FAILED, WORTHS };
+enum worth {
+	PHANTOM,
+	HEALTHY,
+	FAILED,
+	WORTHS
+};
 
 static enum worth worth_of(const struct cmdrec_device *dev)
 {
@@ -287,7 +292,8 @@ static void tick(struct work_struct *work)
 
 	cmdrec_clock_tick();
 	if (strncmp(info->host, host, sizeof(info->host)))
-		memcpy_and_pad(info->host, sizeof(info->host), host, strnlen(host, __NEW_UTS_LEN), 0);
+		memcpy_and_pad(info->host, sizeof(info->host), host, strnlen(host, __NEW_UTS_LEN),
+			       0);
 
 	WRITE_ONCE(ticked, true);
 	queue_work(cmdrec_wq, &upkeep_work);

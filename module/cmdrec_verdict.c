@@ -40,7 +40,8 @@ bool cmdrec_scsi_is_io(const u8 *cdb)
 	case UNMAP:
 		return true;
 	case VARIABLE_LENGTH_CMD:
-		return !cdb[8] && (cdb[9] == READ_32 || cdb[9] == WRITE_32 || cdb[9] == WRITE_SAME_32);
+		return !cdb[8] &&
+		       (cdb[9] == READ_32 || cdb[9] == WRITE_32 || cdb[9] == WRITE_SAME_32);
 	default:
 		return false;
 	}
@@ -194,7 +195,8 @@ static bool scsi_was_refused(const struct cmdrec_record *rec)
 	bool scan = rec->cdb[0] == INQUIRY || rec->cdb[0] == REPORT_LUNS;
 
 	if (rec->scsi.host)
-		return rec->scsi.host == DID_BAD_TARGET || (scan && rec->scsi.host == DID_NO_CONNECT);
+		return rec->scsi.host == DID_BAD_TARGET ||
+		       (scan && rec->scsi.host == DID_NO_CONNECT);
 	if (!(rec->flags & CMDREC_F_SENSE))
 		return rec->scsi.status == SAM_STAT_RESERVATION_CONFLICT;
 
@@ -287,7 +289,8 @@ static bool is_polling(const struct cmdrec_record *rec)
 	if (rec->kind == CMDREC_KIND_NVME_ADMIN)
 		return rec->nvme.opcode == nvme_admin_keep_alive;
 	return rec->kind == CMDREC_KIND_SCSI &&
-	       (rec->cdb[0] == TEST_UNIT_READY || rec->cdb[0] == GPCMD_GET_EVENT_STATUS_NOTIFICATION);
+	       (rec->cdb[0] == TEST_UNIT_READY ||
+		rec->cdb[0] == GPCMD_GET_EVENT_STATUS_NOTIFICATION);
 }
 
 /* Marks a command that has ended if it is bad. Until it is @final, its sense may still arrive. */

@@ -31,8 +31,8 @@ struct cmdrec_ata_failure {
 	unsigned int err_mask;
 	bool autopsy;
 	bool has_sense;
-	bool queued; /* NCQ */
-	bool alone; /* nothing else was queued */
+	bool queued;	  /* NCQ */
+	bool alone;	  /* nothing else was queued */
 	u8 registers[12]; /* may be left over from an earlier command */
 };
 
