@@ -11,6 +11,7 @@ static const struct cmdrec_format *const formats[] = {
 	&cmdrec_format_json,
 	&cmdrec_format_bin,
 	&cmdrec_format_pcapng,
+	&cmdrec_format_html,
 	&cmdrec_format_fio,
 	&cmdrec_format_prometheus,
 	NULL

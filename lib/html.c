@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* --format html: fills in the page of report/ with a capture. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "html.h"
+#include "triage.h"
+
+#define SECOND 1000000000LL
+
+/* The paths are from the top of the tree. report.mk tells make of them. */
+__asm__(".pushsection .rodata\n"
+	"cmdrec_report_page: .incbin \"lib/report/page.html\"; .byte 0\n"
+	"cmdrec_report_style: .incbin \"lib/report/style.css\"; .byte 0\n"
+	"cmdrec_report_script:\n"
+	".irp name, data, words, view, plot, lanes, charts, table, input, main\n"
+	".incbin \"lib/report/\\name\\().js\"\n"
+	".endr; .byte 0\n"
+	".popsection");
+
+/* A cmdrec_write_fn that turns its input into the text of an element. */
+static int write_text(void *out, const void *data, size_t size)
+{
+	for (const char *at = data; size--; at++) {
+		if (*at == '<' || *at == '>' || *at == '&')
+			cmdrec_printf(out, "&#%d;", *at);
+		else
+			cmdrec_put(out, at, 1);
+	}
+	return 0;
+}
+
+static void put_triage(const struct cmdrec_triage *triage, struct cmdrec_out *out)
+{
+	struct cmdrec_out text = { .write = write_text, .context = out };
+
+	cmdrec_triage_text(triage, &text);
+	cmdrec_flush(&text);
+}
+
+static void put_string(struct cmdrec_out *out, const char *key, const char *value)
+{
+	cmdrec_printf(out, "\"%s\":", key);
+	cmdrec_put_quoted(out, value);
+	cmdrec_puts(out, ",");
+}
+
+static void put_time(struct cmdrec_out *out, const char *key, uint64_t time_ns, uint64_t origin_ns)
+{
+	cmdrec_printf(out, "\"%s\":%s%" PRIu64, key, time_ns < origin_ns ? "-" : "",
+		      time_ns < origin_ns ? origin_ns - time_ns : time_ns - origin_ns);
+}
+
+static void put_devices(const struct cmdrec_triage *triage, uint64_t origin_ns, const bool *shown,
+			struct cmdrec_out *out)
+{
+	const struct cmdrec_capture *cap = triage->view->cap;
+
+	cmdrec_puts(out, "\"devices\":[");
+	for (size_t i = 0; i < cap->device_count; i++) {
+		const struct cmdrec_device *device = cap->devices[i];
+
+		cmdrec_puts(out, i ? ",\n" : "");
+		if (!shown[i]) {
+			cmdrec_puts(out, "null");
+			continue;
+		}
+		cmdrec_puts(out, "{");
+		put_string(out, "name", triage->labels[i]);
+		put_string(out, "path", device->path);
+		put_string(out, "model", device->model);
+		put_string(out, "serial", device->serial);
+		put_time(out, "since", device->complete_ns, origin_ns);
+		cmdrec_puts(out, "}");
+	}
+	cmdrec_puts(out, "],\n");
+}
+
+/* What the chosen clock read at @time_ns; the wall clock as if local time were UTC. */
+static uint64_t clock_reading(const struct cmdrec_view *view, uint64_t time_ns)
+{
+	uint64_t wall_ns = cmdrec_wall_ns(view->cap, time_ns);
+	time_t seconds = wall_ns / SECOND;
+	struct tm local = { 0 };
+
+	if (view->clock == CMDREC_CLOCK_DMESG)
+		return cmdrec_dmesg_ns(view->cap, time_ns);
+	if (view->clock == CMDREC_CLOCK_RELATIVE)
+		return time_ns - cmdrec_origin_ns(view->cap);
+	localtime_r(&seconds, &local);
+	return wall_ns + local.tm_gmtoff * SECOND;
+}
+
+/* A reading for the first row, and for each after a suspend or a change to summer time. */
+static void put_clock(const struct cmdrec_view *view, uint64_t origin_ns, struct cmdrec_out *out)
+{
+	static const char *const names[] = { "wall", "dmesg", "relative" };
+	uint64_t offset = 0;
+
+	put_string(out, "clock", names[view->clock]);
+	cmdrec_puts(out, "\"readings\":[");
+	for (size_t i = 0; i < view->count; i++) {
+		uint64_t time_ns = view->cap->entries[view->selected[i]].time_ns;
+		uint64_t reading = clock_reading(view, time_ns);
+
+		if (i && reading - time_ns == offset)
+			continue;
+		offset = reading - time_ns;
+		cmdrec_printf(out, "%s{\"time\":%" PRIu64 ",\"reads\":\"%" PRId64 "\"}",
+			      i ? "," : "", time_ns - origin_ns, (int64_t)reading);
+	}
+	cmdrec_puts(out, "],\n");
+}
+
+static int compare_indexes(const void *left, const void *right)
+{
+	const uint32_t *a = left, *b = right;
+
+	return (*a > *b) - (*a < *b);
+}
+
+static void put_failure(const struct cmdrec_view *view, const struct cmdrec_incident *incident,
+			const char **comma, struct cmdrec_out *out)
+{
+	uint32_t entry = incident->first;
+	const uint32_t *row = bsearch(&entry, view->selected, view->count, sizeof(entry),
+				      compare_indexes);
+
+	if (row) {
+		cmdrec_printf(out, "%s%td", *comma, row - view->selected);
+		*comma = ",";
+	}
+}
+
+/* The row of each incident's first failure, with the triage's culprit ahead of its episode. */
+static void put_failures(const struct cmdrec_triage *triage, struct cmdrec_out *out)
+{
+	const char *comma = "";
+
+	cmdrec_puts(out, "\"failures\":[");
+	for (size_t i = 0; i < triage->episode_count; i++) {
+		const struct cmdrec_episode *episode = &triage->episodes[i];
+
+		put_failure(triage->view, episode->culprit, &comma, out);
+		for (size_t j = 0; j < episode->count; j++) {
+			if (&episode->incidents[j] != episode->culprit)
+				put_failure(triage->view, &episode->incidents[j], &comma, out);
+		}
+	}
+	cmdrec_puts(out, "],\n");
+}
+
+static void put_facts(const struct cmdrec_triage *triage, uint64_t origin_ns, const bool *shown,
+		      struct cmdrec_out *out)
+{
+	const struct cmdrec_view *view = triage->view;
+	const struct cmdrec_capture *cap = view->cap;
+	time_t seconds = cmdrec_wall_ns(cap, cap->info.time_ns) / SECOND;
+	char taken[64] = "";
+	struct tm local;
+
+	if (localtime_r(&seconds, &local))
+		strftime(taken, sizeof(taken), "%F %T %z", &local);
+	cmdrec_puts(out, "<script type=\"application/json\" id=\"facts\">{");
+	put_string(out, "release", cap->release);
+	put_string(out, "taken", taken);
+	put_devices(triage, origin_ns, shown, out);
+	put_failures(triage, out);
+	put_clock(view, origin_ns, out);
+	put_time(out, "since", cap->since_ns, origin_ns);
+	cmdrec_puts(out, ",");
+	put_time(out, "until", cap->until_ns, origin_ns);
+	cmdrec_printf(out, ",\"rows\":%zu,\"filtered\":%s,\"damaged\":%s}</script>\n", view->count,
+		      view->filtered || cap->info.flags & CMDREC_INFO_SELECTED ? "true" : "false",
+		      cap->damaged || cap->info.flags & CMDREC_INFO_DAMAGED ? "true" : "false");
+}
+
+static bool put_data(const struct cmdrec_triage *triage, struct cmdrec_out *out)
+{
+	const struct cmdrec_view *view = triage->view;
+	uint64_t origin_ns = view->count ? view->cap->entries[view->selected[0]].time_ns : 0;
+	/* A device that was not selected is not described: the file is for sending on. */
+	bool *shown = calloc(view->cap->device_count + 1, sizeof(*shown));
+	bool done = shown && cmdrec_html_rows(view, origin_ns, shown, out);
+
+	if (done)
+		put_facts(triage, origin_ns, shown, out);
+	free(shown);
+	return done;
+}
+
+/* Writes the page from @at to the next {{placeholder}}, and returns what follows that. */
+static const char *put_page(struct cmdrec_out *out, const char *at)
+{
+	const char *end = strstr(at, "{{");
+
+	cmdrec_put(out, at, end - at);
+	return strstr(end, "}}") + 2;
+}
+
+static enum cmdrec_status html_write(const struct cmdrec_view *view, struct cmdrec_out *out,
+				     struct cmdrec_error *err)
+{
+	const char *at = cmdrec_report_page;
+	struct cmdrec_triage triage;
+	enum cmdrec_status status;
+
+	if (view->count > CMDREC_HTML_ROWS_MAX)
+		return cmdrec_fail(
+			err, CMDREC_USAGE,
+			"a report holds at most %d commands, not %zu; select with -d, --since or -n",
+			CMDREC_HTML_ROWS_MAX, view->count);
+	status = cmdrec_triage_init(&triage, view, err);
+	if (status != CMDREC_DONE)
+		return status;
+	at = put_page(out, at);
+	write_text(out, view->cap->host, strlen(view->cap->host));
+	at = put_page(out, at);
+	cmdrec_puts(out, cmdrec_report_style);
+	at = put_page(out, at);
+	put_triage(&triage, out);
+	at = put_page(out, at);
+	if (!put_data(&triage, out))
+		status = cmdrec_fail(err, CMDREC_FAILED, "out of memory");
+	at = put_page(out, at);
+	cmdrec_puts(out, cmdrec_report_script);
+	cmdrec_puts(out, at);
+	cmdrec_triage_deinit(&triage);
+	return status;
+}
+
+const struct cmdrec_format cmdrec_format_html = { .name = "html", .write = html_write };

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The pointer, the wheel, the keys and the buttons.
+
+/**
+ * @param {Plot} plot
+ * @param {PointerEvent} event
+ */
+function showTip(plot, event) {
+	const tip = byId('tip');
+	const list = event.offsetX < plot.left ? [] : plot.rowsAt(event.offsetX, event.offsetY);
+
+	tip.hidden = !list.length;
+	if (tip.hidden)
+		return;
+	const row = Array.from(list).find(isMarked) ?? list[0];
+	const [time, device, name, extent, took, process, result] = rowWords(row);
+
+	tip.textContent = [
+		`${time} ${device}`,
+		`${name} ${extent}`,
+		process,
+		[result, took].filter(Boolean).join(', '),
+		list.length > 1 ? `and ${countWords(list.length - 1)} more: click to list them` : '',
+	].filter(Boolean).join('\n');
+	tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 24)}px`;
+	tip.style.top = `${Math.min(event.clientY + 14, innerHeight - tip.offsetHeight - 4)}px`;
+}
+
+/**
+ * @param {Plot} plot
+ * @param {number} start
+ * @param {number} stop
+ */
+function showBand(plot, start, stop) {
+	const band = byId('band'), left = plot.canvas.getBoundingClientRect().left;
+
+	band.hidden = false;
+	band.style.left = `${left + Math.min(start, stop)}px`;
+	band.style.width = `${Math.abs(stop - start)}px`;
+}
+
+/**
+ * @param {Plot} plot
+ * @param {Table} table
+ * @param {number} start where the button went down
+ * @param {PointerEvent} event where it came up
+ */
+function release(plot, table, start, event) {
+	const from = plot.timeAt(Math.min(start, event.offsetX));
+	const to = plot.timeAt(Math.max(start, event.offsetX));
+
+	if (Math.abs(event.offsetX - start) > REACH) {
+		show({ from, to });
+	} else if (plot instanceof Overview) {
+		pan((from - view.from) / (view.to - view.from) - 0.5);
+	} else {
+		const list = plot.rowsAt(event.offsetX, event.offsetY);
+
+		table.pick(list.length ? list : null);
+	}
+}
+
+/**
+ * @param {Plot} plot
+ * @param {Table} table
+ */
+function listenToPointer(plot, table) {
+	const canvas = plot.canvas;
+	let start = NaN;
+
+	canvas.onpointerdown = event => {
+		if (event.button || event.offsetX < plot.left)
+			return;
+		start = event.offsetX;
+		canvas.setPointerCapture(event.pointerId);
+	};
+	canvas.onpointermove = event => {
+		if (isNaN(start))
+			showTip(plot, event);
+		else
+			showBand(plot, start, plot.clamp(event.offsetX));
+	};
+	canvas.onpointerup = event => isNaN(start) || release(plot, table, start, event);
+	canvas.onlostpointercapture = canvas.onpointerleave = () => {
+		start = NaN;
+		byId('band').hidden = byId('tip').hidden = true;
+	};
+}
+
+/** @param {Plot} plot */
+function listenToWheel(plot) {
+	plot.canvas.addEventListener('wheel', event => {
+		const unit = event.deltaMode ? 40 : 1;
+
+		// Over the labels, the wheel scrolls the page.
+		if (event.offsetX < plot.left || plot instanceof Overview)
+			return;
+		event.preventDefault();
+		byId('tip').hidden = true;
+		if (Math.abs(event.deltaX) > Math.abs(event.deltaY))
+			pan(event.deltaX * unit / 1000);
+		else
+			zoom(2 ** (event.deltaY * unit / 240), plot.timeAt(event.offsetX));
+	}, { passive: false });
+}
+
+/** @type {{button?: string, keys: string[], act: () => void}[]} */
+const ACTIONS = [
+	{ button: 'first', keys: ['f'], act: () => jumpTo(facts.failures[0]) },
+	{ button: 'next', keys: ['n'], act: () => jumpTo(nextIncident()) },
+	{ button: 'in', keys: ['+', '='], act: () => zoom(0.5) },
+	{ button: 'out', keys: ['-'], act: () => zoom(2) },
+	{ button: 'reset', keys: ['0', 'Escape'], act: reset },
+	{ button: 'all', keys: ['a'], act: () => show(wholeRange()) },
+	{ keys: ['ArrowLeft'], act: () => pan(-0.25) },
+	{ keys: ['ArrowRight'], act: () => pan(0.25) },
+];
+
+function listenToKeys() {
+	for (const { button, act } of ACTIONS) {
+		if (button)
+			byId(button).onclick = act;
+	}
+	document.onkeydown = event => {
+		const action = ACTIONS.find(({ keys }) => keys.includes(event.key));
+
+		if (!action || event.ctrlKey || event.metaKey || event.altKey ||
+		    event.target === byId('search'))
+			return;
+		event.preventDefault();
+		action.act();
+	};
+}
