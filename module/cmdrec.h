@@ -14,10 +14,10 @@
 #include <linux/irqflags.h>
 #include <linux/kernel.h>
 #include <linux/percpu.h>
+#include <linux/ktime.h>
 #include <linux/printk.h>
 #include <linux/smp.h>
 #include <linux/string.h>
-#include <linux/timekeeping.h>
 
 #include "cmdrec_compat.h"
 #include "cmdrec_memory.h"
