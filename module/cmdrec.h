@@ -13,8 +13,8 @@
 #include <linux/atomic.h>
 #include <linux/irqflags.h>
 #include <linux/kernel.h>
-#include <linux/percpu.h>
 #include <linux/ktime.h>
+#include <linux/percpu.h>
 #include <linux/printk.h>
 #include <linux/smp.h>
 #include <linux/string.h>
