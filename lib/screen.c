@@ -26,14 +26,14 @@ void cmdrec_say_count(struct cmdrec_screen *screen, uint64_t count, const char *
 	cmdrec_say(screen, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-/* How much of @text goes on a line: up to a space, or failing that, to a whole character. */
+/* How much of @text goes on a line: up to a newline, else a space, else a whole character. */
 static size_t line_length(const char *text, size_t width)
 {
 	const char *space;
 
 	if (strnlen(text, width + 1) <= width)
 		return strlen(text);
-	space = memrchr(text, ' ', width + 1);
+	space = memrchr(text, '\n', width + 1) ?: memrchr(text, ' ', width + 1);
 	if (space && space > text)
 		return space - text;
 	while (width > 1 && (text[width] & 0xc0) == 0x80)
@@ -44,7 +44,7 @@ static size_t line_length(const char *text, size_t width)
 static void wrap(struct cmdrec_screen *screen, int margin)
 {
 	const size_t width = CMDREC_SCREEN_COLUMNS - margin;
-	const char *text = screen->text;
+	char *text = screen->text;
 
 	while (screen->used && text[screen->used - 1] == ' ')
 		screen->used--;
@@ -53,6 +53,8 @@ static void wrap(struct cmdrec_screen *screen, int margin)
 		bool cut = line == screen->max_lines && strlen(text) > width;
 		size_t length = line_length(text, cut ? width - 4 : width);
 
+		for (char *at = text; (at = memchr(at, '\n', text + length - at));)
+			*at = ' ';
 		if (screen->out)
 			cmdrec_printf(screen->out, "%-*s%.*s%s\n", margin, screen->label ?: "",
 				      (int)length, text, cut ? " ..." : "");
@@ -60,7 +62,7 @@ static void wrap(struct cmdrec_screen *screen, int margin)
 		screen->lines++;
 		if (cut)
 			break;
-		text += length + strspn(text + length, " ");
+		text += length + strspn(text + length, " \n");
 	}
 	screen->used = 0;
 }

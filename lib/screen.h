@@ -17,7 +17,7 @@ struct cmdrec_screen {
 	char text[8192];
 };
 
-/* Adds to the paragraph. */
+/* Adds to the paragraph. A newline is a space, and the best place to break a long line. */
 void cmdrec_say(struct cmdrec_screen *screen, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 /* "1 error", "2 errors" */

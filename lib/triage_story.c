@@ -21,20 +21,34 @@ static void say_command(struct cmdrec_screen *words, const struct cmdrec_item *i
 			   item->inferred & CMDREC_INFERRED_TASK ? " (inferred)" : "");
 }
 
-char *cmdrec_failure_words(char buf[CMDREC_FAILURE_WORDS_MAX], const struct cmdrec_item *item)
+static void say_entry(struct cmdrec_screen *words, const struct cmdrec_item *item, char space)
 {
 	char result[CMDREC_WORDS_MAX], value[CMDREC_VALUE_MAX];
 	bool in_flight = item->outcome == CMDREC_IN_FLIGHT;
-	struct cmdrec_screen words = { 0 };
 
-	say_command(&words, item);
+	say_command(words, item);
 	if (item->has_latency)
-		cmdrec_say(&words, in_flight ? ", %s old" : ", after %s",
+		cmdrec_say(words, in_flight ? ", %s old" : ", after %s",
 			   cmdrec_duration_words(value, item->latency_ns));
 	if (item->timeout_ns && (in_flight || item->rec->flags & CMDREC_F_TIMED_OUT))
-		cmdrec_say(&words, " (allowed %s)", cmdrec_duration_words(value, item->timeout_ns));
+		cmdrec_say(words, " (allowed %s)", cmdrec_duration_words(value, item->timeout_ns));
 	if (*cmdrec_result_words(item, result))
-		cmdrec_say(&words, ": %s", result);
+		cmdrec_say(words, ":%c%s", space, result);
+}
+
+void cmdrec_say_item(struct cmdrec_page *page, ssize_t index)
+{
+	struct cmdrec_item item;
+
+	cmdrec_decode(page->cap, index, &item);
+	say_entry(&page->screen, &item, '\n');
+}
+
+char *cmdrec_failure_words(char buf[CMDREC_FAILURE_WORDS_MAX], const struct cmdrec_item *item)
+{
+	struct cmdrec_screen words = { 0 };
+
+	say_entry(&words, item, ' ');
 	snprintf(buf, CMDREC_FAILURE_WORDS_MAX, "%.*s", CMDREC_FAILURE_WORDS_MAX - 1, words.text);
 	return buf;
 }
@@ -149,14 +163,12 @@ static void tell_lead_up(struct cmdrec_page *page, const struct cmdrec_failure *
 static void tell_failure(struct cmdrec_page *page, const char *label,
 			 const struct cmdrec_failure *failure)
 {
-	char words[CMDREC_FAILURE_WORDS_MAX];
-
 	page->screen.label = label;
 	cmdrec_say_time(page, failure->item.time_ns, 3);
 	say(page, "  ");
 	say_device(page, failure->item.device);
 	cmdrec_end_paragraph(&page->screen);
-	say(page, "%s", cmdrec_failure_words(words, &failure->item));
+	say_entry(&page->screen, &failure->item, '\n');
 	cmdrec_end_paragraph(&page->screen);
 	say_fate(page, failure);
 	say_meanwhile(page, failure);

@@ -32,15 +32,6 @@ void cmdrec_say_duration(struct cmdrec_page *page, uint64_t ns)
 	say(page, "%s", cmdrec_duration_words(value, ns));
 }
 
-void cmdrec_say_item(struct cmdrec_page *page, ssize_t index)
-{
-	char words[CMDREC_FAILURE_WORDS_MAX];
-	struct cmdrec_item item;
-
-	cmdrec_decode(page->cap, index, &item);
-	say(page, "%s", cmdrec_failure_words(words, &item));
-}
-
 static void tell_heading(struct cmdrec_page *page)
 {
 	const struct cmdrec_capture *cap = page->cap;

@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The triage picks the right first failure, says only what it knows, and fits one screen. */
+#include <stdlib.h>
+
+#include "synth.h"
+#include "tap.h"
+
+#define T (500 * SEC)
+
+static struct synth *s;
+static struct cmdrec_device_info *sda, *sdb;
+static char text[1 << 16]; /* the latest triage, with its lines joined */
+
+static void start(void)
+{
+	if (s)
+		synth_destroy(s);
+	s = synth_create();
+	sda = synth_scsi(s, "sda", 2, 0);
+	sdb = synth_scsi(s, "sdb", 2, 1);
+	synth_io(s, sdb, CMDREC_OP_WRITE, 3 * SEC, MS, 0, 8);
+}
+
+static void triage(const char *what, const char *args)
+{
+	const struct synth_result *result = synth_run(s, args);
+	size_t lines = 0, widest = 0, used = 0;
+
+	for (const char *line = result->text; *line; line = strchr(line, '\n') + 1) {
+		int width = strcspn(line, "\n"), indent = strspn(line, " ");
+
+		printf("# %.*s\n", width, line);
+		used += sprintf(text + used, "%.*s ", width - indent, line + indent);
+		widest = (size_t)width > widest ? (size_t)width : widest;
+		lines++;
+	}
+	tap_ok(lines && lines <= 24 && widest <= 100, "%s fits one screen", what);
+}
+
+static void says(const char *words)
+{
+	tap_ok(strstr(text, words), "it says '%s'", words);
+}
+
+static void omits(const char *words)
+{
+	tap_ok(!strstr(text, words), "it does not say '%s'", words);
+}
+
+static void first_is(const struct cmdrec_record *rec, const char *what)
+{
+	const char *json = strstr(synth_run(s, "--triage --format json")->text,
+				  "\"first_failure\"");
+
+	tap_num(strtoull(strstr(json, "\"id\":\"") + 6, NULL, 10), rec->time_ns, what);
+}
+
+static struct cmdrec_record *read_at(const struct cmdrec_device_info *device, uint64_t time_ns,
+				     uint64_t latency_ns)
+{
+	return synth_io(s, device, CMDREC_OP_READ, time_ns, latency_ns, 4660, 8);
+}
+
+static struct cmdrec_record *ends(struct cmdrec_record *rec, enum cmdrec_outcome outcome)
+{
+	synth_fail(s, rec, outcome, 1);
+	rec->flags |= rec->latency_ns > SEC ? CMDREC_F_SLOW : 0;
+	return rec;
+}
+
+static struct cmdrec_record *medium_error(const struct cmdrec_device_info *device, uint64_t time_ns,
+					  uint32_t incident)
+{
+	struct cmdrec_record *rec = read_at(device, time_ns, 900 * MS);
+
+	synth_fill_medium_error(rec, synth_fail(s, rec, CMDREC_ERROR, incident), 4660);
+	return rec;
+}
+
+static struct cmdrec_record *step(const struct cmdrec_device_info *device,
+				  enum cmdrec_event_type type, uint64_t time_ns,
+				  enum cmdrec_outcome outcome)
+{
+	struct cmdrec_record *rec = synth_event(s, device, type, time_ns, NULL);
+
+	rec->flags = CMDREC_F_BAD;
+	rec->outcome = outcome;
+	rec->event.incident = 1;
+	return rec;
+}
+
+static void test_healthy(void)
+{
+	start();
+	triage("a healthy machine", "--triage");
+	says("NOTHING WRONG");
+	says("IN FLIGHT      none");
+	says("HEALTHY        sda, sdb");
+	tap_ok(strstr(synth_run(s, "--triage --format json")->text, "\"first_failure\":null"),
+	       "its first failure is null");
+	tap_num(synth_run(s, "--check")->status, CMDREC_DONE, "--check passes");
+}
+
+static void test_doubts(void)
+{
+	start();
+	triage("a filtered view", "--triage --op write");
+	says("CANNOT TELL");
+	says("filtered");
+	omits("HEALTHY");
+
+	s->info.stopped_ns = 900 * SEC;
+	s->info.losses[CMDREC_LOSS_SLOT] = 3;
+	triage("a stopped recorder", "--triage");
+	says("Recording has been off since 03:18:20");
+	says("IN FLIGHT      not known");
+	says("Losses: slot 3");
+
+	start();
+	s->info.cleared_ns = SYNTH_NOW - 5 * SEC;
+	read_at(sda, SYNTH_NOW - SEC, MS);
+	triage("a history just cleared", "--triage");
+	says("too short");
+	omits("NOTHING WRONG");
+
+	start();
+	sda->incident = (union cmdrec_incident_state){ .number = 1, .end_ms = T / MS };
+	triage("an incident with no records", "--triage");
+	says("sda at 03:11:40");
+	says("HEALTHY        sdb");
+	tap_num(synth_run(s, "--check")->status, CMDREC_TROUBLE, "--check believes the count");
+	tap_num(synth_run(s, "--check -d sdb")->status, CMDREC_DONE, "but not for another disk");
+	sda->cleared_ns = T + SEC;
+	tap_num(synth_run(s, "--check")->status, CMDREC_DONE, "nor once it is cleared");
+}
+
+static void test_damaged(void)
+{
+	size_t size;
+	void *bytes;
+
+	start();
+	bytes = synth_bytes(s, &size);
+	tap_ok(strstr(synth_run_bytes(bytes, size - 8, "--triage")->text, "damaged or cut"),
+	       "a cut capture is said to be");
+	free(bytes);
+	medium_error(sda, T, 1);
+	bytes = synth_bytes(s, &size);
+	tap_num(synth_run_bytes(bytes, size - 8, "--check")->status, CMDREC_TROUBLE,
+		"trouble comes before damage in the exit status");
+	free(bytes);
+}
+
+static void test_medium_error(void)
+{
+	struct cmdrec_record *smart;
+
+	start();
+	for (int i = 1; i <= 100; i++)
+		read_at(sda, T - i * MS * 10, i == 50 ? 4 * MS : MS);
+	smart = synth_cdb(s, sda, T - 2 * SEC, "85 08 0e 00 d0 00 01 00 00 00 4f 00 c2 00 b0 00");
+	smart->flags = CMDREC_F_MANAGEMENT;
+	strcpy(smart->comm, "smartd");
+	synth_io(s, sda, CMDREC_OP_OTHER, T - 1500 * MS, MS, 0, 0);
+	first_is(medium_error(sda, T, 1), "a medium error");
+	triage("a medium error", "--triage");
+	says("FIRST FAILURE  03:11:40.000  sda (2:0:0:0");
+	says("READ(10) 4660+8 by postgres[4211], after 900ms");
+	says("The request failed (ENODATA)");
+	says("64 commands, all ok, slowest 4.00ms");
+	says("SMART READ DATA] by smartd");
+	says("HEALTHY        sdb");
+	tap_num(synth_run(s, "--check")->status, CMDREC_TROUBLE, "--check fails");
+	tap_num(synth_run(s, "--check --since 1m")->status, CMDREC_DONE, "but not since then");
+}
+
+static void test_culprit(void)
+{
+	struct cmdrec_record *reset;
+
+	start();
+	ends(read_at(sdb, T, 2 * SEC), CMDREC_ABORTED);
+	reset = step(sda, CMDREC_EV_HOST_RESET, T + SEC, CMDREC_OK);
+	first_is(reset, "a reset comes before what it aborted");
+	ends(read_at(sda, T + MS, 1500 * MS), CMDREC_OK);
+	first_is(medium_error(sda, T + 2 * MS, 1), "a failure comes before what it delayed");
+
+	start();
+	first_is(ends(read_at(sda, T, 2 * SEC), CMDREC_OK), "a slow command can be first");
+	medium_error(sda, T + 5 * SEC, 1);
+	triage("a slow command, then an error", "--triage");
+	says("The request succeeded");
+	says("I/O ERROR      03:11:45.000  sda");
+}
+
+static void test_timeouts(void)
+{
+	struct cmdrec_record *oldest;
+	struct cmdrec_detail *detail;
+
+	start();
+	read_at(sda, T - SEC, MS);
+	oldest = read_at(sda, T, 31 * SEC);
+	detail = synth_fail(s, oldest, CMDREC_TIMEOUT, 1);
+	oldest->flags |= CMDREC_F_RETRIED;
+	detail->next_ns = read_at(sda, T + 45 * SEC, MS)->time_ns;
+	for (int i = 1; i <= 11; i++)
+		ends(read_at(sda, T + i * MS, 31 * SEC), CMDREC_TIMEOUT);
+	step(sda, CMDREC_EV_TIMEOUT, T + 30 * SEC, CMDREC_OK);
+	step(sda, CMDREC_EV_ABORT, T + 31 * SEC, CMDREC_OK);
+	step(sda, CMDREC_EV_ABORT, T + 32 * SEC, CMDREC_ERROR);
+	step(sda, CMDREC_EV_LUN_RESET, T + 33 * SEC, CMDREC_ERROR);
+	step(sda, CMDREC_EV_OFFLINE, T + 46 * SEC, CMDREC_OK);
+	first_is(oldest, "of a dozen timeouts, the oldest");
+	triage("a dozen timeouts", "--triage");
+	says("Retried once; the request succeeded");
+	says("11 later commands waited too; last success at 03:11:39.001");
+	says("12 timeouts, 2 aborts (1 failed), 1 LUN reset (failed), went offline");
+	says("OFFLINE        sda at 03:12:26");
+	omits("TOGETHER");
+}
+
+static void test_in_flight(void)
+{
+	start();
+	synth_ring(s, CMDREC_RING_TABLE, 0);
+	read_at(sdb, SYNTH_NOW - 3 * MS, 0);
+	triage("a young command", "--triage");
+	says("NOTHING WRONG");
+	says("1 command on 1 device, none stuck");
+	first_is(read_at(sda, SYNTH_NOW - 94 * SEC, 0), "a stuck command can be first");
+	triage("a stuck command", "--triage");
+	says("IN FLIGHT      sda: READ(10) 4660+8 by postgres[4211], 94.0s old");
+	tap_num(synth_run(s, "--check --since 10s")->status, CMDREC_TROUBLE, "it is trouble now");
+}
+
+static void test_old_storm(void)
+{
+	const uint64_t days = 3 * 86400 * SEC;
+
+	start();
+	s->info.time_ns += days;
+	s->info.clocks.wall_ns += days;
+	synth_ring(s, CMDREC_RING_CPU, 1)->head = 50000;
+	read_at(sdb, days, MS);
+	synth_ring(s, CMDREC_RING_FIRST, sda->id);
+	medium_error(sda, T, 1);
+	synth_ring(s, CMDREC_RING_BAD, sda->id)->head = 9000;
+	medium_error(sda, T + 3600 * SEC, 1);
+	medium_error(sda, days + T, 5);
+	triage("an old storm whose middle is gone", "--triage");
+	says("FIRST FAILURE  2026-03-01 03:11:40.000");
+	says("at least 2 errors");
+	says("LATEST         03:11:40.000");
+	says("3 more incidents left no record");
+}
+
+static void test_crowd(void)
+{
+	start();
+	sdb->removed_ns = T;
+	s->info.flags = CMDREC_INFO_DUMP;
+	s->info.losses[CMDREC_LOSS_DUMP] = 7;
+	for (int i = 0; i < 300; i++) {
+		char name[16];
+		struct cmdrec_device_info *disk;
+
+		sprintf(name, "sdx%d", i);
+		disk = synth_scsi(s, name, 7, i);
+		memset(disk->model, 'M', sizeof(disk->model));
+		memset(disk->serial, '\033', sizeof(disk->serial));
+		if (i >= 200)
+			continue;
+		synth_ring(s, CMDREC_RING_BAD, disk->id);
+		for (int j = 0; j < 20; j++)
+			medium_error(disk, (j + 1) * 40 * SEC + i * MS, j + 1);
+		synth_ring(s, CMDREC_RING_TABLE, 0);
+		read_at(disk, 900 * SEC + i, 0);
+	}
+	triage("4,000 incidents on 200 disks", "--triage");
+	says("200 of 300 devices behind host7 failed within 199ms");
+	says("REMOVED        sdb");
+	omits("\033");
+	tap_ok(strstr(synth_run(s, "--triage -v")->text, "sdx299"), "-v leaves nothing out");
+}
+
+int main(void)
+{
+	setenv("TZ", "UTC", 1);
+	test_healthy();
+	test_doubts();
+	test_damaged();
+	test_medium_error();
+	test_culprit();
+	test_timeouts();
+	test_in_flight();
+	test_old_storm();
+	test_crowd();
+	synth_destroy(s);
+	return tap_done();
+}
