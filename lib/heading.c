@@ -98,7 +98,7 @@ static void put_recording(const struct cmdrec_view *view, struct cmdrec_out *out
 	} else if (info->stopped_ns) {
 		cmdrec_puts(out, "# recording is off since ");
 		put_time(view, out, info->stopped_ns);
-		cmdrec_puts(out, "; what is shown in flight was so then\n");
+		cmdrec_puts(out, "\n");
 	}
 	for (size_t i = 0; i < sizeof(info->losses) / sizeof(info->losses[0]); i++)
 		if (info->losses[i])

@@ -291,10 +291,10 @@ bool cmdrec_nvme_result(const struct cmdrec_item *item, uint32_t *result)
 
 	if (!cmdrec_is_nvme(rec) || !cmdrec_has_status(rec))
 		return false;
-	*result = item->detail ? item->detail->result : 0;
-	if (item->detail)
-		return item->detail->has_result;
-	/* Any other result would have earned a management command a detail. */
-	return !(rec->flags & CMDREC_F_DETAIL) &&
+	*result = item->detail && item->detail->has_result ? item->detail->result : 0;
+	if (item->detail && item->detail->has_result)
+		return true;
+	/* Any other result of a management command that succeeded would have been kept. */
+	return (item->detail || !(rec->flags & CMDREC_F_DETAIL)) && !cmdrec_nvme_status(rec) &&
 	       (rec->kind == CMDREC_KIND_NVME_ADMIN || rec->flags & CMDREC_F_MANAGEMENT);
 }

@@ -75,7 +75,7 @@ void cmdrec_put_quoted(struct cmdrec_out *out, const char *text)
 	for (const uint8_t *c = (const uint8_t *)text; *c; c++) {
 		char *to = cmdrec_room(out, 6);
 
-		if (*c < ' ' || *c == '<' || *c == '>' || *c == '&') {
+		if (*c < ' ' || *c == '<' || *c == '&') {
 			to = mempcpy(to, "\\u00", 4);
 			*to++ = hex_digits[*c >> 4];
 			*to++ = hex_digits[*c & 0xf];

@@ -197,7 +197,8 @@ static bool admit_from_ring(struct cmdrec_ring_reader *ring, union cmdrec_cell *
 	rec->seq = CMDREC_RANK_RING;
 
 	/* This one was written as it ended, so all that is missing had been issued by then. */
-	if (ring->seeking && cmdrec_is_command(rec) && !(rec->flags & CMDREC_F_DETAIL)) {
+	if (ring->seeking && cmdrec_is_command(rec) && !(rec->flags & CMDREC_F_DETAIL) &&
+	    rec->outcome != CMDREC_REQUEUED) {
 		ring->complete_ns = cmdrec_max(ring->complete_ns, cmdrec_end_ns(rec));
 		ring->seeking = false;
 	}

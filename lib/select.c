@@ -113,6 +113,18 @@ static bool add_context(struct cmdrec_view *view, const struct cmdrec_options *o
 	return done;
 }
 
+/* "None" would be a wrong answer to a misspelt name. */
+static enum cmdrec_status check_ops(const struct cmdrec_list *ops, struct cmdrec_error *err)
+{
+	for (size_t i = 0; i < ops->count; i++)
+		if (!cmdrec_op_exists(ops->arg[i]))
+			return cmdrec_fail(err, CMDREC_USAGE,
+					   "no command or event is called '%s'; give --op a name "
+					   "as the list shows it, or an opcode such as 0x2a",
+					   ops->arg[i]);
+	return CMDREC_DONE;
+}
+
 static enum cmdrec_status fill(struct cmdrec_view *view, const struct cmdrec_options *opts,
 			       struct cmdrec_error *err)
 {
@@ -130,7 +142,9 @@ static enum cmdrec_status fill(struct cmdrec_view *view, const struct cmdrec_opt
 	if (!find_matches(view, opts) ||
 	    ((opts->after || opts->before) && !add_context(view, opts)))
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
-	return CMDREC_DONE;
+	if (view->count || view->cap->priv->batches)
+		return CMDREC_DONE;
+	return check_ops(&opts->ops, err);
 }
 
 enum cmdrec_status cmdrec_view_init(struct cmdrec_view *view, const struct cmdrec_options *opts,

@@ -29,6 +29,10 @@ enum cmdrec_status cmdrec_select_devices(struct cmdrec_view *view, const struct 
 bool cmdrec_concerns_selected(const struct cmdrec_view *view, const struct cmdrec_item *item,
 			      uint8_t *scopes);
 
+/* select_op.c. The second is slow: it tries every name that there is. */
+bool cmdrec_is_op(const char *wanted, const struct cmdrec_item *item);
+bool cmdrec_op_exists(const char *wanted);
+
 /* select_match.c. All the options that look at an entry alone, but for its device and time. */
 bool cmdrec_has_filters(const struct cmdrec_options *opts);
 bool cmdrec_matches(const struct cmdrec_options *opts, const struct cmdrec_item *item);

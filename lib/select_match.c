@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The options that judge an entry by itself. */
-#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
-#include <strings.h>
 
 #include "select.h"
 
@@ -22,42 +20,6 @@ static bool is_error(const struct cmdrec_item *item)
 		return true;
 	return item->outcome != CMDREC_OK && item->outcome != CMDREC_REQUEUED &&
 	       item->outcome != CMDREC_IN_FLIGHT;
-}
-
-/* Case and punctuation do not count, and "MODE SENSE" is any length of it. */
-static bool is_name(const char *wanted, const char *name)
-{
-	for (;; wanted++, name++) {
-		while (*wanted && !isalnum((unsigned char)*wanted))
-			wanted++;
-		if (!*wanted)
-			return !*name || *name == '(' || *name == ')' || *name == ',';
-		while (*name && !isalnum((unsigned char)*name))
-			name++;
-		if (tolower((unsigned char)*wanted) != tolower((unsigned char)*name))
-			return false;
-	}
-}
-
-static bool is_op(const char *wanted, const struct cmdrec_item *item)
-{
-	const struct cmdrec_record *rec = item->rec;
-	char buf[CMDREC_NAME_MAX];
-	uint64_t code;
-
-	if (cmdrec_parse_number(wanted, &code))
-		return item->opcode == (int)code;
-	if (item->is_event)
-		return is_name(wanted, cmdrec_event_kind(rec->event.type)) ||
-		       is_name(wanted, item->name);
-	for (enum cmdrec_op op = 0; op < CMDREC_OPS; op++)
-		if (!strcasecmp(wanted, cmdrec_op_name(op)))
-			return item->op == op;
-	if (is_name(wanted, item->name) || (item->about && is_name(wanted, item->about)))
-		return true;
-	return rec->kind == CMDREC_KIND_ATA && rec->cdb_len &&
-	       is_name(wanted,
-		       cmdrec_scsi_name(rec->ata.cdb, rec->cdb_len, item->device->info.type, buf));
 }
 
 /* The kernel keeps only the start of a long name. */
@@ -121,5 +83,5 @@ bool cmdrec_matches(const struct cmdrec_options *opts, const struct cmdrec_item 
 	    !((item->rec->pid || item->comm[0]) && within(&opts->pid, item->rec->pid)))
 		return false;
 	return overlaps(&opts->lba, item, 0) && overlaps(&opts->sector, item, SECTOR_SIZE) &&
-	       is_any(&opts->ops, item, is_op) && is_any(&opts->comms, item, is_comm);
+	       is_any(&opts->ops, item, cmdrec_is_op) && is_any(&opts->comms, item, is_comm);
 }

@@ -12,7 +12,8 @@
 #define DUMP                                                                                \
 	"a kernel dump or another ELF file, not a capture; a dump must be an uncompressed " \
 	"file, given to cmdrec-dump by name"
-#define UTF16 "not a capture: it was saved as UTF-16 text, as PowerShell does; " RECOPY
+#define RECODED "a capture that was converted as text, which ruins it; " RECOPY
+#define UTF16	"not a capture: it was saved as UTF-16 text, as PowerShell does; " RECOPY
 
 #define START(bytes, words)                     \
 	{                                       \
@@ -41,6 +42,7 @@ static const struct {
 	START("makedumpfile", DUMP),
 	START("\xff\xfe", UTF16),
 	START("\xfe\xff", UTF16),
+	START("\302\211CMDREC", RECODED),
 	START("\211CMDREC", "a capture whose line ends were converted, which ruins it; " RECOPY),
 };
 
@@ -60,7 +62,7 @@ static const char *identify(const uint8_t *start, size_t size)
 	if (memmem(start, size, CMDREC_CAPTURE_MAGIC, strlen(CMDREC_CAPTURE_MAGIC)))
 		return "a capture with other bytes before it, such as a login message; " RECOPY;
 	if (memmem(start, size, "CMDREC\r", 7) || memmem(start, size, "CMDREC\n", 7))
-		return "a capture that was converted as text, which ruins it; " RECOPY;
+		return RECODED;
 	if (is_text(start, size))
 		return "text, such as cmdrec-dump's own output, and not a capture; " SAVE;
 	return "not a capture or a kernel dump; " SAVE;

@@ -22,9 +22,8 @@ enum column {
 	WIDTH = 120
 };
 
-#define GAP	    2
-#define LINE_ROOM   4096
-#define COMMAND_MAX (WIDTH - COMMAND - 37) /* leaves room for a time, a process and "ok" */
+#define GAP	  2
+#define LINE_ROOM 4096
 
 struct text {
 	bool hex;
@@ -98,18 +97,17 @@ static bool is_translated_passthrough(const struct cmdrec_item *item)
 					   &tf);
 }
 
-static char *spell_command(char *to, const struct cmdrec_view *view, const struct cmdrec_item *item)
+/* Leaves out the last @excess bytes of what the command is about, if it has that many. */
+static char *spell_command(char *to, const struct cmdrec_item *item, size_t excess)
 {
-	char *start = to;
-
 	to = stpcpy(to, item->name);
 	if (is_translated_passthrough(item))
 		to = copy(to, " (pass-through)");
-	if (item->about)
-		to = stpcpy(copy(to, ": "), item->about);
-	if (to - start > COMMAND_MAX && item->outcome == CMDREC_OK && !item->bad &&
-	    !view->verbose && !item->is_event)
-		to = copy(start + COMMAND_MAX - 3, "...");
+	if (!item->about)
+		return to;
+	to = stpcpy(copy(to, ": "), item->about);
+	if (excess && excess + strlen("...") < strlen(item->about))
+		to = copy(to - excess - strlen("..."), "...");
 	return to;
 }
 
@@ -186,7 +184,7 @@ static char *spell_remarks(char *to, const struct cmdrec_view *view, const struc
 }
 
 static char *spell_fields(char *line, char *to, const struct cmdrec_view *view,
-			  const struct cmdrec_item *item)
+			  const struct cmdrec_item *item, size_t excess)
 {
 	char words[CMDREC_WORDS_MAX];
 
@@ -195,7 +193,7 @@ static char *spell_fields(char *line, char *to, const struct cmdrec_view *view,
 	to = copy(start_at(line, to, DEVICE, 1), item->device ? item->device->label : "-");
 	if (item->inferred & CMDREC_INFERRED_DEVICE)
 		*to++ = '?';
-	to = spell_command(start_at(line, to, COMMAND, 1), view, item);
+	to = spell_command(start_at(line, to, COMMAND, 1), item, excess);
 	if (item->has_extent)
 		to = spell_extent(line, to, &item->extent);
 	if (item->has_latency)
@@ -213,7 +211,7 @@ static void text_item(const struct cmdrec_view *view, struct cmdrec_out *out, vo
 {
 	uint64_t wall_ns = cmdrec_wall_ns(view->cap, item->time_ns);
 	struct text *text = state;
-	char *line, *to;
+	char *line, *fields, *to;
 
 	if (view->clock == CMDREC_CLOCK_WALL && wall_ns / CMDREC_NS_PER_S != text->second) {
 		text->second = wall_ns / CMDREC_NS_PER_S;
@@ -222,7 +220,10 @@ static void text_item(const struct cmdrec_view *view, struct cmdrec_out *out, vo
 	line = cmdrec_room(out, LINE_ROOM);
 	line[0] = mark_of(item);
 	line[1] = ' ';
-	to = spell_fields(line, spell_time(line, view, text, item->time_ns, wall_ns), view, item);
+	fields = spell_time(line, view, text, item->time_ns, wall_ns);
+	to = spell_fields(line, fields, view, item, 0);
+	if (to - line > WIDTH && item->outcome == CMDREC_OK && !item->bad && !view->verbose)
+		to = spell_fields(line, fields, view, item, to - line - WIDTH);
 	while (to[-1] == ' ')
 		to--;
 	*to++ = '\n';
@@ -232,7 +233,7 @@ static void text_item(const struct cmdrec_view *view, struct cmdrec_out *out, vo
 	if (view->verbose)
 		cmdrec_put_particulars(view, out, item);
 	if (view->verbose || text->hex)
-		cmdrec_put_raw(out, item);
+		cmdrec_put_raw(out, item, text->hex);
 }
 
 static enum cmdrec_status text_begin(const struct cmdrec_view *view, struct cmdrec_out *out,

@@ -8,6 +8,6 @@
 /* The indented lines under an entry's own: what -v adds, and what -v and hex add. */
 void cmdrec_put_particulars(const struct cmdrec_view *view, struct cmdrec_out *out,
 			    const struct cmdrec_item *item);
-void cmdrec_put_raw(struct cmdrec_out *out, const struct cmdrec_item *item);
+void cmdrec_put_raw(struct cmdrec_out *out, const struct cmdrec_item *item, bool every_byte);
 
 #endif

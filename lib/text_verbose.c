@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The lines that -v and --format hex add under an entry. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "text.h"
 
@@ -66,18 +67,34 @@ static void put_taskfile(struct cmdrec_out *out, const char *label, const void *
 	cmdrec_printf(out, INDENT "%-9s%s\n", label, cmdrec_ata_format(registers, buf));
 }
 
-static void put_nvme(struct cmdrec_out *out, const struct cmdrec_item *item)
+static void put_nvme_command(struct cmdrec_out *out, const struct cmdrec_record *rec,
+			     bool every_byte)
 {
 	uint8_t command[CMDREC_NVME_CMD_SIZE];
-	uint32_t result;
+	uint32_t cdw[6];
 
-	cmdrec_nvme_bytes(item->rec, command);
-	put_bytes(out, "command", command, sizeof(command) / 2);
-	put_bytes(out, "", command + sizeof(command) / 2, sizeof(command) / 2);
-	if (!cmdrec_has_status(item->rec))
+	cmdrec_nvme_bytes(rec, command);
+	if (every_byte) {
+		put_bytes(out, "command", command, sizeof(command) / 2);
+		put_bytes(out, "", command + sizeof(command) / 2, sizeof(command) / 2);
+		return;
+	}
+	memcpy(cdw, command + sizeof(command) - sizeof(cdw), sizeof(cdw));
+	cmdrec_printf(out,
+		      INDENT "opcode   0x%02x, nsid 0x%x, cdw10-15 %08x %08x %08x %08x %08x %08x\n",
+		      rec->nvme.opcode, rec->nvme.nsid, cdw[0], cdw[1], cdw[2], cdw[3], cdw[4],
+		      cdw[5]);
+}
+
+static void put_nvme_status(struct cmdrec_out *out, const struct cmdrec_item *item)
+{
+	uint32_t result = 0;
+	bool has_result = cmdrec_nvme_result(item, &result);
+
+	if (!cmdrec_has_status(item->rec) || !(cmdrec_nvme_status(item->rec) || result))
 		return;
 	cmdrec_printf(out, INDENT "status   0x%04x", cmdrec_nvme_status(item->rec));
-	if (cmdrec_nvme_result(item, &result))
+	if (has_result)
 		cmdrec_printf(out, ", result 0x%08x", result);
 	cmdrec_puts(out, "\n");
 }
@@ -98,10 +115,12 @@ static void put_scsi(struct cmdrec_out *out, const struct cmdrec_item *item)
 		put_bytes(out, "sense", item->detail->sense, item->detail->sense_len);
 }
 
-void cmdrec_put_raw(struct cmdrec_out *out, const struct cmdrec_item *item)
+void cmdrec_put_raw(struct cmdrec_out *out, const struct cmdrec_item *item, bool every_byte)
 {
-	if (cmdrec_is_nvme(item->rec))
-		put_nvme(out, item);
-	else if (!item->is_event && item->rec->kind != CMDREC_KIND_REQUEST)
+	if (cmdrec_is_nvme(item->rec)) {
+		put_nvme_command(out, item->rec, every_byte);
+		put_nvme_status(out, item);
+	} else if (!item->is_event && item->rec->kind != CMDREC_KIND_REQUEST) {
 		put_scsi(out, item);
+	}
 }

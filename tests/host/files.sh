@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# cmdrec-dump's input and output: files as people really have them, and writes that fail.
+
+# refused NAME STATUS REGEX COMMAND...: one line on standard error says why.
+refused() {
+	assert_status "$1: status $2" "$2" "${@:4}"
+	assert_match "$1: the message" "^cmdrec-dump: .*$3" "$stderr"
+	assert_eq "$1: is one line" 1 "$(wc -l <<<"$stderr")"
+}
+
+synth-capture 3000 3 >good.bin
+cmdrec-dump good.bin >good.txt
+assert_eq 'every command is listed' 3000 "$(grep -c 'postgres\[4211\]' good.txt)"
+
+gzip -k good.bin
+assert_same 'standard input' good.txt <(cmdrec-dump <good.bin)
+assert_same 'a pipe' good.txt <(dd if=good.bin bs=1001 status=none | cmdrec-dump -)
+assert_same 'a FIFO' good.txt <(cmdrec-dump <(cat good.bin))
+assert_same 'gzipped' good.txt <(cmdrec-dump good.bin.gz)
+assert_same 'gzipped, in a pipe' good.txt <(gzip <good.bin | cmdrec-dump)
+
+: >empty
+cmdrec-dump --format json -o good.json good.bin
+cmdrec-dump --format pcapng -o good.pcapng good.bin
+echo 'cmdrec 1.0.0: recording' >status.txt
+xz -k good.bin
+sed 's/$/\r/' good.bin >crlf.bin
+iconv -f latin1 -t utf16 good.bin >utf16.bin
+iconv -f latin1 -t utf8 good.bin >utf8.bin
+cat - good.bin <<<'Welcome to web17' >banner.bin
+cat good.bin good.bin >twice.bin
+head -c 100000 good.bin >cut.bin
+head -c -4 good.bin.gz >cut.gz
+head -c 1000 /dev/zero >zeros
+
+refused 'no such file' 1 'missing: No such file' cmdrec-dump missing
+refused 'a directory' 1 'a directory' cmdrec-dump .
+refused 'an empty file' 1 'empty.*--live' cmdrec-dump empty
+refused 'an empty pipe' 1 'standard input: empty.*--live' bash -c ': | cmdrec-dump'
+refused 'its own text' 1 'own text, not a capture.*--format bin' cmdrec-dump good.txt
+refused 'its own JSON' 1 'own JSON' cmdrec-dump good.json
+refused 'the status file' 1 'status file' cmdrec-dump status.txt
+refused 'a pcapng' 1 'Wireshark' cmdrec-dump good.pcapng
+refused 'xz' 1 'xzcat' cmdrec-dump good.bin.xz
+refused 'ssh -t' 1 'line ends.*ssh without -t' cmdrec-dump crlf.bin
+refused 'PowerShell' 1 'UTF-16' cmdrec-dump utf16.bin
+refused 'recoded' 1 'converted as text' cmdrec-dump utf8.bin
+refused 'a login message' 1 'other bytes before it' cmdrec-dump banner.bin
+refused 'anything else' 1 'not a capture' cmdrec-dump zeros
+refused 'two captures' 3 'trailing data' cmdrec-dump twice.bin
+refused 'a cut gzip' 3 'cut short' cmdrec-dump cut.gz
+refused 'a cut file' 3 'cut short at byte 100000' cmdrec-dump cut.bin
+assert_match 'what could be read is printed' 'READ\(10\)' "$stdout"
+refused 'an unknown device' 2 'known ones are: sda sdb nvme0n1' cmdrec-dump -d sdq good.bin
+refused 'an unknown option' 2 'see --help' cmdrec-dump --nonsense
+
+synth-capture 6000 3 | head -c -1 >failure.bin
+assert_status '--check comes before damage' 4 cmdrec-dump --check failure.bin
+assert_status '--check passes a healthy capture' 0 cmdrec-dump --check good.bin
+
+refused 'a full disk' 1 'No space left' bash -c 'cmdrec-dump good.bin >/dev/full'
+refused 'a closed pipe' 1 'Broken pipe' bash -o pipefail -c 'cmdrec-dump good.bin | true'
+refused 'no such directory' 1 'cannot write no/file' cmdrec-dump -o no/file good.bin
+refused '--help to a full disk' 1 'No space left' bash -c 'cmdrec-dump --help >/dev/full'
+assert_status 'bin to a terminal' 2 script -qec 'cmdrec-dump --format bin good.bin' /dev/null
+assert_match 'is refused' 'not for a terminal' "$stdout"
+
+mkdir out
+echo precious >out/file
+refused 'a write that fails midway' 1 'File too large' \
+	bash -c 'ulimit -f 8; cmdrec-dump -o out/file good.bin'
+assert_status 'a mistake' 2 cmdrec-dump -d sdq -o out/file good.bin
+assert_eq 'leave the old file, and no other' 'precious file' "$(cat out/file) $(ls -A out)"
+
+umask 022
+ln -s file out/link
+cmdrec-dump --format bin -o out/link good.bin
+assert 'a symbolic link stays one' test -L out/link
+assert_eq 'a capture is private' 600 "$(stat -c %a out/file)"
+cmdrec-dump --format bin -o out/file out/file
+assert_same 'it can replace its own input' good.txt <(cmdrec-dump out/file)
+cmdrec-dump -o out/text good.bin
+assert_eq 'text follows the umask' 644 "$(stat -c %a out/text)"
+
+echo first >log
+cmdrec-dump -o /dev/stdout good.bin >>log
+assert_same '-o /dev/stdout appends as the shell does' <(echo first; cat good.txt) log
+mkfifo fifo
+cmdrec-dump -o fifo good.bin &
+assert_same '-o writes into a FIFO' good.txt fifo
+wait
+
+assert_status '--help' 0 cmdrec-dump --help
+assert_match 'has examples' '^  cmdrec-dump --triage' "$stdout"
+assert_no_match 'within 80 columns' '.{81}' "$stdout"
+assert_match '--version' '^cmdrec-dump [0-9]+\.[0-9]+' "$(cmdrec-dump --version)"

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The reader on cut, damaged, hostile and future input, and on a stream. */
+#include "expect.h"
+#include "stream.h"
+#include "writer.h"
+
+#define SECTION_SIZE(cells) (sizeof(struct cmdrec_section) + (cells) * sizeof(union cmdrec_cell))
+
+static struct synth *reads(size_t count)
+{
+	struct synth *s = synth_create();
+	struct cmdrec_device_info *sda = synth_scsi(s, "sda", 0, 0);
+
+	for (size_t i = 0; i < count; i++)
+		synth_io(s, sda, CMDREC_OP_READ, 10 * SEC + i * MS, 100 * US, i, 1);
+	return s;
+}
+
+/* Reads it, and returns the status. *@count is how many entries it had. */
+static enum cmdrec_status count_entries(const void *bytes, size_t size, size_t *count)
+{
+	struct cmdrec_capture *cap;
+	struct cmdrec_error err;
+	enum cmdrec_status status = synth_read(&cap, bytes, size, &err);
+
+	*count = cap ? cap->count : 0;
+	if (cap && status && cap->since_ns <= cap->until_ns)
+		status = CMDREC_DONE; /* damage must leave no window */
+	cmdrec_capture_free(cap);
+	return status;
+}
+
+static void test_cuts_and_flips(void)
+{
+	struct synth *s = reads(3);
+	size_t size, count, unnoticed = 0, invented = 0;
+	uint8_t *bytes = synth_bytes(s, &size);
+
+	tap_ok(!count_entries(bytes, size, &count) && count == 3, "a whole capture is read");
+	for (size_t cut = 0; cut < size; cut++) {
+		enum cmdrec_status status = count_entries(bytes, cut, &count);
+
+		unnoticed += status != CMDREC_FAILED && status != CMDREC_DAMAGED;
+	}
+	tap_num(unnoticed, 0, "cut at any length, it is refused or damaged");
+	tap_num(count, 3, "cut in its end marker, it gives all its records");
+	for (size_t at = 0; at < size; at++) {
+		bytes[at] ^= 1 << at % 8;
+		unnoticed += count_entries(bytes, size, &count) == CMDREC_DONE;
+		invented += count != 0 && count != 3;
+		bytes[at] ^= 1 << at % 8;
+	}
+	tap_num(unnoticed, 0, "a flipped bit in any byte is noticed");
+	tap_num(invented, 0, "and costs a whole section or nothing");
+	expect_result(synth_run_bytes(bytes, size - 20, ""), CMDREC_DAMAGED, "cut short at byte",
+		      "a cut says so");
+	free(bytes);
+	synth_destroy(s);
+}
+
+static void test_recovery(void)
+{
+	struct synth *s = reads(3 * CMDREC_SECTION_CELLS);
+	size_t size, count;
+	uint8_t *bytes = synth_bytes(s, &size);
+	size_t second = size - SECTION_SIZE(0) - 2 * SECTION_SIZE(CMDREC_SECTION_CELLS);
+	const size_t places[] = { second, second + 5, second + 8, second + 999 };
+
+	for (size_t i = 0; i < sizeof(places) / sizeof(places[0]); i++) {
+		bytes[places[i]] ^= 0x20;
+		tap_ok(count_entries(bytes, size, &count) == CMDREC_DAMAGED &&
+			       count == 2 * CMDREC_SECTION_CELLS,
+		       "damage at byte %zu of a section costs that one alone", places[i] - second);
+		bytes[places[i]] ^= 0x20;
+	}
+	memmove(bytes + second + 100, bytes + second + 103, size - second - 103);
+	tap_ok(count_entries(bytes, size - 3, &count) == CMDREC_DAMAGED &&
+		       count == 2 * CMDREC_SECTION_CELLS,
+	       "so do three missing bytes");
+	expect_result(synth_run_bytes(bytes, size - 3, "-n 0"), CMDREC_DAMAGED,
+		      "no complete window", "the heading then promises nothing");
+	free(bytes);
+	synth_destroy(s);
+}
+
+static void expect_refused_record(void (*spoil)(struct cmdrec_record *), const char *what)
+{
+	struct synth *s = reads(2);
+	struct cmdrec_device_info *sdb = synth_scsi(s, "sdb", 0, 1);
+
+	spoil(synth_io(s, sdb, CMDREC_OP_READ, 20 * SEC, MS, 777, 1));
+	synth_io(s, sdb, CMDREC_OP_READ, 21 * SEC, MS, 888, 1);
+	expect_result(synth_run(s, "-d sdb"), CMDREC_DAMAGED, "1 of 3 commands", what);
+	synth_destroy(s);
+}
+
+#define SPOILER(name, change)                       \
+	static void name(struct cmdrec_record *rec) \
+	{                                           \
+		rec->change;                        \
+	}
+
+SPOILER(no_kind, kind = 0)
+SPOILER(odd_kind, kind = 15)
+SPOILER(odd_outcome, outcome = 9)
+SPOILER(long_cdb, cdb_len = 33)
+SPOILER(torn, seq |= 1)
+SPOILER(repeated, seq -= 2)
+SPOILER(late, time_ns = UINT64_MAX - 5)
+
+static void test_invalid(void)
+{
+	struct synth *s = reads(1);
+
+	expect_refused_record(no_kind, "a record of no kind is refused, alone");
+	expect_refused_record(odd_kind, "an unknown kind");
+	expect_refused_record(odd_outcome, "an unknown outcome");
+	expect_refused_record(long_cdb, "a CDB longer than its field");
+	expect_refused_record(torn, "a record that was being written");
+	expect_refused_record(repeated, "a sequence number that does not count up");
+	expect_refused_record(late, "a time that would overflow");
+	s->info.hz = 0;
+	expect_result(synth_run(s, ""), CMDREC_FAILED, "first section", "a clock rate of 0");
+	synth_destroy(s);
+}
+
+static void test_future(void)
+{
+	struct synth *s = reads(1);
+	struct cmdrec_device_info *sdb = synth_scsi(s, "sdb", 0, 1), *longer;
+	size_t size;
+	uint8_t *bytes;
+
+	synth_section(s, 99, 4096);
+	longer = synth_section(s, CMDREC_SEC_DEVICE, sizeof(*longer) + 64);
+	*longer = *sdb;
+	strcpy(longer->name, "sdz");
+	synth_io(s, sdb, CMDREC_OP_READ, 20 * SEC, MS, 7, 1)->flags |= 0x8000;
+	synth_event(s, sdb, 500, 21 * SEC, NULL);
+	synth_ring(s, 77, 0);
+	synth_io(s, sdb, CMDREC_OP_READ, 22 * SEC, MS, 8, 1);
+	s->info.flags |= 0x4000;
+	s->info.losses[15] = 2;
+	expect_column(s, "", "device", "sda sdz sdz", "a later release's additions are tolerated");
+	expect(s, "", "unknown event", "an unknown event is shown as such");
+	expect(s, "", "# loss: 2 losses", "and so is an unknown loss");
+	bytes = synth_bytes(s, &size);
+	bytes[12] = 2;
+	expect_result(synth_run_bytes(bytes, size, ""), CMDREC_FAILED, "format 2, newer",
+		      "a newer version is refused");
+	free(bytes);
+	synth_destroy(s);
+}
+
+/* Feeds one or two sections for ever. Returns how many bytes it took to be refused. */
+static size_t bytes_until_refused(uint32_t type, const void *payload, uint32_t length, bool rings)
+{
+	struct cmdrec_reader *reader = cmdrec_reader_create(NULL, NULL);
+	struct cmdrec_out out = { .write = cmdrec_reader_write, .context = reader };
+	struct cmdrec_ring_info ring = { .kind = CMDREC_RING_CPU };
+	struct synth *s = reads(1);
+	size_t fed = 0;
+
+	synth_write_body(s, &out);
+	for (; !out.error && fed < 1 << 30; fed += length + SECTION_SIZE(0)) {
+		if (rings)
+			cmdrec_write_section(&out, CMDREC_SEC_RING, &ring, sizeof(ring));
+		cmdrec_write_section(&out, type, payload, length);
+	}
+	cmdrec_reader_destroy(reader);
+	synth_destroy(s);
+	return fed;
+}
+
+static void test_bombs(void)
+{
+	static const char zeros[CMDREC_SECTION_MAX];
+	struct cmdrec_record rec = { .seq = 100, .time_ns = SEC, .kind = CMDREC_KIND_SCSI };
+
+	tap_ok(bytes_until_refused(CMDREC_SEC_RECORDS, &rec, sizeof(rec), false) < 1 << 18,
+	       "one record over and over is refused at once");
+	tap_ok(bytes_until_refused(CMDREC_SEC_RECORDS, &rec, sizeof(rec), true) < 1 << 18,
+	       "and one ring over and over");
+	tap_ok(bytes_until_refused(99, zeros, sizeof(zeros), false) < 65 << 20,
+	       "unknown sections are bounded");
+	tap_ok(bytes_until_refused(CMDREC_SEC_HOOKS, zeros, sizeof(zeros), false) < 97 << 20,
+	       "and so are known ones that bring no record");
+}
+
+struct follower {
+	char log[256];
+	const struct cmdrec_device *first;
+	bool moved;
+};
+
+static enum cmdrec_status log_batch(void *context, struct cmdrec_capture *cap, uint64_t missed,
+				    struct cmdrec_error *err)
+{
+	struct follower *follower = context;
+	char *end = strchr(follower->log, '\0');
+
+	(void)err;
+	follower->moved |= follower->first && follower->first != cap->devices[0];
+	follower->first = cap->devices[0];
+	for (size_t i = 0; i < cap->count; i++) {
+		struct cmdrec_item item;
+
+		cmdrec_decode(cap, i, &item);
+		end += sprintf(end, "%s:%d<%d ", item.device->name, (int)(item.time_ns / SEC),
+			       (int)(item.retry_of.time_ns / SEC));
+	}
+	sprintf(end, "missed %d|", (int)missed);
+	return CMDREC_DONE;
+}
+
+static struct synth *stream(void)
+{
+	struct synth *s = synth_create();
+	struct cmdrec_device_info *unnamed = synth_scsi(s, "", 0, 0), *named;
+
+	s->info.flags = CMDREC_INFO_STREAM;
+	synth_fail(s, synth_io(s, unnamed, CMDREC_OP_READ, 1001 * SEC, MS, 1, 1), CMDREC_ERROR, 1)
+		->next_ns = 1002 * SEC;
+	synth_batch(s, 1002 * SEC);
+	named = synth_section(s, CMDREC_SEC_DEVICE, sizeof(*named));
+	*named = *unnamed;
+	strcpy(named->name, "sda");
+	synth_batch(s, 1003 * SEC)->losses[CMDREC_LOSS_STREAM] = 5;
+	synth_ring(s, CMDREC_RING_CPU, 0);
+	synth_io(s, named, CMDREC_OP_READ, 1002 * SEC, SEC, 1, 1);
+	synth_batch(s, 1004 * SEC)->losses[CMDREC_LOSS_STREAM] = 7;
+	return s;
+}
+
+static void test_stream(void)
+{
+	struct follower follower = { 0 };
+	struct cmdrec_reader *reader = cmdrec_reader_create(log_batch, &follower);
+	struct synth *s = stream();
+	struct cmdrec_error err;
+	size_t size;
+	uint8_t *bytes = synth_bytes(s, &size);
+
+	size -= SECTION_SIZE(0);
+	for (size_t i = 0; i < size; i++)
+		cmdrec_reader_feed(reader, bytes + i, 1, &err);
+	tap_str(follower.log, "0:0:0:0:1001<0 missed 0|missed 5|sda:1002<1001 missed 2|",
+		"a stream fed by the byte comes in batches, with names, links and losses");
+	tap_ok(!follower.moved, "its devices stay where they are");
+	expect_result(synth_run_bytes(bytes, size, ""), CMDREC_DAMAGED,
+		      "history complete since 03:20:00",
+		      "a saved stream has no end, but is complete from its start");
+	cmdrec_reader_destroy(reader);
+	free(bytes);
+	synth_destroy(s);
+}
+
+int main(void)
+{
+	use_time_zone("UTC");
+	test_cuts_and_flips();
+	test_recovery();
+	test_invalid();
+	test_future();
+	test_bombs();
+	test_stream();
+	return tap_done();
+}
