@@ -109,7 +109,12 @@ static void add_status(struct words *words, const struct cmdrec_item *item)
 {
 	if (item->rec->kind == CMDREC_KIND_ATA) {
 		add_ata(words, item);
-	} else if (cmdrec_has_status(item->rec)) {
+	} else if (!cmdrec_has_status(item->rec)) {
+		/* ATAPI, before or without sense data */
+		if (item->outcome == CMDREC_ERROR && item->detail && item->detail->has_registers)
+			add(words, "", "error, ATA %02x/%02x", item->detail->registers[0],
+			    item->detail->registers[1]);
+	} else {
 		if (cmdrec_is_nvme(item->rec))
 			add_nvme(words, item);
 		else

@@ -18,8 +18,7 @@ enum column {
 	EXTENT_END = 64,
 	TOOK_END = 72,
 	PROCESS = 74,
-	RESULT = 97,
-	WIDTH = 120
+	RESULT = 97
 };
 
 #define GAP	  2
@@ -97,18 +96,12 @@ static bool is_translated_passthrough(const struct cmdrec_item *item)
 					   &tf);
 }
 
-/* Leaves out the last @excess bytes of what the command is about, if it has that many. */
-static char *spell_command(char *to, const struct cmdrec_item *item, size_t excess)
+static char *spell_command(char *to, const struct cmdrec_item *item)
 {
 	to = stpcpy(to, item->name);
 	if (is_translated_passthrough(item))
 		to = copy(to, " (pass-through)");
-	if (!item->about)
-		return to;
-	to = stpcpy(copy(to, ": "), item->about);
-	if (excess && excess + strlen("...") < strlen(item->about))
-		to = copy(to - excess - strlen("..."), "...");
-	return to;
+	return item->about ? stpcpy(copy(to, ": "), item->about) : to;
 }
 
 static char *spell_extent(char *line, char *to, const struct cmdrec_extent *extent)
@@ -184,7 +177,7 @@ static char *spell_remarks(char *to, const struct cmdrec_view *view, const struc
 }
 
 static char *spell_fields(char *line, char *to, const struct cmdrec_view *view,
-			  const struct cmdrec_item *item, size_t excess)
+			  const struct cmdrec_item *item)
 {
 	char words[CMDREC_WORDS_MAX];
 
@@ -193,7 +186,7 @@ static char *spell_fields(char *line, char *to, const struct cmdrec_view *view,
 	to = copy(start_at(line, to, DEVICE, 1), item->device ? item->device->label : "-");
 	if (item->inferred & CMDREC_INFERRED_DEVICE)
 		*to++ = '?';
-	to = spell_command(start_at(line, to, COMMAND, 1), item, excess);
+	to = spell_command(start_at(line, to, COMMAND, 1), item);
 	if (item->has_extent)
 		to = spell_extent(line, to, &item->extent);
 	if (item->has_latency)
@@ -211,7 +204,7 @@ static void text_item(const struct cmdrec_view *view, struct cmdrec_out *out, vo
 {
 	uint64_t wall_ns = cmdrec_wall_ns(view->cap, item->time_ns);
 	struct text *text = state;
-	char *line, *fields, *to;
+	char *line, *to;
 
 	if (view->clock == CMDREC_CLOCK_WALL && wall_ns / CMDREC_NS_PER_S != text->second) {
 		text->second = wall_ns / CMDREC_NS_PER_S;
@@ -220,12 +213,11 @@ static void text_item(const struct cmdrec_view *view, struct cmdrec_out *out, vo
 	line = cmdrec_room(out, LINE_ROOM);
 	line[0] = mark_of(item);
 	line[1] = ' ';
-	fields = spell_time(line, view, text, item->time_ns, wall_ns);
-	to = spell_fields(line, fields, view, item, 0);
-	if (to - line > WIDTH && item->outcome == CMDREC_OK && !item->bad && !view->verbose)
-		to = spell_fields(line, fields, view, item, to - line - WIDTH);
+	to = spell_fields(line, spell_time(line, view, text, item->time_ns, wall_ns), view, item);
 	while (to[-1] == ' ')
 		to--;
+	if (to - line > CMDREC_TEXT_WIDTH && !item->bad && !item->incident && !view->verbose)
+		to = line + cmdrec_fit_line(line, to - line, item);
 	*to++ = '\n';
 	out->used = to - out->buf;
 	text->lines++;

@@ -5,6 +5,11 @@
 
 #include "view.h"
 
+#define CMDREC_TEXT_WIDTH 120
+
+/* Returns the new length of a line that was too long. */
+size_t cmdrec_fit_line(char *line, size_t len, const struct cmdrec_item *item);
+
 /* The indented lines under an entry's own: what -v adds, and what -v and hex add. */
 void cmdrec_put_particulars(const struct cmdrec_view *view, struct cmdrec_out *out,
 			    const struct cmdrec_item *item);
