@@ -58,8 +58,6 @@ static enum cmdrec_status open_kdump(struct cmdrec_vmcore *core, struct cmdrec_e
 	    kdump_get_typed_attr(kdump, KDUMP_ATTR_FILE_PAGEMAP, &pages))
 		return unreadable(core, err);
 	core->pages = pages.val.bitmap;
-	for (struct cmdrec_pages run = {}; cmdrec_vmcore_next_run(core, &run);)
-		core->size += run.end - run.start;
 	return CMDREC_DONE;
 }
 
@@ -80,12 +78,10 @@ enum cmdrec_status cmdrec_vmcore_open(struct cmdrec_vmcore *core, const char *pa
 
 	cmdrec_vmcore_guard(path, size);
 	status = open_kdump(core, err);
+	if (!status)
+		cmdrec_vmcore_measure(core, size);
 	cmdrec_vmcore_unguard();
-	if (status)
-		return status;
-	core->cut_at = cmdrec_vmcore_find_cut(core, size);
-	core->cut |= core->cut_at != CMDREC_NO_ADDRESS;
-	return CMDREC_DONE;
+	return status;
 }
 
 void cmdrec_vmcore_close(struct cmdrec_vmcore *core)
@@ -98,20 +94,6 @@ void cmdrec_vmcore_close(struct cmdrec_vmcore *core)
 		kdump_free(core->kdump);
 	if (core->fd >= 0)
 		close(core->fd);
-}
-
-bool cmdrec_vmcore_next_run(const struct cmdrec_vmcore *core, struct cmdrec_pages *run)
-{
-	kdump_addr_t first = run->end / core->page_size, end;
-	uint64_t previous = run->end;
-
-	if (kdump_bmp_find_set(core->pages, &first))
-		return false;
-	end = first;
-	if (kdump_bmp_find_clear(core->pages, &end))
-		return false;
-	*run = (struct cmdrec_pages){ first * core->page_size, end * core->page_size };
-	return run->start >= previous && run->end > run->start;
 }
 
 uint64_t cmdrec_vmcore_translate(const struct cmdrec_vmcore *core, uint64_t address)
@@ -128,4 +110,10 @@ bool cmdrec_vmcore_physical(const struct cmdrec_vmcore *core, uint64_t address, 
 {
 	return address < core->cut_at &&
 	       !kdump_read(core->kdump, KDUMP_MACHPHYSADDR, address, buf, &size);
+}
+
+bool cmdrec_vmcore_peek(void *core, uint64_t address, void *page)
+{
+	return cmdrec_vmcore_physical(core, cmdrec_vmcore_translate(core, address), page,
+				      CMDREC_PAGE);
 }

@@ -12,12 +12,6 @@ struct search {
 	bool stray;    /* a root's own address does not lead to it */
 };
 
-static bool peek(void *core, uint64_t address, void *page)
-{
-	return cmdrec_vmcore_physical(core, cmdrec_vmcore_translate(core, address), page,
-				      CMDREC_PAGE);
-}
-
 /* Copies of a root, and those of earlier boots, are not where their .self says. */
 static void examine(struct search *search, uint64_t physical)
 {
@@ -43,7 +37,8 @@ static void search_pages(struct search *search)
 	uint64_t done = 0;
 
 	while (!search->root && cmdrec_vmcore_next_run(search->core, &run)) {
-		uint64_t end = MIN(run.end, search->core->cut_at);
+		uint64_t left = search->core->size - MIN(done, search->core->size);
+		uint64_t end = MIN(MIN(run.end, run.start + left), search->core->cut_at);
 
 		for (uint64_t at = run.start; at < end && !search->root; at += CMDREC_PAGE) {
 			done += CMDREC_PAGE;
@@ -69,7 +64,7 @@ static enum cmdrec_status read_core(struct cmdrec_capture **cap, struct cmdrec_v
 				    struct cmdrec_error *err)
 {
 	struct search search = { .core = core };
-	struct cmdrec_memory memory = { .peek = peek, .context = core, .size = core->size };
+	struct cmdrec_memory memory = { cmdrec_vmcore_peek, core, 0, core->size };
 	enum cmdrec_status status;
 
 	if (!cmdrec_memory_find(&memory)) {

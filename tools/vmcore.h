@@ -22,22 +22,22 @@ struct cmdrec_vmcore {
 	uint64_t cut_at; /* the physical address from which it lacks them, or CMDREC_NO_ADDRESS */
 };
 
-/* Physical addresses. */
 struct cmdrec_pages {
-	uint64_t start, end;
+	uint64_t start, end; /* physical addresses */
+	uint64_t index;	     /* of the next ELF segment */
 };
 
 /* dump-vmcore-file.c. @core is to be closed, whatever the result. */
 enum cmdrec_status cmdrec_vmcore_open(struct cmdrec_vmcore *core, const char *path,
 				      struct cmdrec_error *err);
 void cmdrec_vmcore_close(struct cmdrec_vmcore *core);
-/* Moves @run, at first zeros, to the next pages that the file claims. False after the last. */
-bool cmdrec_vmcore_next_run(const struct cmdrec_vmcore *core, struct cmdrec_pages *run);
 /* The physical address, by the dump's page tables, or CMDREC_NO_ADDRESS. */
 uint64_t cmdrec_vmcore_translate(const struct cmdrec_vmcore *core, uint64_t address);
 /* Within one CMDREC_PAGE. */
 bool cmdrec_vmcore_physical(const struct cmdrec_vmcore *core, uint64_t address, void *buf,
 			    size_t size);
+/* A cmdrec_peek_fn. */
+bool cmdrec_vmcore_peek(void *core, uint64_t address, void *page);
 
 /* dump-vmcore-flat.c. If the dump is flattened, replaces .fd with that of an ordinary copy. */
 enum cmdrec_status cmdrec_vmcore_unflatten(struct cmdrec_vmcore *core, struct cmdrec_error *err);
@@ -46,8 +46,10 @@ enum cmdrec_status cmdrec_vmcore_unflatten(struct cmdrec_vmcore *core, struct cm
 void cmdrec_vmcore_guard(const char *path, off_t size);
 void cmdrec_vmcore_unguard(void);
 
-/* dump-vmcore-cut.c. What .cut_at should be. */
-uint64_t cmdrec_vmcore_find_cut(const struct cmdrec_vmcore *core, uint64_t file_size);
+/* dump-vmcore-layout.c. Sets .size, .cut and .cut_at. */
+void cmdrec_vmcore_measure(struct cmdrec_vmcore *core, uint64_t file_size);
+/* Moves @run, at first zeros, to the next pages that the file claims. False after the last. */
+bool cmdrec_vmcore_next_run(const struct cmdrec_vmcore *core, struct cmdrec_pages *run);
 
 /* dump-progress.c. A line on standard error, if that is a terminal. */
 struct cmdrec_progress {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Finds where a dump was cut. libkdumpfile reads zeros past the end of a file, which would hide
- * the loss, and could tear a record. Both formats store pages in order of physical address, so
- * one address divides what is there from what is not.
+ * Which pages a dump holds, and where it was cut. libkdumpfile reads zeros past the end of a file,
+ * which would hide the loss and could tear a record. Both formats store pages in order of physical
+ * address, so one address divides what is there from what is not.
  */
 #include <elf.h>
 #include <string.h>
@@ -33,23 +33,62 @@ static bool read_at(int fd, void *buf, size_t size, uint64_t offset)
 	return pread(fd, buf, size, (off_t)offset) == (ssize_t)size;
 }
 
-static uint64_t elf_cut(int fd, uint64_t file_size)
+/* The next loadable segment from *@index on. */
+static bool next_segment(int fd, uint64_t *index, Elf64_Phdr *segment)
 {
-	uint64_t cut = CMDREC_NO_ADDRESS, count, held;
-	Elf64_Phdr segment;
 	Elf64_Shdr section;
 	Elf64_Ehdr header;
+	uint64_t count;
 
 	if (!read_at(fd, &header, sizeof(header), 0))
-		return 0;
+		return false;
 	count = header.e_phnum;
 	if (count == PN_XNUM && read_at(fd, &section, sizeof(section), header.e_shoff))
 		count = section.sh_info;
-	for (uint64_t i = 0; i < count; i++) {
-		if (!read_at(fd, &segment, sizeof(segment), header.e_phoff + i * sizeof(segment)))
-			return 0;
+	while (*index < count && read_at(fd, segment, sizeof(*segment),
+					 header.e_phoff + (*index)++ * sizeof(*segment)))
+		if (segment->p_type == PT_LOAD)
+			return true;
+	return false;
+}
+
+static bool next_in_bitmap(const struct cmdrec_vmcore *core, struct cmdrec_pages *run)
+{
+	kdump_addr_t first = run->end / core->page_size, end;
+	uint64_t previous = run->end;
+
+	if (kdump_bmp_find_set(core->pages, &first))
+		return false;
+	end = first;
+	if (kdump_bmp_find_clear(core->pages, &end))
+		return false;
+	run->start = first * core->page_size;
+	run->end = end * core->page_size;
+	return run->start >= previous && run->end > run->start;
+}
+
+/* libkdumpfile's bitmap of an ELF dump stops short at the kernel's image, a segment in a segment. */
+bool cmdrec_vmcore_next_run(const struct cmdrec_vmcore *core, struct cmdrec_pages *run)
+{
+	Elf64_Phdr segment;
+
+	if (!core->elf)
+		return next_in_bitmap(core, run);
+	if (!next_segment(core->fd, &run->index, &segment))
+		return false;
+	run->start = roundup(segment.p_paddr, CMDREC_PAGE);
+	run->end = MAX(run->start, segment.p_paddr + segment.p_filesz);
+	return true;
+}
+
+static uint64_t elf_cut(int fd, uint64_t file_size)
+{
+	uint64_t cut = CMDREC_NO_ADDRESS, held;
+	Elf64_Phdr segment;
+
+	for (uint64_t index = 0; next_segment(fd, &index, &segment);) {
 		held = file_size - MIN(file_size, segment.p_offset);
-		if (segment.p_type == PT_LOAD && held < segment.p_filesz)
+		if (held < segment.p_filesz)
 			cut = MIN(cut, (segment.p_paddr + held) / CMDREC_PAGE * CMDREC_PAGE);
 	}
 	return cut;
@@ -95,7 +134,12 @@ static uint64_t compressed_cut(const struct cmdrec_vmcore *core, uint64_t file_s
 	return page_address(core, cut);
 }
 
-uint64_t cmdrec_vmcore_find_cut(const struct cmdrec_vmcore *core, uint64_t file_size)
+void cmdrec_vmcore_measure(struct cmdrec_vmcore *core, uint64_t file_size)
 {
-	return core->elf ? elf_cut(core->fd, file_size) : compressed_cut(core, file_size);
+	for (struct cmdrec_pages run = {}; cmdrec_vmcore_next_run(core, &run);)
+		core->size += run.end - run.start;
+	if (core->elf)
+		core->size = MIN(core->size, file_size);
+	core->cut_at = core->elf ? elf_cut(core->fd, file_size) : compressed_cut(core, file_size);
+	core->cut |= core->cut_at != CMDREC_NO_ADDRESS;
 }
