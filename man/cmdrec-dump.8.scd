@@ -1,0 +1,181 @@
+cmdrec-dump(8) "cmdrec @VERSION@"
+
+; SPDX-License-Identifier: GPL-2.0-or-later
+
+# NAME
+
+cmdrec-dump - show the storage commands that cmdrec recorded
+
+# SYNOPSIS
+
+*cmdrec-dump* [_OPTION_]... [_FILE_]
+
+# DESCRIPTION
+
+*cmdrec-dump* decodes the SCSI, ATA and NVMe commands that the *cmdrec*(4)
+module recorded, and by default lists them in order of time.
+
+_FILE_ is a capture, gzipped or not, or a vmcore: ELF, compressed or flattened.
+A vmcore needs no debuginfo. Without _FILE_, standard input is read if it is a
+pipe or a file, and otherwise the running kernel is, which needs root. From cron
+or ssh, give *--live*.
+
+In *crash*(8), *extend cmdrec.so* adds the command *cmdrec*, which takes the
+same options but for the live ones.
+
+# SELECTING
+
+@SELECTION@
+
+# VIEWS
+
+*--triage*
+	One screen that says what failed first, what followed and what is stuck.
+
+*--stats*
+	Counts, sizes and latencies, by device and opcode.
+
+*--interval* _DURATION_
+	With *--stats*, give them for each such period.
+
+*--devices*
+	The devices. With *-v*, also the addresses that a scan found empty.
+
+*--check*
+	Exit with 4 if the selection holds an incident, or a slow command that is
+	in flight.
+
+# LIVE OPTIONS
+
+*--live*
+	Read the running kernel, whatever standard input is.
+
+*-f*, *--follow*
+	Print commands as they end, until interrupted.
+
+*--watch* _DIR_
+	Save a capture in _DIR_ when an incident begins or a command is stuck,
+	and again when it has settled. Print one line for each incident.
+
+*--max-files* _N_
+	With *--watch*, keep at most _N_ captures. The default is 32.
+
+*--max-bytes* _SIZE_
+	With *--watch*, keep at most _SIZE_ in all: 64M, 4G. The default is 1G.
+
+# OUTPUT OPTIONS
+
+*--format* _FORMAT_
+	*text*: one line for each command. This is the default. It is for people,
+	and its layout may change.
+
+	*hex*: the same, with the raw bytes.
+
+	*json*: one object on each line, for programs.
+
+	*bin*: a capture, which *cmdrec-dump* reads.
+
+	*pcapng*: a trace for Wireshark.
+
+	*html*: a report in one file, which fetches nothing.
+
+	*fio*: an I/O log for *fio*(1).
+
+	*prometheus*: the counts since the module was loaded, for node_exporter's
+	textfile collector.
+
+*-o*, *--output* _FILE_
+	Write to _FILE_, which is replaced only once the new one is whole.
+
+*-v*, *--verbose*
+	Add ids, tags, queues, timeouts and raw bytes.
+
+*--clock* _CLOCK_
+	Show times as *wall* (the default), as in *dmesg*, or *relative* to the
+	capture.
+
+*--redact*
+	Leave the host name, boot id, serial numbers, WWIDs, process names and
+	vendor-specific bytes out of any format.
+
+*-h*, *--help*
+	Show a summary of the options.
+
+*-V*, *--version*
+	Show the version.
+
+# EXIT STATUS
+
+*0*
+	Done.
+
+*1*
+	The input is unreadable or of a newer format, or a write failed.
+
+*2*
+	Wrong usage, or an unknown device.
+
+*3*
+	The input is damaged or cut. What could be read was printed.
+
+*4*
+	With *--check*, trouble was found. This takes precedence over 3.
+
+# ENVIRONMENT
+
+*TMPDIR*
+	Where the temporary copy of a flattened dump is made, by
+	*makedumpfile*(8). The default is _/var/tmp_.
+
+*TZ*
+	The time zone of wall times.
+
+# FILES
+
+_/var/lib/cmdrec_
+	The captures saved by *cmdrec-watch.service*, which runs *--watch*.
+	*journalctl -t cmdrec* shows its line for each incident.
+
+_/etc/default/cmdrec_
+	More options for that service, as in WATCH_OPTIONS="--max-bytes 4G".
+
+_/var/crash/\*/cmdrec-triage.txt_, _/var/crash/\*/cmdrec.bin_
+	The triage and the capture that *cmdrec-kdump.service* saves beside each
+	dump, in the boot after a panic.
+
+# EXAMPLES
+
+What failed first, here and in a dump:
+
+```
+cmdrec-dump --triage
+cmdrec-dump --triage /var/crash/202603010314/dump.202603010314
+```
+
+Each failure of one disk, with the five commands before it:
+
+```
+cmdrec-dump -d sda --errors -B 5
+```
+
+The command that the kernel log complains of:
+
+```
+cmdrec-dump --sector 31210152 --clock dmesg
+```
+
+A trace to send to the drive's maker:
+
+```
+cmdrec-dump -d sda --redact --format pcapng -o sda.pcapng
+```
+
+A check for monitoring:
+
+```
+cmdrec-dump --live --check --since 1h --triage
+```
+
+# SEE ALSO
+
+*cmdrec*(4), *cmdrec-replay*(8), *crash*(8)

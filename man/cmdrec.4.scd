@@ -1,0 +1,123 @@
+cmdrec(4) "cmdrec @VERSION@"
+
+; SPDX-License-Identifier: GPL-2.0-or-later
+
+# NAME
+
+cmdrec - flight recorder for SCSI, ATA and NVMe commands
+
+# SYNOPSIS
+
+*modprobe cmdrec* [_parameter_=_value_]...
+
+# DESCRIPTION
+
+The cmdrec module records every SCSI, ATA and NVMe command in memory: its bytes,
+times and result, and the process that submitted it. It never records data.
+Commands in flight, each device's latest commands, and failures with the
+commands before them are kept however much traffic follows. *cmdrec-dump*(8)
+reads all this from the running kernel or from a vmcore.
+
+It depends on no other module. Loaded before the storage drivers, as its
+initramfs hooks arrange, it records their first commands. In a kdump kernel it
+records nothing and allocates nothing.
+
+# PARAMETERS
+
+A value out of range is refused, and so are sizes that add up to over a quarter
+of RAM. The kernel log then has the reason.
+
+## Set when it is loaded
+
+*depth*=_records_
+	Kept for each CPU: 1024 to 1048576, default 10000. A record is 96 bytes.
+	A command takes one, and a failed command may take two.
+
+*device_depth*=_commands_
+	Kept for each device, whatever the others do: 0 to 1048576, default 256.
+
+*device_mb*=_MiB_
+	The limit on all devices' rings together. The default is what the other
+	sizes leave of a quarter of RAM. Only what is needed is allocated.
+
+*max_devices*=_count_
+	Devices known at once, including those that were removed: 16 to 65536.
+	The default is 32 for each CPU, within 4096 and 16384.
+
+*slots*=_count_
+	The size of the table of commands in flight: 16 to 1048576, rounded up to
+	a power of two. The default is 1024 for each CPU, within 8192 and 262144.
+
+*kprobes*=_0_|_1_
+	Whether to use kprobes for the aborts and resets that have no tracepoint.
+	The default is 1.
+
+## Also writable, in /sys/module/cmdrec/parameters
+
+*slow_ms*=_milliseconds_
+	A disk's read, write, flush or discard that takes longer is kept like a
+	failure. The default is 1000, and 0 turns this off. Any other command is
+	slow after half of its own timeout.
+
+*enabled*=_0_|_1_
+	0 freezes the history. The default is 1.
+
+*clear*=_1_|_device_
+	Forgets the history and incidents of all devices, or of the one named,
+	but not what is in flight. It can only be written.
+
+*panic_tail*=_0_|_1_
+	Whether a panic prints the commands in flight and each device's latest
+	failure to the kernel log. The default is 1.
+
+# CHANGING A PARAMETER
+
+Once the initramfs has loaded the module, *modprobe cmdrec depth=*_N_ succeeds
+and changes nothing.
+
+To change *depth* now, reload the module. That loses the history, so save it
+first:
+
+```
+cmdrec-dump --live --format bin -o before.cmdrec
+rmmod cmdrec && modprobe cmdrec depth=100000
+```
+
+To change it from the next boot on, put it where the initramfs will find it:
+
+```
+echo 'options cmdrec depth=100000' > /etc/modprobe.d/cmdrec.conf
+update-initramfs -u -k all  # or dracut --force --regenerate-all
+```
+
+On the kernel command line, *cmdrec.depth=*_N_ overrides that file, and
+*modprobe.blacklist=cmdrec* boots without the module. A module that is missing
+or fails to load does not stop the boot.
+
+# FILES
+
+These are in both _/proc/cmdrec_ and _/sys/kernel/debug/cmdrec_, and only root
+can read them. The module cannot be unloaded while one is open.
+
+_ring_
+	A capture of everything recorded. Reading it consumes nothing.
+
+_brief_
+	A capture of the devices, their counts and what is in flight.
+
+_stream_
+	A capture that never ends, of commands as they finish. It blocks and can
+	be polled. A slow reader is told how many it missed.
+
+_status_
+	Text, whose layout may change: the settings, each driver that was loaded
+	before cmdrec, the hooks, memory, losses and devices.
+
+# SECURE BOOT
+
+The module must be signed with an enrolled key. DKMS signs it with a key of its
+own; enrol that with *mokutil --import /var/lib/dkms/mok.pub* and a reboot.
+
+# SEE ALSO
+
+*cmdrec-dump*(8), *cmdrec-replay*(8), *modprobe.d*(5), *dkms*(8)

@@ -1,0 +1,54 @@
+; SPDX-License-Identifier: GPL-2.0-or-later
+
+A command must meet all the options given. *-d*, *--op* and *--comm* may be
+repeated, and it must then meet one of each.
+
+*-d*, *--device* _DEVICE_
+	A name (sda, /dev/sda, nvme0n1, nvme0c1n1), a SCSI address (2:0:0:0), a
+	host, port or controller (host2, ata1, ata1.00, nvme0), a serial number
+	or a WWID. An unknown device is an error that lists the known ones.
+
+*--errors*
+	Every outcome but ok, requeued and in flight, and the steps of error
+	recovery.
+
+*--in-flight*
+	What has not finished. Together with *--errors*, either will do.
+
+*--slower* _DURATION_
+	What took longer than this: 500us, 50ms, 1.5s, 1h30m.
+
+*--op* _NAME_|_CODE_
+	One of read, write, flush, discard and other; the name of a command or an
+	event, such as inquiry, 'READ(10)' or lun-reset; or an opcode, as 0x28.
+
+*--lba* _A_[-_B_]
+	What overlaps these logical blocks of the device.
+
+*--sector* _A_[-_B_]
+	The same, in the 512-byte sectors that the kernel log speaks of.
+
+*--tag* _N_
+	The block layer's tag, or an NVMe command id.
+
+*--pid* _PID_
+	What this process submitted.
+
+*--comm* _NAME_
+	The same, by the process's name. \* and ? are wildcards.
+
+*--since* _TIME_
+	What had not ended by _TIME_: an age at the moment of the capture (10m),
+	a wall time (03:12, '2026-03-01 03:12:07') or dmesg's seconds (8123.5).
+
+*--until* _TIME_
+	What had been issued by _TIME_.
+
+*-n*, *--last* _N_
+	Only the last _N_ matches.
+
+*-B*, *--before* _N_
+	Add the same device's _N_ commands before each match.
+
+*-A*, *--after* _N_
+	Add the same device's _N_ commands after each match.

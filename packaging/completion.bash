@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+#
+# Completion for cmdrec-dump and cmdrec-replay.
+
+_cmdrec() {
+	local word=$2 option=$3 choices
+
+	# Bash makes three words of --option=value.
+	if [[ $option == = ]]; then
+		option=${COMP_WORDS[COMP_CWORD - 2]}
+	elif [[ ${COMP_WORDS[COMP_CWORD]} == = ]]; then
+		word=
+	fi
+
+	case $option in
+	-d | --device) choices=$(command ls /sys/class/{block,nvme,scsi_host,ata_port} 2>/dev/null |
+		grep -E '^(s[dr][a-z]*|sr[0-9]+|(nvme|host|ata)[0-9cn]+)$') ;;
+	--format) choices='text hex json bin pcapng html fio prometheus' ;;
+	--clock) choices='wall dmesg relative' ;;
+	--op) choices='read write flush discard other' ;;
+	*)
+		[[ $word == -* ]] || return 0
+		choices=$("$1" --help 2>/dev/null | sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p')
+		;;
+	esac
+	mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+}
+
+complete -o default -F _cmdrec cmdrec-dump cmdrec-replay

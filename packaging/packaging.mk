@@ -1,0 +1,120 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# Installing and packaging; see docs/install.md.
+
+PREFIX	?= /usr/local
+UNITDIR	?= $(PREFIX)/lib/systemd/system
+# crash, dracut and initramfs-tools never look in /usr/local.
+HOOK_PREFIX ?= $(patsubst /usr/local,/usr,$(PREFIX))
+
+ITOOLS_DIR = $(HOOK_PREFIX)/share/initramfs-tools
+DRACUT_DIR = $(HOOK_PREFIX)/lib/dracut/modules.d/10cmdrec
+DKMS_DIR   = $(HOOK_PREFIX)/src/cmdrec-$(VERSION)
+BASH_DIR   = $(PREFIX)/share/bash-completion/completions
+
+# Each entry is MODE:SOURCE:DESTINATION. A SOURCE that ends in .in has its @NAMES@ filled in.
+TOOLS_FILES = \
+	755:$(O)/cmdrec-dump:$(PREFIX)/bin/cmdrec-dump \
+	755:$(O)/cmdrec-replay:$(PREFIX)/bin/cmdrec-replay \
+	644:$(O)/cmdrec.so:$(HOOK_PREFIX)/lib/crash/extensions/cmdrec.so \
+	644:$(O)/man/cmdrec.4:$(PREFIX)/share/man/man4/cmdrec.4 \
+	644:$(O)/man/cmdrec-dump.8:$(PREFIX)/share/man/man8/cmdrec-dump.8 \
+	644:$(O)/man/cmdrec-replay.8:$(PREFIX)/share/man/man8/cmdrec-replay.8 \
+	644:packaging/completion.bash:$(BASH_DIR)/cmdrec-dump \
+	644:packaging/completion.bash:$(BASH_DIR)/cmdrec-replay \
+	755:packaging/triage-dumps:$(PREFIX)/libexec/cmdrec/triage-dumps \
+	644:packaging/systemd/cmdrec-kdump.service.in:$(UNITDIR)/cmdrec-kdump.service \
+	644:packaging/systemd/cmdrec-watch.service.in:$(UNITDIR)/cmdrec-watch.service
+
+BOOT_FILES = \
+	755:packaging/initramfs-tools/hook:$(ITOOLS_DIR)/hooks/cmdrec \
+	755:packaging/initramfs-tools/init-top:$(ITOOLS_DIR)/scripts/init-top/00-cmdrec \
+	755:packaging/dracut/module-setup.sh:$(DRACUT_DIR)/module-setup.sh \
+	755:packaging/dracut/load-cmdrec.sh:$(DRACUT_DIR)/load-cmdrec.sh \
+	644:packaging/dracut/cmdrec-first.conf:$(DRACUT_DIR)/cmdrec-first.conf
+
+# Loads the module on a machine whose initramfs did not.
+BOOT_LINK = $(UNITDIR)/multi-user.target.wants/modprobe@cmdrec.service
+
+DKMS_FILES = \
+	644:packaging/dkms/dkms.conf.in:$(DKMS_DIR)/dkms.conf \
+	755:packaging/dkms/refresh-initramfs:$(DKMS_DIR)/refresh-initramfs \
+	$(foreach file,Kbuild $(filter-out %.mod.c,$(wildcard include/*.h module/*.[ch])), \
+		644:$(file):$(DKMS_DIR)/$(file))
+
+field = $(foreach entry,$(2),$(word $(1),$(subst :, ,$(entry))))
+fill_in = sed $(foreach name,BOOT_LINK PREFIX VERSION,-e 's|@$(name)@|$($(name))|')
+contents = $(if $(filter %.in,$(1)),$(fill_in),cat) <$(1)
+
+define install_file
+$(Q)$(call contents,$(call field,2,$(1))) | \
+	install -D -m $(call field,1,$(1)) /dev/stdin '$(DESTDIR)$(call field,3,$(1))'
+@printf '  %-7s %s\n' INSTALL '$(DESTDIR)$(call field,3,$(1))'
+
+endef
+
+install_files = $(foreach entry,$(1),$(call install_file,$(entry)))
+
+.PHONY: man install install-tools install-module install-boot install-dkms uninstall deb
+.PHONY: check-install check-newest check-arm64
+
+man: $(patsubst %.scd,$(O)/%,$(wildcard man/*.scd))
+
+$(O)/man/%: man/%.scd man/selection.inc include/cmdrec_version.h
+	$(call say,SCDOC)
+	$(Q)$(fill_in) -e '/^@SELECTION@/{r man/selection.inc' -e 'd}' $< | scdoc >$@
+
+install: install-module install-boot install-tools
+ifeq ($(DESTDIR),)
+	@echo "To record now:         modprobe cmdrec"
+	@echo "To record from boot:   update-initramfs -u, or dracut --force"
+	@echo "To save each incident: systemctl enable --now cmdrec-watch cmdrec-kdump"
+endif
+
+install-tools: $(call field,2,$(TOOLS_FILES))
+	$(call install_files,$(TOOLS_FILES))
+
+# MODULE=FILE installs one that is already built.
+install-module: $(if $(MODULE),,module)
+	$(Q)DESTDIR='$(DESTDIR)' packaging/module-tree add '$(or $(MODULE),cmdrec.ko)'
+
+install-boot:
+	$(call install_files,$(BOOT_FILES))
+	$(Q)install -d '$(DESTDIR)$(dir $(BOOT_LINK))'
+	$(Q)ln -sf /lib/systemd/system/modprobe@.service '$(DESTDIR)$(BOOT_LINK)'
+
+install-dkms: $(call field,2,$(DKMS_FILES))
+	$(call install_files,$(DKMS_FILES))
+
+uninstall:
+	$(Q)rm -f $(patsubst %,'$(DESTDIR)%',$(call field,3,$(TOOLS_FILES) $(BOOT_FILES)))
+	$(Q)rm -f '$(DESTDIR)$(BOOT_LINK)'
+	$(Q)rm -rf $(patsubst %,'$(DESTDIR)%',$(PREFIX)/libexec/cmdrec $(DRACUT_DIR) $(DKMS_DIR))
+	$(Q)DESTDIR='$(DESTDIR)' packaging/module-tree remove
+
+# dpkg-buildpackage writes to the parent of the tree that it builds, so it is given a copy.
+deb:
+	$(Q)rm -rf $(O)/deb $(O)/cmdrec-*.deb
+	$(Q)mkdir -p $(O)/deb/cmdrec
+	$(Q)cp -r Kbuild Makefile crash-ext debian docs include lib man module packaging \
+		tools $(O)/deb/cmdrec
+	$(Q)cd $(O)/deb/cmdrec && env -u MAKEFLAGS -u MAKELEVEL -u O \
+		dpkg-buildpackage -b --no-sign --ignore-builtin-builddeps
+	$(Q)cp $(O)/deb/cmdrec-*.deb $(O)
+	@ls $(O)/cmdrec-*.deb
+
+check-install:
+	$(Q)scripts/deps build check install
+	$(Q)$(MAKE) deb tools
+	$(Q)O=$(O) tests/install/run
+
+# The scenarios that `make check` runs on both of its kernels are the main ones.
+check-newest:
+	$(Q)scripts/deps check newest
+	$(Q)O=$(O) tests/run -k newest \
+		$(or $(T),$$(grep -lE '^kernels=.6\.1 6\.12' tests/guest/*.sh))
+
+check-arm64:
+	$(Q)scripts/deps check arm64
+	$(Q)$(MAKE) tools
+	$(Q)O=$(O) tests/install/arm64
