@@ -277,11 +277,12 @@ static enum cmdrec_status tick(struct watcher *w, struct cmdrec_error *err)
 enum cmdrec_status cmdrec_watch(const struct cmdrec_options *opts, struct cmdrec_error *err)
 {
 	struct watcher w = { .opts = opts };
-	enum cmdrec_status status = cmdrec_archive_open(&w.archive, opts, err);
+	enum cmdrec_status status;
 
+	cmdrec_catch_stop();
+	status = cmdrec_archive_open(&w.archive, opts, err);
 	if (status)
 		return status;
-	cmdrec_catch_stop();
 	/* It looks once more after the signal: a shutdown may be the trouble's own doing. */
 	status = tick(&w, err);
 	while (!status && !cmdrec_stopping()) {
