@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# The module's recording core, compiled through tests/shim into ordinary programs.
+
+RIG_MODULE = alloc attempt clock commit cpu device export ring snapshot store stream table verdict
+RIG_SOURCES = $(RIG_MODULE:%=module/cmdrec_%.c) $(wildcard tests/shim/*.c tests/rig/*.c)
+RIG_OBJECTS = $(RIG_SOURCES:%.c=$(O)/rig/%.o)
+
+# The kernel's dialect, and its word-by-word stores.
+RIG_CPPFLAGS = -include tests/shim/kernel.h -I$(O)/rig/include -Imodule -Itests/rig
+RIG_CFLAGS = -fPIE -fno-strict-aliasing -fno-strict-overflow -Wno-unused-parameter \
+	     -Wno-sign-compare -Wno-missing-field-initializers
+
+# An empty file for each kernel header that the module names, but those that user space has too.
+$(O)/rig/include: $(wildcard module/*.[ch])
+	$(call say,GEN)
+	$(Q)sed -n '/errno\.h\|types\.h/d; s/^#include <\(.*\)>.*/\1/p' $^ | sort -u | \
+		xargs -I{} install -D -m 644 /dev/null $@/{}
+	$(Q)touch $@
+
+$(O)/rig/%.o: private ALL_CPPFLAGS += $(RIG_CPPFLAGS)
+$(O)/rig/%.o: private ALL_CFLAGS += $(RIG_CFLAGS)
+$(O)/rig/module/%.o $(O)/rig/tests/rig/probes.o: private ALL_CFLAGS += -mgeneral-regs-only
+$(O)/rig/%.o: %.c | $(O)/rig/include
+	$(compile)
+
+$(O)/rig.o: $(RIG_OBJECTS)
+	$(call say,LD)
+	$(Q)$(LD) -r -o $@ $^ && objcopy --wildcard --keep-global-symbol='rig_*' $@
+
+-include $(wildcard $(O)/rig/*/*.d $(O)/rig/*/*/*.d)

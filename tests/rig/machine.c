@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* In place of cmdrec_main.c and cmdrec_upkeep.c. */
+#include <err.h>
+
+#include "inside.h"
+
+#define DISKS 16
+
+static_assert(RIG_HZ == HZ);
+
+/* A dump has whole pages. */
+struct cmdrec_root cmdrec_root __aligned(4096);
+struct workqueue_struct *cmdrec_wq;
+uint64_t rig_time_ns = 100 * RIG_S;
+
+static struct cmdrec_device *homes[DISKS];
+static unsigned int disks;
+
+void cmdrec_upkeep_kick(void)
+{
+}
+
+void cmdrec_upkeep_now(void)
+{
+}
+
+static u64 driven_clock(void)
+{
+	return rig_time_ns;
+}
+
+void rig_load(struct rig_sizes sizes, __u64 (*clock)(void))
+{
+	shim_reset();
+	shim_clock = clock ?: driven_clock;
+	nr_cpu_ids = sizes.cpus;
+	rig_run_on(0);
+	memset(homes, 0, sizeof(homes));
+	disks = 0;
+	cmdrec_ended.counter = 0;
+
+	cmdrec_root = (struct cmdrec_root){
+		.magic = CMDREC_ROOT_MAGIC,
+		.self = rig_root(),
+		.version = CMDREC_MEMORY_VERSION,
+		.info.hz = HZ,
+		.info.cpus = sizes.cpus,
+		.info.depth = sizes.depth,
+		.info.device_depth = sizes.device_depth,
+		.info.slots = sizes.slots,
+		.info.max_devices = DISKS,
+		.info.slow_ms = 1000,
+		.info.loaded_ns = cmdrec_now(),
+		.info.started_ns = cmdrec_now(),
+	};
+	if (sizes.cpus > SHIM_CPUS || cmdrec_clock_init() || cmdrec_cpus_init() ||
+	    cmdrec_table_init() || cmdrec_devices_init())
+		errx(1, "the rig is too small for these sizes");
+}
+
+void rig_run_on(unsigned int cpu)
+{
+	shim_cpu = cpu;
+}
+
+void rig_run_as(uint32_t pid, const char comm[16])
+{
+	current->pid = pid;
+	memcpy(current->comm, comm, sizeof(current->comm));
+}
+
+static void introduce(struct cmdrec_device *dev, void *source)
+{
+	const struct cmdrec_device_info *wanted = source;
+
+	memcpy(dev->info.name, wanted->name, sizeof(wanted->name));
+	dev->info.kind = wanted->kind;
+	dev->info.type = 0;
+	dev->info.flags = CMDREC_DEV_DISK;
+	dev->info.host = disks;
+	dev->info.block_size = 512;
+}
+
+struct rig_disk *rig_claim(const char *name, enum cmdrec_device_kind kind)
+{
+	struct cmdrec_device_info wanted = { .kind = kind };
+
+	if (disks == DISKS)
+		errx(1, "the rig has room for %d disks", DISKS);
+	strscpy(wanted.name, name, sizeof(wanted.name));
+	return (struct rig_disk *)cmdrec_device_claim(&homes[disks++], NULL, introduce, &wanted);
+}
+
+void rig_give_store(struct rig_disk *disk, unsigned int shards)
+{
+	struct cmdrec_store *store = cmdrec_store_create(shards, cmdrec_root.info.device_depth);
+	struct cmdrec_device *dev = dev_of(disk);
+
+	cmdrec_file_early(dev, store, false);
+	/* Pairs with the address dependency in cmdrec_store_of(). */
+	smp_store_release(&dev->store, store);
+	cmdrec_file_early(dev, store, true);
+}
+
+struct rig_disk *rig_add_disk(const char *name, unsigned int shards)
+{
+	struct rig_disk *disk = rig_claim(name, CMDREC_DEV_SCSI);
+
+	rig_give_store(disk, shards);
+	return disk;
+}
+
+void rig_remove(struct rig_disk *disk)
+{
+	dev_of(disk)->info.removed_ns = cmdrec_now();
+	cmdrec_attempts_sweep(false);
+}
+
+void rig_clear(struct rig_disk *disk)
+{
+	dev_of(disk)->info.cleared_ns = cmdrec_now();
+	cmdrec_forget_incidents(dev_of(disk));
+}
+
+/* By whole laps, so that each record keeps its cell. The ring must have wrapped. */
+static void age(struct cmdrec_ring *ring, unsigned int records)
+{
+	u64 by = ((1ULL << 31) - records - ring->head) / ring->capacity * ring->capacity;
+
+	ring->head += by;
+	for (u32 i = 0; i < ring->capacity; i++)
+		ring->cells[i].rec.seq += 2 * by;
+}
+
+void rig_age(unsigned int records)
+{
+	struct cmdrec_device *dev;
+
+	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
+		age(cmdrec_ring_of_cpu(cpu), records);
+	cmdrec_for_each_device(dev)
+		for (u32 i = 0; i <= dev->store->shard_mask; i++)
+			age(&dev->store->shards[i].history, records);
+}

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The module's recording core, running in this process. The rig stands in for what cannot run
+ * here: loading, upkeep, and the probes, which it follows step for step.
+ *
+ * The module and the library use some of the same names, so only rig_* is seen from outside.
+ */
+#ifndef CMDREC_RIG_H
+#define CMDREC_RIG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "cmdrec_capture.h"
+
+#define RIG_HZ 250
+#define RIG_MS 1000000ULL
+#define RIG_S  1000000000ULL
+
+struct rig_sizes {
+	unsigned int cpus, depth, device_depth, slots;
+};
+
+/* Starts afresh, on CPU 0. With no @clock, time is rig_time_ns. */
+void rig_load(struct rig_sizes sizes, __u64 (*clock)(void));
+extern uint64_t rig_time_ns;
+
+/* These two apply to the calling thread. No two threads may be one CPU. */
+void rig_run_on(unsigned int cpu);
+void rig_run_as(uint32_t pid, const char comm[16]);
+
+struct rig_disk;
+
+/* Until it has been given a store, its records go to the early ring. */
+struct rig_disk *rig_claim(const char *name, enum cmdrec_device_kind kind);
+void rig_give_store(struct rig_disk *disk, unsigned int shards);
+struct rig_disk *rig_add_disk(const char *name, unsigned int shards);
+void rig_remove(struct rig_disk *disk);
+void rig_clear(struct rig_disk *disk);
+/* Moves every ring on, as if the sequence numbers were to wrap in about @records. */
+void rig_age(unsigned int records);
+
+struct rig_request {
+	struct rig_disk *disk;
+	enum cmdrec_kind kind;
+	uint16_t flags; /* CMDREC_F_MANAGEMENT or CMDREC_F_RECOVERY */
+	uint16_t queue, tag;
+	uint8_t retry, cdb_len;
+	uint32_t bytes, timeout_s;
+	union {
+		uint8_t cdb[32];
+		struct cmdrec_nvme_command nvme;
+	};
+	uint8_t sense[96];
+
+	/* Of its latest attempt, set by rig_issue(). */
+	uint64_t time_ns;
+	uint16_t cpu;
+	bool has_slot;
+};
+
+void rig_submit(struct rig_request *rq);
+void rig_issue(struct rig_request *rq);
+void rig_time_out(struct rig_request *rq);
+
+/* These return whether they ended the attempt. One that had no slot is recorded without. */
+bool rig_complete(struct rig_request *rq);
+bool rig_scsi_fail(struct rig_request *rq, uint8_t status, uint8_t host, bool in_recovery);
+bool rig_nvme_end(struct rig_request *rq, uint16_t status);
+
+/* The block layer's decision. These return whether the attempt was in the table. */
+bool rig_requeue(struct rig_request *rq);
+bool rig_end_request(struct rig_request *rq, int error);
+
+/* As in struct cmdrec_ata_failure. */
+struct rig_ata_failure {
+	unsigned int err_mask;
+	bool autopsy, queued, alone;
+	uint8_t registers[12];
+};
+
+void rig_ata_issue(struct rig_request *rq, const uint8_t taskfile[12]);
+void rig_ata_fail(struct rig_request *rq, struct rig_ata_failure failure);
+
+/* A disk has one step at a time. @cause may be NULL. */
+void rig_step_begin(struct rig_disk *disk, enum cmdrec_event_type type,
+		    const struct rig_request *cause);
+void rig_step_end(struct rig_disk *disk, enum cmdrec_outcome outcome);
+
+/* What the module's files gave. The memory is reused, and is the caller's to free. */
+struct rig_bytes {
+	char *data;
+	size_t size, room;
+};
+
+void rig_snapshot(struct rig_bytes *to);
+void rig_stream_open(void);
+void rig_stream_read(struct rig_bytes *to); /* until it would block */
+void rig_stream_close(void);
+
+/* For a reader of vmcores. rig_peek() is a cmdrec_peek_fn. */
+uint64_t rig_root(void);
+bool rig_peek(void *context, uint64_t address, void *page);
+
+uint64_t rig_written(unsigned int cpu);
+bool rig_read_cell(unsigned int cpu, uint64_t position, union cmdrec_cell *cell);
+int rig_ended(void);
+unsigned int rig_slots_of(const struct rig_request *rq); /* that have it as their key */
+
+/*
+ * Runs @work, and after each of its machine instructions calls @stop with the address of the
+ * next, until that returns false. The caller's CPU and task are restored after each stop.
+ */
+void rig_single_step(void (*work)(void), bool (*stop)(const uint8_t *next));
+
+#endif
