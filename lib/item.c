@@ -220,6 +220,21 @@ static void decode_event(struct cmdrec_item *item)
 			    !(rec->flags & CMDREC_F_NO_ISSUE);
 }
 
+/* Nearly every name is plain ASCII, which a loop without branches can tell 16 bytes at once. */
+static void clean_comm(char *buf, const struct cmdrec_record *rec)
+{
+	static const uint8_t in_comm[16] = { 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0 };
+	uint8_t bytes[sizeof(in_comm)], unusual = 0;
+
+	memcpy(bytes, (const char *)rec + offsetof(struct cmdrec_record, comm), sizeof(bytes));
+	memcpy(buf, bytes, sizeof(bytes));
+	buf[sizeof(rec->comm)] = '\0';
+	for (size_t i = 0; i < sizeof(bytes); i++)
+		unusual |= (bytes[i] != 0) & ((uint8_t)(bytes[i] - ' ') > '~' - ' ') & in_comm[i];
+	if (unusual)
+		cmdrec_clean_string(buf, rec->comm, sizeof(rec->comm));
+}
+
 static void apply_note(struct cmdrec_item *item, const struct cmdrec_note *note)
 {
 	if (item->outcome != CMDREC_IN_FLIGHT)
@@ -264,7 +279,7 @@ void cmdrec_decode(const struct cmdrec_capture *cap, size_t index, struct cmdrec
 	item->has_failing_lba = false;
 	item->failing_lba = 0;
 	apply_note(item, rec->seq ? cmdrec_note_at(cap, rec->seq) : &no_note);
-	cmdrec_clean_string(item->comm, rec->comm, sizeof(rec->comm));
+	clean_comm(item->comm, rec);
 	if (rec->flags & CMDREC_F_TASK_INFERRED)
 		item->inferred |= CMDREC_INFERRED_TASK;
 

@@ -4,11 +4,18 @@
 
 #include "store.h"
 
-#define PREFETCH_AHEAD 16
+#define PREFETCH_AHEAD 32
 
 #define MARKED_FLAGS                                                               \
 	(CMDREC_F_BAD | CMDREC_F_TIMED_OUT | CMDREC_F_FAILOVER | CMDREC_F_DETAIL | \
 	 CMDREC_F_RECOVERY)
+
+/* All that merging reads is in a record's first 32 bytes, which may straddle two cache lines. */
+static inline void prefetch_head(const struct cmdrec_record *rec)
+{
+	__builtin_prefetch(rec, 1);
+	__builtin_prefetch((const char *)rec + 31);
+}
 
 static int by_cpu(const void *a, const void *b)
 {
@@ -54,7 +61,7 @@ static void sort_unique(struct cmdrec_capture *cap, struct cmdrec_vector *vector
 		}
 		for (size_t j = i + PREFETCH_AHEAD;
 		     j < cmdrec_min(count, i + PREFETCH_AHEAD + same); j++)
-			__builtin_prefetch(entries[j].rec);
+			prefetch_head(entries[j].rec);
 		to = keep_best(to, entries + i, same);
 	}
 	vector->count = to - entries;
@@ -108,7 +115,7 @@ static void sift(struct cmdrec_capture *cap, struct cmdrec_vector *marked)
 		const struct cmdrec_device *device = device_for(cap, rec);
 
 		if (i + PREFETCH_AHEAD < count)
-			__builtin_prefetch(entries[i + PREFETCH_AHEAD].rec, 1);
+			prefetch_head(entries[i + PREFETCH_AHEAD].rec);
 		if (!settle(cap, rec, device))
 			continue;
 		if (is_marked(rec, device)) {

@@ -34,7 +34,7 @@ void cmdrec_puts(struct cmdrec_out *out, const char *text)
 
 void cmdrec_put_number(struct cmdrec_out *out, uint64_t value)
 {
-	out->used = cmdrec_spell_number(cmdrec_room(out, 20), value) - out->buf;
+	out->used = cmdrec_spell_number(cmdrec_room(out, 32), value) - out->buf;
 }
 
 void cmdrec_put_hex(struct cmdrec_out *out, const void *data, size_t size)

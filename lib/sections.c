@@ -110,7 +110,7 @@ bool cmdrec_take_ring(struct cmdrec_capture *cap, struct cmdrec_ring_reader *rin
 	return true;
 }
 
-static bool is_valid(const union cmdrec_cell *cell)
+static inline __attribute__((always_inline)) bool is_valid(const union cmdrec_cell *cell)
 {
 	const struct cmdrec_record *rec = &cell->rec;
 

@@ -6,11 +6,6 @@
 #include "out.h"
 #include "spell.h"
 
-#define DECADE(d) #d "0" #d "1" #d "2" #d "3" #d "4" #d "5" #d "6" #d "7" #d "8" #d "9"
-
-const char cmdrec_digit_pairs[201] = DECADE(0) DECADE(1) DECADE(2) DECADE(3) DECADE(4) DECADE(5)
-	DECADE(6) DECADE(7) DECADE(8) DECADE(9);
-
 #define FOUR_POWERS(p) (p), 10 * (p), 100 * (p), 1000 * (p)
 
 const uint64_t cmdrec_powers_of_ten[20] = {

@@ -113,19 +113,23 @@ static char *spell_extent(char *line, char *to, const struct cmdrec_extent *exte
 	return cmdrec_spell_digits(to, extent->blocks, blocks);
 }
 
+/* Spelt in place, because moving bytes that were just written stalls the CPU. */
 static char *spell_took(char *line, char *to, uint64_t ns)
 {
-	char buf[16] = "";
-	size_t len = cmdrec_spell_duration(buf, ns) - buf;
+	char buf[CMDREC_VALUE_MAX];
+	size_t len;
 
-	to = end_at(line, to, TOOK_END, len);
-	memcpy(to, buf, sizeof(buf));
-	return to + len;
+	if (ns >= 1000 && ns < 1000000)
+		len = cmdrec_digits(ns / 1000) + strlen("us");
+	else
+		len = cmdrec_spell_duration(buf, ns) - buf;
+	return cmdrec_spell_duration(end_at(line, to, TOOK_END, len), ns);
 }
 
 static char *spell_process(char *to, const struct cmdrec_item *item)
 {
-	to = copy(to, item->comm);
+	memcpy(to, item->comm, sizeof(item->comm));
+	to += strlen(item->comm);
 	*to++ = '[';
 	to = cmdrec_spell_number(to, item->rec->pid);
 	*to++ = ']';

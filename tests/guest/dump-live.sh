@@ -19,7 +19,7 @@ guest() {
 	modprobe cmdrec
 	load_drivers
 	read_sectors nvme0n1 4242
-	cmdrec_set enabled 0
+	cmdrec_set enabled=0
 
 	try cron cmdrec-dump </dev/null
 	try closed cmdrec-dump <&-

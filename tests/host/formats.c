@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Text, hex, JSON and bin: known commands, hostile strings, redaction and saving. */
 #include <errno.h>
+#include <inttypes.h>
 #include <unistd.h>
 
 #include "expect.h"
+#include "spell.h"
 
 static struct synth *s;
 static struct cmdrec_device_info *scsi, *sata, *nvme;
@@ -283,10 +285,19 @@ static void test_spelling(void)
 		{ UINT64_MAX, "213503d23h" },
 	};
 	char buf[CMDREC_VALUE_MAX];
+	size_t wrong = 0;
 
 	for (size_t i = 0; i < sizeof(durations) / sizeof(durations[0]); i++)
 		tap_str(cmdrec_duration_words(buf, durations[i].ns), durations[i].words,
 			durations[i].words);
+	for (uint64_t value = 0; value < UINT64_MAX / 3; value = value + value / 999 + 1) {
+		char want[CMDREC_VALUE_MAX];
+
+		*cmdrec_spell_number(buf, value * 3) = '\0';
+		sprintf(want, "%" PRIu64, value * 3);
+		wrong += strcmp(buf, want) != 0;
+	}
+	tap_num(wrong, 0, "numbers of every length are as printf has them");
 	tap_str(cmdrec_size_words(buf, 4096), "4 KiB", "4 KiB");
 	tap_str(cmdrec_size_words(buf, 3ULL << 29), "1.5 GiB", "1.5 GiB");
 }
