@@ -31,10 +31,8 @@ BOOT_FILES = \
 	755:packaging/initramfs-tools/init-top:$(ITOOLS_DIR)/scripts/init-top/00-cmdrec \
 	755:packaging/dracut/module-setup.sh:$(DRACUT_DIR)/module-setup.sh \
 	755:packaging/dracut/load-cmdrec.sh:$(DRACUT_DIR)/load-cmdrec.sh \
-	644:packaging/dracut/cmdrec-first.conf:$(DRACUT_DIR)/cmdrec-first.conf
-
-# Loads the module on a machine whose initramfs did not.
-BOOT_LINK = $(UNITDIR)/multi-user.target.wants/modprobe@cmdrec.service
+	644:packaging/dracut/cmdrec-first.conf:$(DRACUT_DIR)/cmdrec-first.conf \
+	644:packaging/systemd/load-cmdrec.conf:$(UNITDIR)/multi-user.target.d/load-cmdrec.conf
 
 DKMS_FILES = \
 	644:packaging/dkms/dkms.conf.in:$(DKMS_DIR)/dkms.conf \
@@ -43,7 +41,7 @@ DKMS_FILES = \
 		644:$(file):$(DKMS_DIR)/$(file))
 
 field = $(foreach entry,$(2),$(word $(1),$(subst :, ,$(entry))))
-fill_in = sed $(foreach name,BOOT_LINK PREFIX VERSION,-e 's|@$(name)@|$($(name))|')
+fill_in = sed $(foreach name,PREFIX UNITDIR VERSION,-e 's|@$(name)@|$($(name))|')
 contents = $(if $(filter %.in,$(1)),$(fill_in),cat) <$(1)
 
 define install_file
@@ -80,15 +78,12 @@ install-module: $(if $(MODULE),,module)
 
 install-boot:
 	$(call install_files,$(BOOT_FILES))
-	$(Q)install -d '$(DESTDIR)$(dir $(BOOT_LINK))'
-	$(Q)ln -sf /lib/systemd/system/modprobe@.service '$(DESTDIR)$(BOOT_LINK)'
 
 install-dkms: $(call field,2,$(DKMS_FILES))
 	$(call install_files,$(DKMS_FILES))
 
 uninstall:
 	$(Q)rm -f $(patsubst %,'$(DESTDIR)%',$(call field,3,$(TOOLS_FILES) $(BOOT_FILES)))
-	$(Q)rm -f '$(DESTDIR)$(BOOT_LINK)'
 	$(Q)rm -rf $(patsubst %,'$(DESTDIR)%',$(PREFIX)/libexec/cmdrec $(DRACUT_DIR) $(DKMS_DIR))
 	$(Q)DESTDIR='$(DESTDIR)' packaging/module-tree remove
 
@@ -100,7 +95,7 @@ deb:
 		tools $(O)/deb/cmdrec
 	$(Q)cd $(O)/deb/cmdrec && env -u MAKEFLAGS -u MAKELEVEL -u O \
 		dpkg-buildpackage -b --no-sign --ignore-builtin-builddeps
-	$(Q)cp $(O)/deb/cmdrec-*.deb $(O)
+	$(Q)cp $(O)/deb/cmdrec-dkms_*.deb $(O)/deb/cmdrec-tools_*.deb $(O)
 	@ls $(O)/cmdrec-*.deb
 
 check-install:
