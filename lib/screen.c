@@ -62,7 +62,7 @@ static void wrap(struct cmdrec_screen *screen, int margin)
 		screen->lines++;
 		if (cut)
 			break;
-		text += length + strspn(text + length, " \n");
+		text += length + strspn(text + length, "\n ");
 	}
 	screen->used = 0;
 }

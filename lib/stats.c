@@ -64,7 +64,7 @@ static void radix_sort(uint64_t *values, uint64_t *spare, size_t count, int low,
 static const uint64_t *take_latencies(struct cmdrec_figures *figures, const uint64_t *sorted)
 {
 	uint64_t count = figures->timed;
-	unsigned __int128 sum = 0;
+	__uint128_t sum = 0;
 
 	if (!count)
 		return sorted;

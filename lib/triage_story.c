@@ -55,7 +55,7 @@ char *cmdrec_failure_words(char buf[CMDREC_FAILURE_WORDS_MAX], const struct cmdr
 
 static void say_device(struct cmdrec_page *page, const struct cmdrec_device *device)
 {
-	const char *facts[] = { device->path, device->ata, device->model };
+	const char *const facts[] = { device->path, device->ata, device->model };
 	const char *separator = " (";
 
 	say(page, "%s", page->triage->labels[device->index]);
@@ -94,6 +94,8 @@ static void say_fate(struct cmdrec_page *page, const struct cmdrec_failure *fail
 		say(page, "The");
 	if (failure->fate == CMDREC_FATE_SUCCEEDED)
 		say(page, " request succeeded. ");
+	else if (failure->fate == CMDREC_FATE_FAILED && !failure->retries)
+		say(page, " request failed. ");
 	else if (failure->fate == CMDREC_FATE_FAILED)
 		say(page, " request failed (%s). ",
 		    strerrorname_np(last->error) ?: "unknown errno");

@@ -80,12 +80,14 @@ static bool put_in_context(struct follower *f, const struct cmdrec_item *item, b
 		if (context)
 			context->owed = f->after;
 		put_item(f, item);
-	} else if (!item->is_event && context->owed) {
-		context->owed--;
-		put_item(f, item);
-	} else if (!item->is_event && f->before && f->view.device_selected[item->device->index]) {
-		return hold(f, context, item);
+		return true;
 	}
+	if (!context || item->is_event || !f->view.device_selected[item->device->index])
+		return true;
+	if (!context->owed)
+		return !f->before || hold(f, context, item);
+	context->owed--;
+	put_item(f, item);
 	return true;
 }
 

@@ -14,8 +14,8 @@ start_watcher() {
 }
 
 stop_watcher() {
-	kill -TERM $watcher
-	wait $watcher
+	kill -TERM "$watcher"
+	wait "$watcher"
 }
 
 logged() {

@@ -7,7 +7,7 @@
 
 #define HOUR (3600 * SEC)
 
-static char dir[] = "/tmp/cmdrec-archive-XXXXXX";
+static char dir[32] = "/tmp/cmdrec-archive-XXXXXX";
 static struct cmdrec_options opts = { .watch = dir, .max_files = 6, .max_bytes = UINT64_MAX };
 static struct cmdrec_archive archive;
 

@@ -39,12 +39,12 @@ static void triage(const char *what, const char *args)
 
 static void says(const char *words)
 {
-	tap_ok(strstr(text, words), "it says '%s'", words);
+	tap_ok(strstr(text, words), "it has '%s'", words);
 }
 
 static void omits(const char *words)
 {
-	tap_ok(!strstr(text, words), "it does not say '%s'", words);
+	tap_ok(!strstr(text, words), "it lacks '%s'", words);
 }
 
 static void first_is(const struct cmdrec_record *rec, const char *what)
@@ -166,7 +166,7 @@ static void test_medium_error(void)
 	triage("a medium error", "--triage");
 	says("FIRST FAILURE  03:11:40.000  sda (2:0:0:0");
 	says("READ(10) 4660+8 by postgres[4211], after 900ms");
-	says("The request failed (ENODATA)");
+	says("at 4660 -> ENODATA The request failed.");
 	says("64 commands, all ok, slowest 4.00ms");
 	says("SMART READ DATA] by smartd");
 	says("HEALTHY        sdb");
