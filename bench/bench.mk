@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# PARTS="PART..." repeats only those, as bench/run lists them; see docs/cost.md.
+
+.PHONY: bench bench-programs
+
+bench:
+	$(Q)scripts/deps bench
+	$(Q)O=$(O) bench/run $(PARTS)
+
+bench-programs: $(addprefix $(O)/,cmdrec-dump synth-capture bench-reads)
+
+$(O)/bench-reads: $(O)/bench/reads.o
+	$(link)

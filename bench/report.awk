@@ -1,0 +1,169 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# Turns lines of "NAME VALUE" into Markdown tables, for those parts that were measured, and holds
+# the targets. Exits 1 if a figure misses what it must reach.
+
+{ figure[$1] = $2 }
+
+function aim(target, holds) {
+	return target (holds ? ": yes" : ": no")
+}
+
+function must(target, holds) {
+	missed += !holds
+	return target (holds ? ": yes" : ": **NO**")
+}
+
+# Both take their cells as one string, with "|" between them. Rows are printed aligned, by flush().
+function table(title, heading) {
+	flush()
+	pending_title = title
+	row(heading)
+}
+
+function row(cells,    count, cell, i) {
+	rows++
+	count = split(cells, cell, "|")
+	if (rows == 1)
+		columns = count
+	for (i = 1; i <= columns; i++) {
+		text[rows, i] = cell[i]
+		if (rows == 1 || length(cell[i]) > width[i])
+			width[i] = length(cell[i])
+	}
+}
+
+function print_row(r,    i, cell) {
+	for (i = 1; i <= columns; i++) {
+		cell = sprintf("%-" width[i] "s", r ? text[r, i] : "")
+		if (!r)
+			gsub(/ /, "-", cell)
+		printf "| %s ", cell
+	}
+	print "|"
+}
+
+function flush(    r) {
+	if (rows > 1) {
+		printf "\n### %s\n\n", pending_title
+		print_row(1)
+		print_row(0)
+		for (r = 2; r <= rows; r++)
+			print_row(r)
+	}
+	rows = 0
+}
+
+function measured(name) {
+	return ("instructions." name) in figure
+}
+
+function added(rig, tracer) {
+	return figure["instructions." rig "." tracer] - figure["instructions." rig ".none"]
+}
+
+function plus(rig, tracer,    count) {
+	if (!measured(rig "." tracer))
+		return ""
+	count = added(rig, tracer)
+	return sprintf("%+d", count < 0 ? count - 0.5 : count + 0.5)
+}
+
+function command_row(label, rig, share,    cells, ratio) {
+	if (!measured(rig ".none"))
+		return
+	cells = sprintf("%s|%.0f|%s|%s|%s|%s", label, figure["instructions." rig ".none"],
+			plus(rig, "floor"), plus(rig, "cmdrec"), plus(rig, "ftrace"),
+			plus(rig, "bpftrace"))
+	if (measured(rig ".ftrace")) {
+		ratio = added(rig, "cmdrec") / added(rig, "ftrace")
+		cells = sprintf("%s|%.3f|%s|%s", cells, ratio, must("1/" share, ratio <= 1 / share),
+				aim("1/5", ratio <= 1 / 5))
+	}
+	row(cells)
+}
+
+function idle_row(label, rig, tracer) {
+	if (measured(rig ".none"))
+		row(sprintf("%s|%.0f|%s|%s", label, figure["instructions." rig ".none"],
+			    plus(rig, tracer), aim("under 40", added(rig, tracer) < 40)))
+}
+
+function bytes_row(label, rig,    ours, theirs) {
+	if (!measured(rig ".ftrace"))
+		return
+	ours = figure["bytes." rig ".cmdrec"] + 0
+	theirs = figure["bytes." rig ".ftrace"] + 0
+	row(sprintf("%s|%.1f|%.1f|%.2f|%s", label, ours, theirs, ours / theirs,
+		    must("100", ours <= 100)))
+}
+
+function stall_row(    ours, theirs) {
+	if (!("stall.ring" in figure))
+		return
+	ours = figure["stall.ring"]
+	theirs = figure["stall.zero"]
+	row(sprintf("%d|%.0f|%.0f|%.2f|%s", figure["stall.ring.passes"], ours, theirs, ours / theirs,
+		    must("2", ours <= 2 * theirs)))
+}
+
+function printing_row(    ours, theirs) {
+	if (!("printing.cmdrec.seconds" in figure))
+		return
+	ours = figure["printing.cmdrec.seconds"]
+	theirs = figure["printing.ftrace.seconds"]
+	row(sprintf("%.3f s|%.3f s|%.1f|%s|%s", ours, theirs, theirs / ours,
+		    must("10", theirs >= 10 * ours), aim("20", theirs >= 20 * ours)))
+}
+
+function scaling_row(label, name, base,    seconds, size, peak, cells, growth) {
+	if (!(("scaling." name ".size") in figure))
+		return
+	seconds = figure["scaling." name ".seconds"]
+	size = figure["scaling." name ".size"]
+	peak = figure["scaling." name ".peak"]
+	cells = "|"
+	if (base) {
+		growth = seconds / figure["scaling." base ".seconds"]
+		cells = sprintf("%.1f|%s", growth, must("12", growth <= 12))
+	}
+	row(sprintf("%s|%.0f MB|%.3f s|%s|%.2f|%s", label, size / 1e6, seconds, cells, peak / size,
+		    must("1.5", peak <= 1.5 * size)))
+}
+
+END {
+	table("Instructions added to a command",
+	      "Command|Untraced|Floor|cmdrec|ftrace|bpftrace|cmdrec / ftrace|Must reach|Aim")
+	command_row("SCSI, 6.1", "6.1.scsi", 3)
+	command_row("SCSI, 6.12", "6.12.scsi", 3)
+	command_row("NVMe, 6.12", "6.12.nvme", 4)
+
+	table("Instructions added to a request that is not recorded", "Request|Untraced|cmdrec|Aim")
+	idle_row("null_blk, 6.1", "6.1.null", "cmdrec")
+	idle_row("null_blk, 6.12", "6.12.null", "cmdrec")
+	idle_row("SCSI with enabled=0, 6.1", "6.1.scsi", "off")
+	idle_row("SCSI with enabled=0, 6.12", "6.12.scsi", "off")
+	idle_row("NVMe with enabled=0, 6.12", "6.12.nvme", "off")
+
+	table("Bytes per command", "Command|cmdrec's capture|ftrace's buffer|Ratio|Must reach")
+	bytes_row("SCSI, 6.1", "6.1.scsi")
+	bytes_row("SCSI, 6.12", "6.12.scsi")
+	bytes_row("NVMe, 6.12", "6.12.nvme")
+
+	table("The longest read while snapshots are taken, in instructions",
+	      "Snapshots|Beside snapshots|Beside a reader of /dev/zero|Ratio|Must reach")
+	stall_row()
+
+	table("CPU time to print 200,000 commands",
+	      "cmdrec-dump|trace-cmd report|Times as fast|Must reach|Aim")
+	printing_row()
+
+	table("Scaling",
+	      "Commands, devices|Capture|CPU time|Growth|Must reach|Memory / capture|Must reach")
+	scaling_row("1,000,000, 8", "commands.1")
+	scaling_row("10,000,000, 8", "commands.10", "commands.1")
+	scaling_row("200,000, 200", "devices.1")
+	scaling_row("2,000,000, 2,000", "devices.10", "devices.1")
+	flush()
+	exit missed > 0
+}
