@@ -9,13 +9,13 @@ COUNT=9000 # within the default depth, so that every one can be looked for
 
 # measure TRACER KIND
 measure() {
-	local mean
+	local each
 
 	reads "$2" 0 $WARM_UP >/dev/null
 	# The guest skips idle time, and this lets everything deferred finish.
 	sleep 2
-	mean=$(reads "$2" $WARM_UP $COUNT)
-	figure "instructions.$KERNEL.$2.$1" "$mean"
+	each=$(reads "$2" $WARM_UP $COUNT)
+	figure "instructions.$KERNEL.$2.$1" "$each"
 }
 
 measure_all() {
@@ -66,6 +66,7 @@ under_bpftrace() {
 	local programs=("$ROOT"/bench/scsi.bt)
 
 	[[ ! -v disks[nvme] ]] || programs+=("$ROOT"/bench/nvme.bt)
+	touch "$OUT/bpftrace"
 	bpftrace -B none -e "$(cat "${programs[@]}") interval:s:1 { if (!@up) { @up = 1; print(@up); } }" \
 		>"$OUT/bpftrace" &
 	WAIT=3000 wait_for grep -q @up "$OUT/bpftrace"
