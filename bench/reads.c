@@ -36,7 +36,8 @@ static void read_block(int fd, long block)
 
 static int by_value(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
 }
 
 /* The median leaves out the batches in which the kernel did something else. */

@@ -15,6 +15,7 @@
 #include <linux/kernel.h>
 #include <linux/ktime.h>
 #include <linux/percpu.h>
+#include <linux/preempt.h>
 #include <linux/printk.h>
 #include <linux/smp.h>
 #include <linux/string.h>
@@ -81,15 +82,17 @@ struct cmdrec_stamp {
 /* A stamp names its record, so under a coarse clock the time is nudged on. */
 static __always_inline struct cmdrec_stamp cmdrec_stamp(void)
 {
-	struct cmdrec_stamp stamp = { .time_ns = cmdrec_now() };
-	unsigned long flags;
+	u64 now = cmdrec_now(), last;
+	struct cmdrec_stamp stamp;
 
-	local_irq_save(flags);
-	if (unlikely(stamp.time_ns <= __this_cpu_read(cmdrec_last_stamp)))
-		stamp.time_ns = __this_cpu_read(cmdrec_last_stamp) + 1;
-	__this_cpu_write(cmdrec_last_stamp, stamp.time_ns);
+	/* This repeats only if an interrupt took a stamp meanwhile, and locks no bus. */
+	preempt_disable();
+	do {
+		last = __this_cpu_read(cmdrec_last_stamp);
+		stamp.time_ns = max(now, last + 1);
+	} while (unlikely(this_cpu_cmpxchg(cmdrec_last_stamp, last, stamp.time_ns) != last));
 	stamp.cpu = smp_processor_id();
-	local_irq_restore(flags);
+	preempt_enable();
 	return stamp;
 }
 

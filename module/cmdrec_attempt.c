@@ -21,12 +21,27 @@ bool cmdrec_is_overdue(const struct cmdrec_record *rec, u64 age_ns)
 	return timeout_ns && age_ns + 2 * TICK_NSEC + timeout_ns / 8 >= timeout_ns;
 }
 
-/* Whether a success after @latency_ns is unremarkable. */
-bool cmdrec_attempt_is_prompt(const struct cmdrec_slot *slot, u64 latency_ns)
+/*
+ * For a completion with good status. Returns false, still holding the slot if there is one, when
+ * there is anything more to say about the command.
+ */
+bool cmdrec_succeed(struct cmdrec_hold hold)
 {
-	u64 limit_ns = slow_ns(slot->dev, &slot->cell.rec) ?: CMDREC_LATENCY_MAX;
+	struct cmdrec_record *rec;
+	u64 latency_ns;
 
-	return latency_ns <= limit_ns && !cmdrec_is_overdue(&slot->cell.rec, latency_ns);
+	if ((hold.state & (CMDREC_SLOT_PHASE | CMDREC_SLOT_TIMED_OUT)) != CMDREC_SLOT_ISSUED)
+		return false;
+	rec = &hold.slot->cell.rec;
+	if (rec->flags & CMDREC_NOTABLE_FLAGS)
+		return false;
+
+	latency_ns = cmdrec_now() - rec->time_ns;
+	if (latency_ns >= NSEC_PER_MSEC &&
+	    (latency_ns > (slow_ns(hold.slot->dev, rec) ?: CMDREC_LATENCY_MAX) ||
+	     cmdrec_is_overdue(rec, latency_ns)))
+		return false;
+	return cmdrec_succeed_after(hold.slot, latency_ns);
 }
 
 static void start_detail(struct cmdrec_attempt *a)
@@ -185,7 +200,7 @@ void cmdrec_attempt_drop(struct cmdrec_hold hold)
 }
 
 /* The same, when its request is issued again. The slot keeps the submitter for the next one. */
-void cmdrec_attempt_supersede(struct cmdrec_hold hold, u64 next_ns, u16 next_cpu)
+static void supersede(struct cmdrec_hold hold, struct cmdrec_stamp next)
 {
 	struct cmdrec_attempt a;
 
@@ -195,11 +210,54 @@ void cmdrec_attempt_supersede(struct cmdrec_hold hold, u64 next_ns, u16 next_cpu
 	if (cmdrec_attempt_was_out(&a) && cmdrec_is_nvme(&a.rec))
 		a.rec.outcome = CMDREC_REQUEUED;
 	a.rec.flags |= CMDREC_F_RETRIED;
-	a.detail.next_ns = next_ns;
-	a.detail.next_cpu = next_cpu;
+	a.detail.next_ns = next.time_ns;
+	a.detail.next_cpu = next.cpu;
 	commit(&a);
 	cmdrec_slot_set_phase(hold.slot, hold.state, CMDREC_SLOT_IDLE);
 	hold.slot->cell.rec.flags &= CMDREC_F_TASK_INFERRED;
+}
+
+/*
+ * Takes a slot for a command that is being issued, and fills in its device, time and task. If
+ * there is one, the caller adds the command with cmdrec_describe(), and calls cmdrec_issued().
+ */
+struct cmdrec_hold cmdrec_issue(const void *key, struct cmdrec_device *dev)
+{
+	struct cmdrec_stamp stamp = cmdrec_stamp();
+	struct cmdrec_hold hold = cmdrec_table_take(key, true);
+
+	if (!hold.slot) {
+		cmdrec_lose(CMDREC_LOSS_SLOT, 1);
+		return hold;
+	}
+	if (cmdrec_holds_command(hold.state))
+		supersede(hold, stamp);
+	cmdrec_set_origin(hold.slot, hold.state, dev);
+	cmdrec_set_stamp(&hold.slot->cell.rec, stamp);
+	return hold;
+}
+
+/**
+ * cmdrec_submit() - note that the current task has submitted a request
+ * @key: the request
+ * @flags: CMDREC_F_TASK_INFERRED, or 0
+ * @is_new: the request cannot be on its way to a retry
+ */
+void cmdrec_submit(const void *key, u16 flags, bool is_new)
+{
+	struct cmdrec_hold hold = cmdrec_table_take(key, true);
+
+	if (!hold.slot)
+		return;
+	if (cmdrec_holds_command(hold.state)) {
+		if (!is_new) {
+			cmdrec_slot_return(hold.slot, hold.state);
+			return;
+		}
+		cmdrec_attempt_drop(hold);
+	}
+	cmdrec_set_submitter(hold.slot, flags);
+	cmdrec_slot_release(hold.slot, hold.state, CMDREC_SLOT_QUEUED);
 }
 
 /* Empties the slots of removed devices, or, when no probe is running, @all of them. */

@@ -12,6 +12,11 @@
  *
  * An attempt that fails waits in its slot, where readers see it, until its fate is known. That
  * way one record tells its result, its errno and what repeated it, and nothing is paired later.
+ *
+ * The functions named try_ are the fast path: a read or write that already has a slot, and that
+ * succeeds within a millisecond. They are inline and call only the clock, so that a probe saves
+ * few registers. When one declines, the probe goes on to the function of the same name without
+ * try_, which copes with anything. docs/cost.md says how to count their instructions.
  */
 #ifndef CMDREC_ATTEMPT_H
 #define CMDREC_ATTEMPT_H
@@ -44,8 +49,7 @@ struct cmdrec_attempt {
 static __always_inline void cmdrec_set_task(union cmdrec_cell *cell)
 {
 	cell->rec.pid = current->pid;
-	memcpy(&cell->word[offsetof(struct cmdrec_record, comm) / sizeof(u64)], current->comm,
-	       2 * sizeof(u64));
+	memcpy(&cell->word[CMDREC_WORD_COMM], current->comm, 2 * sizeof(u64));
 }
 
 static __always_inline u16 cmdrec_pack_timeout(unsigned int timeout)
@@ -55,62 +59,52 @@ static __always_inline u16 cmdrec_pack_timeout(unsigned int timeout)
 	return CMDREC_TIMEOUT_SECONDS | min(timeout / HZ, CMDREC_TIMEOUT_SECONDS - 1U);
 }
 
-void cmdrec_attempt_drop(struct cmdrec_hold hold);
-void cmdrec_attempt_supersede(struct cmdrec_hold hold, u64 next_ns, u16 next_cpu);
-bool cmdrec_attempt_is_prompt(const struct cmdrec_slot *slot, u64 latency_ns);
-
-/**
- * cmdrec_submit() - note that the current task has submitted a request
- * @key: the request
- * @flags: CMDREC_F_TASK_INFERRED, or 0
- * @is_new: the request cannot be on its way to a retry
- */
-static __always_inline void cmdrec_submit(const void *key, u16 flags, bool is_new)
+static __always_inline void cmdrec_set_submitter(struct cmdrec_slot *slot, u16 flags)
 {
-	struct cmdrec_hold hold = cmdrec_table_take(key, true);
-
-	if (unlikely(!hold.slot))
-		return;
-	if (unlikely(cmdrec_holds_command(hold.state))) {
-		if (!is_new) {
-			cmdrec_slot_return(hold.slot, hold.state);
-			return;
-		}
-		cmdrec_attempt_drop(hold);
-	}
-	cmdrec_set_task(&hold.slot->cell);
-	hold.slot->cell.rec.flags = flags;
-	cmdrec_slot_release(hold.slot, hold.state, CMDREC_SLOT_QUEUED);
+	cmdrec_set_task(&slot->cell);
+	slot->cell.rec.flags = flags;
 }
 
-/*
- * Takes a slot for a command that is being issued, and fills in its device, time and task. If
- * there is one, the caller adds the command with cmdrec_describe(), and calls cmdrec_issued().
- */
-static __always_inline struct cmdrec_hold cmdrec_issue(const void *key, struct cmdrec_device *dev)
+/* For a slot that was taken in @state. If no submitter was seen, the dispatcher has to do. */
+static __always_inline void cmdrec_set_origin(struct cmdrec_slot *slot, u32 state,
+					      struct cmdrec_device *dev)
 {
-	struct cmdrec_stamp stamp = cmdrec_stamp();
-	struct cmdrec_hold hold = cmdrec_table_take(key, true);
-	struct cmdrec_record *rec;
+	if (cmdrec_phase(state) == CMDREC_SLOT_IDLE)
+		cmdrec_set_submitter(slot, CMDREC_F_TASK_INFERRED);
+	slot->dev = dev;
+	slot->cell.rec.device = dev->info.id;
+}
 
-	if (unlikely(!hold.slot)) {
-		cmdrec_lose(CMDREC_LOSS_SLOT, 1);
-		return hold;
-	}
-	rec = &hold.slot->cell.rec;
-	if (cmdrec_phase(hold.state) != CMDREC_SLOT_QUEUED) {
-		if (unlikely(cmdrec_holds_command(hold.state))) {
-			cmdrec_attempt_supersede(hold, stamp.time_ns, stamp.cpu);
-		} else {
-			cmdrec_set_task(&hold.slot->cell);
-			rec->flags = CMDREC_F_TASK_INFERRED;
-		}
-	}
-	hold.slot->dev = dev;
-	rec->device = dev->info.id;
+static __always_inline void cmdrec_set_stamp(struct cmdrec_record *rec, struct cmdrec_stamp stamp)
+{
 	rec->time_ns = stamp.time_ns;
 	rec->cpu = stamp.cpu;
-	return hold;
+}
+
+void cmdrec_attempt_drop(struct cmdrec_hold hold);
+void cmdrec_submit(const void *key, u16 flags, bool is_new);
+struct cmdrec_hold cmdrec_issue(const void *key, struct cmdrec_device *dev);
+bool cmdrec_succeed(struct cmdrec_hold hold);
+
+static __always_inline bool cmdrec_try_submit(const void *key)
+{
+	struct cmdrec_slot *slot;
+
+	if (!cmdrec_table_try(key, CMDREC_SLOT_BUSY, 0, &slot))
+		return false;
+	cmdrec_set_submitter(slot, 0);
+	cmdrec_slot_release(slot, cmdrec_held(slot).state, CMDREC_SLOT_QUEUED);
+	return true;
+}
+
+/* If it takes @slot, the caller calls cmdrec_describe() and then cmdrec_issued_now(). */
+static __always_inline bool cmdrec_try_issue(const void *key, struct cmdrec_device *dev,
+					     struct cmdrec_slot **slot)
+{
+	if (!cmdrec_table_try(key, CMDREC_SLOT_BUSY, 0, slot))
+		return false;
+	cmdrec_set_origin(*slot, cmdrec_held(*slot).state, dev);
+	return true;
 }
 
 /* Sets what every command has, and clears what the slot's last command left of its end. */
@@ -118,15 +112,14 @@ static __always_inline void cmdrec_describe(struct cmdrec_record *rec, enum cmdr
 					    unsigned int queue, unsigned int tag,
 					    unsigned int bytes, unsigned int timeout)
 {
+	union cmdrec_cell *cell = container_of(rec, union cmdrec_cell, rec);
+
 	rec->kind = kind;
 	rec->outcome = CMDREC_OK;
 	rec->timeout = cmdrec_pack_timeout(timeout);
-	rec->latency_ns = 0;
-	rec->queue = queue;
+	cell->word[CMDREC_WORD_LATENCY] = (u64)queue << 48;
 	rec->bytes = bytes;
-	rec->tag = tag;
-	rec->error = 0;
-	memset(&rec->scsi, 0, sizeof(rec->scsi));
+	cell->word[CMDREC_WORD_TAG] = (u16)tag;
 }
 
 static __always_inline void cmdrec_issued(struct cmdrec_hold hold)
@@ -134,29 +127,40 @@ static __always_inline void cmdrec_issued(struct cmdrec_hold hold)
 	cmdrec_slot_release(hold.slot, hold.state, CMDREC_SLOT_ISSUED);
 }
 
-/*
- * The fast path of a completion with good status. Returns false, still holding the slot, if there
- * is anything more to say about the command.
- */
-static __always_inline bool cmdrec_succeed(struct cmdrec_hold hold)
+static __always_inline void cmdrec_issued_now(struct cmdrec_slot *slot)
 {
-	struct cmdrec_slot *slot = hold.slot;
-	u64 latency_ns;
+	cmdrec_set_stamp(&slot->cell.rec, cmdrec_stamp());
+	cmdrec_issued(cmdrec_held(slot));
+}
 
-	if (unlikely((hold.state & (CMDREC_SLOT_PHASE | CMDREC_SLOT_TIMED_OUT)) !=
-		     CMDREC_SLOT_ISSUED) ||
-	    unlikely(slot->cell.rec.flags & (CMDREC_F_MANAGEMENT | CMDREC_F_RECOVERY)))
-		return false;
+/* What takes more than cmdrec_commit_fast(), even when it succeeds. */
+#define CMDREC_NOTABLE_FLAGS (CMDREC_F_MANAGEMENT | CMDREC_F_RECOVERY)
 
-	latency_ns = cmdrec_now() - slot->cell.rec.time_ns;
-	if (unlikely(latency_ns >= NSEC_PER_MSEC) && !cmdrec_attempt_is_prompt(slot, latency_ns))
-		return false;
-
-	slot->cell.rec.latency_ns = latency_ns;
+static __always_inline bool cmdrec_succeed_after(struct cmdrec_slot *slot, u64 latency_ns)
+{
 	if (unlikely(!cmdrec_commit_fast(slot->dev, &slot->cell, latency_ns)))
 		return false;
-	cmdrec_slot_release(slot, hold.state, CMDREC_SLOT_IDLE);
+	cmdrec_slot_release(slot, cmdrec_held(slot).state, CMDREC_SLOT_IDLE);
 	return true;
+}
+
+/* Sets @slot if it takes one. If it then declines, the caller holds that. */
+static __always_inline bool cmdrec_try_succeed(const void *key, struct cmdrec_slot **slot)
+{
+	const u32 mask = CMDREC_SLOT_PHASE | CMDREC_SLOT_TIMED_OUT;
+	u64 latency_ns;
+
+	if (!cmdrec_table_try(key, mask, CMDREC_SLOT_ISSUED, slot) ||
+	    unlikely((*slot)->cell.rec.flags & CMDREC_NOTABLE_FLAGS))
+		return false;
+	latency_ns = cmdrec_now() - (*slot)->cell.rec.time_ns;
+	return likely(latency_ns < NSEC_PER_MSEC) && cmdrec_succeed_after(*slot, latency_ns);
+}
+
+/* The slot of @key after cmdrec_try_succeed(), which may have taken it already as @slot. */
+static inline struct cmdrec_hold cmdrec_take_rest(const void *key, struct cmdrec_slot *slot)
+{
+	return slot ? cmdrec_held(slot) : cmdrec_table_search(key, false);
 }
 
 /* Each of these three begins a private copy; park, finish or leave ends it. */

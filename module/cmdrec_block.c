@@ -13,15 +13,14 @@
 static noinline void note_submitter(struct request *rq)
 {
 	/* dm-multipath's clones are submitted by whoever dispatches the original. */
-	bool is_clone = unlikely(rq->end_io) && !blk_rq_is_passthrough(rq) &&
-			!(rq->rq_flags & RQF_FLUSH_SEQ);
+	bool is_clone = rq->end_io && !blk_rq_is_passthrough(rq) && !(rq->rq_flags & RQF_FLUSH_SEQ);
 
 	cmdrec_submit(rq, is_clone ? CMDREC_F_TASK_INFERRED : 0, CMDREC_SEES_EVERY_SUBMIT);
 }
 
-static void on_submit(void *data, struct request *rq)
+static notrace void on_submit(void *data, struct request *rq)
 {
-	if (cmdrec_device_of(rq->q))
+	if (cmdrec_is_recorded(rq->q) && unlikely(rq->end_io || !cmdrec_try_submit(rq)))
 		note_submitter(rq);
 }
 
@@ -266,7 +265,8 @@ static noinline void end_request(struct request *rq, blk_status_t error, unsigne
 }
 
 /* This runs for every request of every driver. */
-static void on_complete(void *data, struct request *rq, blk_status_t error, unsigned int bytes)
+static notrace void on_complete(void *data, struct request *rq, blk_status_t error,
+				unsigned int bytes)
 {
 	if (unlikely(error || rq->rq_flags & RQF_TIMED_OUT || atomic_read(&cmdrec_ended)))
 		end_request(rq, error, bytes);

@@ -31,6 +31,13 @@ struct cmdrec_device {
 	bool watched;	    /* its driver's recovery handlers have their kprobes */
 } __aligned(64);
 
+/* Fields that are written with their neighbours, in one store. The record's layout is frozen. */
+enum {
+	CMDREC_WORD_LATENCY = 3, /* with .queue above it */
+	CMDREC_WORD_TAG = 5,	 /* with .error and the status */
+	CMDREC_WORD_COMM = 6,
+};
+
 static __always_inline void cmdrec_count(struct cmdrec_counts *counts, enum cmdrec_outcome outcome,
 					 u64 latency_ns)
 {
@@ -49,8 +56,8 @@ static __always_inline struct cmdrec_store *cmdrec_store_of(const struct cmdrec_
 }
 
 /* For a read or write that simply succeeded. Returns false if it takes cmdrec_commit(). */
-static __always_inline bool cmdrec_commit_fast(struct cmdrec_device *dev,
-					       const union cmdrec_cell *cell, u64 latency_ns)
+static __always_inline bool cmdrec_commit_fast(struct cmdrec_device *dev, union cmdrec_cell *cell,
+					       u64 latency_ns)
 {
 	struct cmdrec_store *store;
 	struct cmdrec_shard *shard;
@@ -64,10 +71,10 @@ static __always_inline bool cmdrec_commit_fast(struct cmdrec_device *dev,
 		local_irq_restore(flags);
 		return false;
 	}
-	cmdrec_ring_push(ring, cell);
+	cell->word[CMDREC_WORD_LATENCY] |= latency_ns; /* 0 since its issue */
 	shard = cmdrec_this_shard(store);
-	cmdrec_ring_push_shared(&shard->history, cell);
 	cmdrec_count(&shard->counts, CMDREC_OK, latency_ns);
+	cmdrec_ring_push_both(ring, &shard->history, cell);
 	local_irq_restore(flags);
 	return true;
 }

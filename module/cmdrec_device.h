@@ -57,6 +57,14 @@ static __always_inline struct cmdrec_device *cmdrec_device_of(const struct reque
 	return READ_ONCE(cmdrec_devices.by_queue[id]);
 }
 
+/* Only a hint, for a probe that every driver's requests pass. */
+static __always_inline bool cmdrec_is_recorded(const struct request_queue *q)
+{
+	unsigned int id = q->id;
+
+	return likely(id < cmdrec_devices.queue_ids) && data_race(cmdrec_devices.by_queue[id]);
+}
+
 /* Fills in what a probe can tell of a new device. */
 typedef void cmdrec_introduce_fn(struct cmdrec_device *dev, void *source);
 

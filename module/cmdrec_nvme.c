@@ -34,7 +34,7 @@ struct cmdrec_device *cmdrec_nvme_device(struct request *rq)
 	return cmdrec_device_of(rq->q) ?: cmdrec_queue_claim(rq->q, introduce, rq);
 }
 
-static noinline void classify(struct cmdrec_record *rec, struct request *rq)
+static void classify(struct cmdrec_record *rec, struct request *rq)
 {
 	struct cmdrec_nvme_command *command = &rec->nvme;
 
@@ -58,6 +58,7 @@ static noinline void classify(struct cmdrec_record *rec, struct request *rq)
 	}
 }
 
+/* Enough for a read or a write. */
 static __always_inline void describe(struct cmdrec_record *rec, struct request *rq,
 				     const struct nvme_command *cmd, u8 retries)
 {
@@ -69,7 +70,13 @@ static __always_inline void describe(struct cmdrec_record *rec, struct request *
 	memcpy(&rec->nvme, cmd, offsetof(struct cmdrec_nvme_command, cdw));
 	memcpy(rec->nvme.cdw, (const void *)cmd + offsetof(struct nvme_common_command, cdw10),
 	       sizeof(rec->nvme.cdw));
-	if (unlikely(!cmdrec_is_read_write(rq)))
+}
+
+static void describe_any(struct cmdrec_record *rec, struct request *rq,
+			 const struct nvme_command *cmd, u8 retries)
+{
+	describe(rec, rq, cmd, retries);
+	if (!cmdrec_is_read_write(rq))
 		classify(rec, rq);
 }
 
@@ -79,36 +86,47 @@ bool cmdrec_nvme_describe(struct cmdrec_record *rec, struct request *rq)
 	const struct cmdrec_nvme_request *request = cmdrec_nvme_request(rq);
 
 	if (request)
-		describe(rec, rq, request->cmd, request->retries);
+		describe_any(rec, rq, request->cmd, request->retries);
 	return request;
 }
 
 /* Returns false if the command was not built, and holds the bytes of an earlier one. */
-static noinline bool look_closer(struct request *rq, struct cmdrec_device *dev)
+static bool look_closer(struct request *rq, struct cmdrec_device *dev)
 {
 	if (dev->info.kind == CMDREC_DEV_NVME_CONTROLLER)
 		cmdrec_device_touch(dev);
 	return req_op(rq) != REQ_OP_DISCARD || rq->rq_flags & RQF_SPECIAL_PAYLOAD;
 }
 
-static void on_setup(void *data, struct request *rq, struct nvme_command *cmd)
+static noinline void start_command(struct request *rq, struct nvme_command *cmd)
 {
 	const struct cmdrec_nvme_request *request = blk_mq_rq_to_pdu(rq);
-	bool known = likely(READ_ONCE(cmdrec_nvme_layout_known)) ||
-		     cmdrec_nvme_learn_layout(rq, cmd);
-	struct cmdrec_device *dev = cmdrec_device_of(rq->q);
+	bool known = READ_ONCE(cmdrec_nvme_layout_known) || cmdrec_nvme_learn_layout(rq, cmd);
+	struct cmdrec_device *dev = cmdrec_nvme_device(rq);
 	struct cmdrec_hold hold;
 
-	if (unlikely(!dev))
-		dev = cmdrec_nvme_device(rq);
-	if (unlikely(!cmdrec_is_read_write(rq)) && !look_closer(rq, dev))
+	if (!cmdrec_is_read_write(rq) && !look_closer(rq, dev))
 		return;
-
 	hold = cmdrec_issue(rq, dev);
-	if (unlikely(!hold.slot))
+	if (!hold.slot)
 		return;
-	describe(&hold.slot->cell.rec, rq, cmd, known ? request->retries : 0);
+	describe_any(&hold.slot->cell.rec, rq, cmd, known ? request->retries : 0);
 	cmdrec_issued(hold);
+}
+
+static notrace void on_setup(void *data, struct request *rq, struct nvme_command *cmd)
+{
+	const struct cmdrec_nvme_request *request = blk_mq_rq_to_pdu(rq);
+	struct cmdrec_device *dev = cmdrec_device_of(rq->q);
+	struct cmdrec_slot *slot;
+
+	if (unlikely(!dev || !READ_ONCE(cmdrec_nvme_layout_known) || !cmdrec_is_read_write(rq) ||
+		     !cmdrec_try_issue(rq, dev, &slot))) {
+		start_command(rq, cmd);
+		return;
+	}
+	describe(&slot->cell.rec, rq, cmd, request->retries);
+	cmdrec_issued_now(slot);
 }
 
 static void set_status(struct cmdrec_record *rec, u16 status)
@@ -195,13 +213,23 @@ static noinline void end_command(struct request *rq, struct cmdrec_hold hold,
 		cmdrec_attempt_park(&a, CMDREC_SLOT_ENDED);
 }
 
-static void on_complete(void *data, struct request *rq)
+static noinline void complete_command(struct request *rq, struct cmdrec_slot *slot)
 {
 	const struct cmdrec_nvme_request *request = cmdrec_nvme_request(rq);
-	struct cmdrec_hold hold = cmdrec_table_take(rq, false);
+	struct cmdrec_hold hold = cmdrec_take_rest(rq, slot);
 
-	if (unlikely(!hold.slot || !request || request->status || !cmdrec_succeed(hold)))
+	if (!request || request->status || !cmdrec_succeed(hold))
 		end_command(rq, hold, request);
+}
+
+static notrace void on_complete(void *data, struct request *rq)
+{
+	const struct cmdrec_nvme_request *request = blk_mq_rq_to_pdu(rq);
+	struct cmdrec_slot *slot = NULL;
+
+	if (unlikely(!READ_ONCE(cmdrec_nvme_layout_known) || request->status ||
+		     !cmdrec_try_succeed(rq, &slot)))
+		complete_command(rq, slot);
 }
 
 /* Its admin queue if that has been seen, else one of its namespaces, else NULL. */

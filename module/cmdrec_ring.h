@@ -27,29 +27,78 @@
 #include "cmdrec.h"
 
 /* Everything but .seq. Spelled out, since memcpy() would be a call or a slow string instruction. */
+static __always_inline void cmdrec_cells_fill(union cmdrec_cell *const to[], int count,
+					      const union cmdrec_cell *from)
+{
+	u32 device = from->rec.device;
+
+	for (int j = 0; j < count; j++)
+		WRITE_ONCE(to[j]->rec.device, device);
+#pragma GCC unroll 11
+	for (unsigned int i = 1; i < ARRAY_SIZE(from->word); i++) {
+		u64 word = from->word[i];
+
+		for (int j = 0; j < count; j++)
+			WRITE_ONCE(to[j]->word[i], word);
+	}
+}
+
 static __always_inline void cmdrec_cell_fill(union cmdrec_cell *to, const union cmdrec_cell *from)
 {
-	WRITE_ONCE(to->rec.device, from->rec.device);
-#pragma GCC unroll 11
-	for (unsigned int i = 1; i < ARRAY_SIZE(to->word); i++)
-		WRITE_ONCE(to->word[i], from->word[i]);
+	cmdrec_cells_fill(&to, 1, from);
+}
+
+/* A cell that is being written, and the position that it will hold. */
+struct cmdrec_write {
+	union cmdrec_cell *cell;
+	u64 position;
+};
+
+static __always_inline struct cmdrec_write cmdrec_ring_begin(struct cmdrec_ring *ring)
+{
+	struct cmdrec_write write = { &ring->cells[ring->cursor], ring->head };
+
+	if (unlikely(++ring->cursor == ring->capacity))
+		ring->cursor = 0;
+	WRITE_ONCE(write.cell->rec.seq, cmdrec_seq(write.position) + 1);
+	smp_wmb(); /* A, pairs with D */
+	return write;
+}
+
+/* Fails if another writer has the cell, or has been there since. */
+static __always_inline bool cmdrec_ring_begin_shared(struct cmdrec_ring *ring,
+						     struct cmdrec_write *write)
+{
+	u32 old, seq;
+
+	write->position = atomic64_fetch_inc_relaxed(cmdrec_atomic(&ring->head));
+	write->cell = &ring->cells[write->position & (ring->capacity - 1)];
+	old = READ_ONCE(write->cell->rec.seq);
+	seq = cmdrec_seq(write->position);
+
+	/* The cmpxchg is A, and also orders the stores to come after the previous writer's B. */
+	return likely(!(old & 1) && (s32)(old - seq) < 0 &&
+		      try_cmpxchg(&write->cell->rec.seq, &old, seq + 1));
+}
+
+static __always_inline void cmdrec_ring_end_shared(struct cmdrec_write write)
+{
+	smp_store_release(&write.cell->rec.seq, cmdrec_seq(write.position)); /* B, pairs with C */
+}
+
+static __always_inline void cmdrec_ring_end(struct cmdrec_ring *ring, struct cmdrec_write write)
+{
+	cmdrec_ring_end_shared(write);
+	smp_store_release(&ring->head, write.position + 1); /* E, pairs with F */
 }
 
 static __always_inline void cmdrec_ring_push(struct cmdrec_ring *ring,
 					     const union cmdrec_cell *from)
 {
-	union cmdrec_cell *cell = &ring->cells[ring->cursor];
-	u64 position = ring->head;
-	u32 seq = cmdrec_seq(position);
+	struct cmdrec_write write = cmdrec_ring_begin(ring);
 
-	if (unlikely(++ring->cursor == ring->capacity))
-		ring->cursor = 0;
-
-	WRITE_ONCE(cell->rec.seq, seq | 1);
-	smp_wmb(); /* A, pairs with D */
-	cmdrec_cell_fill(cell, from);
-	smp_store_release(&cell->rec.seq, seq);	      /* B, pairs with C */
-	smp_store_release(&ring->head, position + 1); /* E, pairs with F */
+	cmdrec_cell_fill(write.cell, from);
+	cmdrec_ring_end(ring, write);
 }
 
 void cmdrec_ring_skip(struct cmdrec_ring *ring);
@@ -57,19 +106,35 @@ void cmdrec_ring_skip(struct cmdrec_ring *ring);
 static __always_inline void cmdrec_ring_push_shared(struct cmdrec_ring *ring,
 						    const union cmdrec_cell *from)
 {
-	u64 position = atomic64_fetch_inc_relaxed(cmdrec_atomic(&ring->head));
-	union cmdrec_cell *cell = &ring->cells[position & (ring->capacity - 1)];
-	u32 old = READ_ONCE(cell->rec.seq);
-	u32 seq = cmdrec_seq(position);
+	struct cmdrec_write write;
 
-	/* The cmpxchg is A, and also orders these stores after the previous writer's B. */
-	if (unlikely(old & 1 || (s32)(seq - old) <= 0 ||
-		     !try_cmpxchg(&cell->rec.seq, &old, seq | 1))) {
+	if (!cmdrec_ring_begin_shared(ring, &write)) {
 		cmdrec_ring_skip(ring);
 		return;
 	}
-	cmdrec_cell_fill(cell, from);
-	smp_store_release(&cell->rec.seq, seq); /* B, pairs with C */
+	cmdrec_cell_fill(write.cell, from);
+	cmdrec_ring_end_shared(write);
+}
+
+/*
+ * Both of the above, reading @from once. The locked instructions come first, so that they do not
+ * wait for the stores, which miss the cache.
+ */
+static __always_inline void cmdrec_ring_push_both(struct cmdrec_ring *ring,
+						  struct cmdrec_ring *shared,
+						  const union cmdrec_cell *from)
+{
+	struct cmdrec_write write, copy;
+
+	if (!cmdrec_ring_begin_shared(shared, &copy)) {
+		cmdrec_ring_push(ring, from);
+		cmdrec_ring_skip(shared);
+		return;
+	}
+	write = cmdrec_ring_begin(ring);
+	cmdrec_cells_fill((union cmdrec_cell *[]){ write.cell, copy.cell }, 2, from);
+	cmdrec_ring_end(ring, write);
+	cmdrec_ring_end_shared(copy);
 }
 
 static inline u64 cmdrec_ring_head(const struct cmdrec_ring *ring)

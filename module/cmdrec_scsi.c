@@ -52,7 +52,7 @@ enum cmdrec_reason cmdrec_scsi_reason(const struct scsi_device *sdev)
 	}
 }
 
-static noinline void classify(struct cmdrec_record *rec, struct scsi_cmnd *cmd)
+static void classify(struct cmdrec_record *rec, struct scsi_cmnd *cmd)
 {
 	struct request *rq = scsi_cmd_to_rq(cmd);
 
@@ -64,6 +64,7 @@ static noinline void classify(struct cmdrec_record *rec, struct scsi_cmnd *cmd)
 		cmdrec_set_extent(rec, rq);
 }
 
+/* Enough for a read or a write. */
 static __always_inline void describe(struct cmdrec_record *rec, struct scsi_cmnd *cmd)
 {
 	struct request *rq = scsi_cmd_to_rq(cmd);
@@ -74,17 +75,17 @@ static __always_inline void describe(struct cmdrec_record *rec, struct scsi_cmnd
 	rec->cdb_len = cmd->cmd_len;
 	/* The midlayer clears all of it before it builds a read or a write. */
 	memcpy(rec->cdb, cmd->cmnd, sizeof(rec->cdb));
-	if (unlikely(!cmdrec_is_read_write(rq)))
-		classify(rec, cmd);
 }
 
 void cmdrec_scsi_describe(struct cmdrec_record *rec, struct scsi_cmnd *cmd)
 {
 	describe(rec, cmd);
+	if (!cmdrec_is_read_write(scsi_cmd_to_rq(cmd)))
+		classify(rec, cmd);
 }
 
 /* The commands of a scan, and of an upper driver's probe, are what gives a device its names. */
-static noinline void note_management(struct cmdrec_device *dev, struct scsi_cmnd *cmd)
+static void note_management(struct cmdrec_device *dev, struct scsi_cmnd *cmd)
 {
 	if (READ_ONCE(dev->scanning) && !scsi_device_created(cmd->device))
 		WRITE_ONCE(dev->scanning, false);
@@ -92,22 +93,33 @@ static noinline void note_management(struct cmdrec_device *dev, struct scsi_cmnd
 		cmdrec_device_touch(dev);
 }
 
-static void on_start(void *data, struct scsi_cmnd *cmd)
+static noinline void start_command(struct scsi_cmnd *cmd)
+{
+	struct cmdrec_device *dev = cmdrec_scsi_device(cmd->device);
+	struct request *rq = scsi_cmd_to_rq(cmd);
+	struct cmdrec_hold hold;
+
+	if (blk_rq_is_passthrough(rq))
+		note_management(dev, cmd);
+	hold = cmdrec_issue(rq, dev);
+	if (!hold.slot)
+		return;
+	cmdrec_scsi_describe(&hold.slot->cell.rec, cmd);
+	cmdrec_issued(hold);
+}
+
+static notrace void on_start(void *data, struct scsi_cmnd *cmd)
 {
 	struct request *rq = scsi_cmd_to_rq(cmd);
 	struct cmdrec_device *dev = cmdrec_device_of(rq->q);
-	struct cmdrec_hold hold;
+	struct cmdrec_slot *slot;
 
-	if (unlikely(!dev))
-		dev = cmdrec_scsi_device(cmd->device);
-	if (unlikely(!cmdrec_is_read_write(rq)) && blk_rq_is_passthrough(rq))
-		note_management(dev, cmd);
-
-	hold = cmdrec_issue(rq, dev);
-	if (unlikely(!hold.slot))
+	if (unlikely(!dev || !cmdrec_is_read_write(rq) || !cmdrec_try_issue(rq, dev, &slot))) {
+		start_command(cmd);
 		return;
-	describe(&hold.slot->cell.rec, cmd);
-	cmdrec_issued(hold);
+	}
+	describe(&slot->cell.rec, cmd);
+	cmdrec_issued_now(slot);
 }
 
 /* Takes the result as the driver left it, before the midlayer has decided anything. */
@@ -186,12 +198,20 @@ static noinline void end_command(struct scsi_cmnd *cmd, struct cmdrec_hold hold)
 		cmdrec_attempt_finish(&a);
 }
 
-static void on_done(void *data, struct scsi_cmnd *cmd)
+static noinline void complete_command(struct scsi_cmnd *cmd, struct cmdrec_slot *slot)
 {
-	struct cmdrec_hold hold = cmdrec_table_take(scsi_cmd_to_rq(cmd), false);
+	struct cmdrec_hold hold = cmdrec_take_rest(scsi_cmd_to_rq(cmd), slot);
 
-	if (unlikely(!hold.slot || cmd->result || !cmdrec_succeed(hold)))
+	if (cmd->result || !cmdrec_succeed(hold))
 		end_command(cmd, hold);
+}
+
+static notrace void on_done(void *data, struct scsi_cmnd *cmd)
+{
+	struct cmdrec_slot *slot = NULL;
+
+	if (unlikely(cmd->result || !cmdrec_try_succeed(scsi_cmd_to_rq(cmd), &slot)))
+		complete_command(cmd, slot);
 }
 
 /* The driver was busy. On SATA, that is how a flush waits for the queued commands. */

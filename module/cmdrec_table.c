@@ -14,17 +14,12 @@ static_assert(offsetof(struct cmdrec_slot, cell) == offsetof(struct cmdrec_slot_
 
 struct cmdrec_table cmdrec_table __read_mostly;
 
-static size_t next_place(size_t place)
-{
-	return (place + 1) & (cmdrec_root.slot_count - 1);
-}
-
 /* Finds the slot of @key, and a state that it had under that key. */
 static struct cmdrec_slot *find(const void *key, u32 *state)
 {
 	size_t place = cmdrec_home(key);
 
-	for (int i = 0; i < CMDREC_WINDOW; i++, place = next_place(place)) {
+	for (int i = 0; i < CMDREC_WINDOW; i++, place = cmdrec_next_place(place)) {
 		struct cmdrec_slot *slot = &cmdrec_table.slots[place];
 
 		if (READ_ONCE(cmdrec_table.keys[place]) != key)
@@ -51,7 +46,7 @@ static struct cmdrec_hold take_over(const void *key, enum vacancy vacancy)
 	u32 last_phase = vacancy == ONLY_QUEUED ? CMDREC_SLOT_QUEUED : CMDREC_SLOT_IDLE;
 	size_t place = cmdrec_home(key);
 
-	for (int i = 0; i < CMDREC_WINDOW; i++, place = next_place(place)) {
+	for (int i = 0; i < CMDREC_WINDOW; i++, place = cmdrec_next_place(place)) {
 		struct cmdrec_slot *slot = &cmdrec_table.slots[place];
 		u32 state;
 

@@ -51,6 +51,9 @@ extern struct cmdrec_table cmdrec_table;
 	for ((slot) = cmdrec_table.slots; (slot) < cmdrec_table.slots + cmdrec_root.slot_count; \
 	     (slot)++)
 
+/* Every phase that holds a command has one of these bits. */
+#define CMDREC_SLOT_BUSY (CMDREC_SLOT_PHASE & ~CMDREC_SLOT_QUEUED)
+
 static __always_inline u32 cmdrec_phase(u32 state)
 {
 	return state & CMDREC_SLOT_PHASE;
@@ -58,7 +61,7 @@ static __always_inline u32 cmdrec_phase(u32 state)
 
 static __always_inline bool cmdrec_holds_command(u32 state)
 {
-	return cmdrec_phase(state) >= CMDREC_SLOT_ISSUED;
+	return state & CMDREC_SLOT_BUSY;
 }
 
 static inline union cmdrec_cell *cmdrec_slot_detail(const struct cmdrec_slot *slot)
@@ -97,6 +100,11 @@ static __always_inline size_t cmdrec_home(const void *key)
 	return (unsigned long)key * GOLDEN_RATIO_64 >> cmdrec_table.shift;
 }
 
+static __always_inline size_t cmdrec_next_place(size_t place)
+{
+	return (place + 1) & (cmdrec_root.slot_count - 1);
+}
+
 /* An owned slot, or NULL, with the state in which it was taken. Returned in registers. */
 struct cmdrec_hold {
 	struct cmdrec_slot *slot;
@@ -105,20 +113,51 @@ struct cmdrec_hold {
 
 struct cmdrec_hold cmdrec_table_search(const void *key, bool insert);
 
+/*
+ * Takes the slot of @key if it has one, and those bits of its state that are in @mask are @bits.
+ * Neither look at the key has to be whole: the first only keeps this CPU off the cache line of
+ * another's slot, and if the second races, the cmpxchg fails.
+ */
+static __always_inline bool cmdrec_table_try(const void *key, u32 mask, u32 bits,
+					     struct cmdrec_slot **taken)
+{
+	const void **keys = cmdrec_table.keys;
+	size_t place = cmdrec_home(key);
+	struct cmdrec_slot *slot;
+	u32 state;
+
+	if (unlikely(data_race(keys[place]) != key)) {
+		int left = CMDREC_WINDOW;
+
+		do {
+			if (!--left)
+				return false;
+			place = cmdrec_next_place(place);
+		} while (data_race(keys[place]) != key);
+	}
+	slot = &cmdrec_table.slots[place];
+	state = cmdrec_slot_state(slot);
+	if (unlikely(data_race(keys[place]) != key ||
+		     (state & (mask | CMDREC_SLOT_OWNED)) != bits ||
+		     !try_cmpxchg(&slot->state, &state, state + CMDREC_SLOT_OWNED)))
+		return false;
+	*taken = slot;
+	return true;
+}
+
+/* For a slot that cmdrec_table_try() has taken. Reading the state again spares a register. */
+static __always_inline struct cmdrec_hold cmdrec_held(struct cmdrec_slot *slot)
+{
+	return (struct cmdrec_hold){ slot, READ_ONCE(slot->state) & ~CMDREC_SLOT_OWNED };
+}
+
 /* Takes the slot of @key. With @insert, it makes one if there is none and there is room. */
 static __always_inline struct cmdrec_hold cmdrec_table_take(const void *key, bool insert)
 {
-	size_t home = cmdrec_home(key);
-	struct cmdrec_slot *slot = &cmdrec_table.slots[home];
-	const void **place = &cmdrec_table.keys[home];
+	struct cmdrec_slot *slot;
 
-	/* The first look at the key keeps this CPU off the cache line of another's slot. */
-	if (likely(READ_ONCE(*place) == key)) {
-		u32 state = cmdrec_slot_state(slot);
-
-		if (likely(READ_ONCE(*place) == key && cmdrec_slot_own(slot, state)))
-			return (struct cmdrec_hold){ slot, state };
-	}
+	if (cmdrec_table_try(key, 0, 0, &slot))
+		return cmdrec_held(slot);
 	return cmdrec_table_search(key, insert);
 }
 

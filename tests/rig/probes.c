@@ -5,7 +5,8 @@
 
 void rig_submit(struct rig_request *rq)
 {
-	cmdrec_submit(rq, 0, true);
+	if (unlikely(!cmdrec_try_submit(rq)))
+		cmdrec_submit(rq, 0, true);
 }
 
 static __always_inline void describe(struct cmdrec_record *rec, const struct rig_request *rq)
@@ -18,7 +19,7 @@ static __always_inline void describe(struct cmdrec_record *rec, const struct rig
 		rec->flags |= rq->flags;
 }
 
-void rig_issue(struct rig_request *rq)
+static noinline void issue_slowly(struct rig_request *rq)
 {
 	struct cmdrec_hold hold = cmdrec_issue(rq, dev_of(rq->disk));
 
@@ -29,6 +30,22 @@ void rig_issue(struct rig_request *rq)
 	rq->time_ns = hold.slot->cell.rec.time_ns;
 	rq->cpu = hold.slot->cell.rec.cpu;
 	cmdrec_issued(hold);
+}
+
+void rig_issue(struct rig_request *rq)
+{
+	struct cmdrec_slot *slot;
+
+	if (unlikely(rq->flags || !cmdrec_try_issue(rq, dev_of(rq->disk), &slot))) {
+		issue_slowly(rq);
+		return;
+	}
+	describe(&slot->cell.rec, rq);
+	cmdrec_set_stamp(&slot->cell.rec, cmdrec_stamp());
+	rq->has_slot = true;
+	rq->time_ns = slot->cell.rec.time_ns;
+	rq->cpu = slot->cell.rec.cpu;
+	cmdrec_issued(cmdrec_held(slot));
 }
 
 void rig_time_out(struct rig_request *rq)
@@ -56,10 +73,13 @@ static bool load(struct cmdrec_attempt *a, struct rig_request *rq, struct cmdrec
 	return true;
 }
 
-static noinline bool complete_slowly(struct rig_request *rq, struct cmdrec_hold hold)
+static noinline bool complete_slowly(struct rig_request *rq, struct cmdrec_slot *slot)
 {
+	struct cmdrec_hold hold = cmdrec_take_rest(rq, slot);
 	struct cmdrec_attempt a;
 
+	if (cmdrec_succeed(hold))
+		return true;
 	if (!load(&a, rq, hold))
 		return false;
 	cmdrec_attempt_finish(&a);
@@ -68,9 +88,9 @@ static noinline bool complete_slowly(struct rig_request *rq, struct cmdrec_hold 
 
 bool rig_complete(struct rig_request *rq)
 {
-	struct cmdrec_hold hold = cmdrec_table_take(rq, false);
+	struct cmdrec_slot *slot = NULL;
 
-	return likely(hold.slot && cmdrec_succeed(hold)) || complete_slowly(rq, hold);
+	return likely(cmdrec_try_succeed(rq, &slot)) || complete_slowly(rq, slot);
 }
 
 bool rig_scsi_fail(struct rig_request *rq, uint8_t status, uint8_t host, bool in_recovery)

@@ -6,6 +6,7 @@
 #define barrier()		asm volatile("" : : : "memory")
 #define READ_ONCE(x)		(*(const volatile typeof(x) *)&(x))
 #define WRITE_ONCE(x, value)	(*(volatile typeof(x) *)&(x) = (value))
+#define data_race(x)		READ_ONCE(x)
 #define smp_rmb()		__atomic_thread_fence(__ATOMIC_ACQUIRE)
 #define smp_wmb()		__atomic_thread_fence(__ATOMIC_RELEASE)
 #define smp_load_acquire(p)	__atomic_load_n(p, __ATOMIC_ACQUIRE)
@@ -69,11 +70,12 @@ extern char __start_percpu[];
 #define DECLARE_PER_CPU(type, name) extern typeof(type) name
 #define per_cpu(var, cpu) \
 	(*(typeof(var) *)&shim_percpu[cpu][(unsigned long)&(var) - (unsigned long)__start_percpu])
-#define this_cpu_ptr(p)		     (&per_cpu(*(p), shim_cpu))
-#define __this_cpu_read(var)	     per_cpu(var, shim_cpu)
-#define __this_cpu_write(var, value) (per_cpu(var, shim_cpu) = (value))
-#define smp_processor_id()	     shim_cpu
-#define for_each_possible_cpu(cpu)   for ((cpu) = 0; (cpu) < nr_cpu_ids; (cpu)++)
+#define this_cpu_ptr(p)			(&per_cpu(*(p), shim_cpu))
+#define __this_cpu_read(var)		per_cpu(var, shim_cpu)
+#define __this_cpu_write(var, value)	(per_cpu(var, shim_cpu) = (value))
+#define this_cpu_cmpxchg(var, old, new) (__this_cpu_write(var, new), (old))
+#define smp_processor_id()		shim_cpu
+#define for_each_possible_cpu(cpu)	for ((cpu) = 0; (cpu) < nr_cpu_ids; (cpu)++)
 
 #define local_irq_save(flags)	 asm volatile("" : "=r"(flags) : : "memory")
 #define local_irq_restore(flags) asm volatile("" : : "r"(flags) : "memory")
