@@ -19,9 +19,9 @@ static char *label_of(const struct cmdrec_device *device, bool shared)
 	int length;
 
 	if (shared && device->info.removed_ns)
-		length = asprintf(&label, "%s (id %u)", device->name, device->info.id);
+		length = asprintf(&label, "%s#%u", device->name, device->info.id);
 	else if (shared && *device->path_name)
-		length = asprintf(&label, "%s (%s)", device->name, device->path_name);
+		length = asprintf(&label, "%s via %s", device->name, device->path);
 	else
 		return strdup(device->name);
 	return length < 0 ? NULL : label;

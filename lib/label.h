@@ -5,7 +5,7 @@
 
 #include "capture.h"
 
-/* By cmdrec_device.index: "sda", "nvme0n1 (nvme0c1n1)", "sdb (id 7)". NULL if out of memory. */
+/* By cmdrec_device.index: "sda", "nvme0n1 via nvme1", "sdb#7". NULL if out of memory. */
 char **cmdrec_labels_create(const struct cmdrec_capture *cap);
 void cmdrec_labels_destroy(char **labels);
 

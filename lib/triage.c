@@ -355,6 +355,14 @@ bool cmdrec_triage_removed(const struct cmdrec_triage *triage, const struct cmdr
 	       *time_ns <= view->until_ns;
 }
 
+bool cmdrec_triage_cleared(const struct cmdrec_triage *triage, const struct cmdrec_device *device,
+			   uint64_t *time_ns)
+{
+	*time_ns = device->info.cleared_ns;
+	return triage->view->device_selected[device->index] &&
+	       *time_ns > MAX(triage->watched_ns, triage->view->since_ns);
+}
+
 bool cmdrec_triage_healthy(const struct cmdrec_triage *triage, const struct cmdrec_device *device,
 			   uint64_t *time_ns)
 {

@@ -99,7 +99,7 @@ void cmdrec_triage_deinit(struct cmdrec_triage *triage);
 typedef bool cmdrec_member_fn(const struct cmdrec_triage *triage,
 			      const struct cmdrec_device *device, uint64_t *time_ns);
 cmdrec_member_fn cmdrec_triage_unseen, cmdrec_triage_offline, cmdrec_triage_removed,
-	cmdrec_triage_healthy;
+	cmdrec_triage_cleared, cmdrec_triage_healthy;
 
 /* Drives with failures of their own in one episode, behind one adapter. */
 struct cmdrec_group {
@@ -134,7 +134,7 @@ struct cmdrec_failure {
 	bool chain_inferred;
 
 	/* The device's commands before it. */
-	size_t before, before_not_ok;
+	size_t before, before_bad, before_refused; /* the last are neither ok nor bad */
 	uint64_t before_slowest_ns;
 	ssize_t management; /* the last management command, if it was recent */
 	ssize_t step;	    /* a recovery step of the same incident that began earlier */

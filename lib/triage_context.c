@@ -40,7 +40,8 @@ static void find_lead_up(struct cmdrec_failure *failure, const struct cmdrec_cap
 		if (!is_traffic(&item))
 			continue;
 		failure->before++;
-		failure->before_not_ok += item.outcome != CMDREC_OK;
+		failure->before_bad += item.bad;
+		failure->before_refused += !item.bad && item.outcome != CMDREC_OK;
 		if (item.has_latency)
 			failure->before_slowest_ns = MAX(failure->before_slowest_ns,
 							 item.latency_ns);

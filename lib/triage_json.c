@@ -78,9 +78,11 @@ static void put_failure(const struct json *json, const char *key, size_t number)
 	cmdrec_json_string(out, "request", fates[failure.fate]);
 	cmdrec_json_number(out, "retries", failure.retries);
 	cmdrec_json_bool(out, "partial", failure.partial);
-	cmdrec_printf(out,
-		      ",\"before\":{\"commands\":%zu,\"not_ok\":%zu,\"slowest_ns\":%" PRIu64 "}",
-		      failure.before, failure.before_not_ok, failure.before_slowest_ns);
+	cmdrec_printf(out, ",\"before\":{\"commands\":%zu", failure.before);
+	cmdrec_json_number(out, "bad", failure.before_bad);
+	cmdrec_json_number(out, "refused", failure.before_refused);
+	cmdrec_json_number(out, "slowest_ns", failure.before_slowest_ns);
+	cmdrec_puts(out, "}");
 	put_entry(json, "management", failure.management);
 	if (failure.hung)
 		cmdrec_printf(out, ",\"meanwhile\":{\"waiting\":%zu,\"succeeded\":%zu}",
@@ -212,6 +214,7 @@ void cmdrec_triage_json(const struct cmdrec_triage *triage, struct cmdrec_out *o
 	put_devices(&json, "unseen", cmdrec_triage_unseen);
 	put_devices(&json, "offline", cmdrec_triage_offline);
 	put_devices(&json, "removed", cmdrec_triage_removed);
+	put_devices(&json, "cleared", cmdrec_triage_cleared);
 	put_devices(&json, "healthy", cmdrec_triage_healthy);
 	cmdrec_json_close(out);
 }

@@ -73,8 +73,8 @@ static void say_device(struct cmdrec_page *page, const struct cmdrec_device *dev
 
 static void say_retries(struct cmdrec_page *page, const struct cmdrec_failure *failure)
 {
-	if (failure->retries == 1)
-		say(page, "Retried once");
+	if (failure->retries <= 2)
+		say(page, failure->retries == 1 ? "Retried once" : "Retried twice");
 	else
 		say(page, "Retried %u times", failure->retries);
 	if (failure->last.device != failure->item.device)
@@ -149,10 +149,13 @@ static void tell_lead_up(struct cmdrec_page *page, const struct cmdrec_failure *
 	page->screen.label = "BEFORE IT";
 	if (failure->before) {
 		cmdrec_say_count(&page->screen, failure->before, "command");
-		if (failure->before_not_ok)
-			say(page, ", %zu not ok, slowest ", failure->before_not_ok);
-		else
-			say(page, failure->before > 1 ? ", all ok, slowest " : ", ok after ");
+		if (failure->before_bad)
+			say(page, ", %zu aborted or slow", failure->before_bad);
+		if (failure->before_refused)
+			say(page, ", %zu harmlessly refused or requeued", failure->before_refused);
+		if (!failure->before_bad && !failure->before_refused)
+			say(page, failure->before > 1 ? ", all ok" : ", ok");
+		say(page, failure->before > 1 ? ", slowest " : ", took ");
 		cmdrec_say_duration(page, failure->before_slowest_ns);
 	} else {
 		say(page, "no command on record");
@@ -261,12 +264,22 @@ static bool is_lone_failure(const struct cmdrec_episode *episode)
 	return episode->count == 1 && total <= 1;
 }
 
-static void tell_incident(struct cmdrec_page *page, const struct cmdrec_incident *incident)
+static void say_incident(struct cmdrec_page *page, const struct cmdrec_incident *incident)
 {
 	say(page, "%s, ", page->triage->labels[incident->device->index]);
 	say_span(page, incident->begin_ns, incident->end_ns);
 	say_tally(page, incident);
-	cmdrec_end_paragraph(&page->screen);
+}
+
+/* For an incident whose first failure is not told in full. */
+static void say_first_error(struct cmdrec_page *page, const struct cmdrec_incident *incident)
+{
+	char result[CMDREC_WORDS_MAX];
+	struct cmdrec_item item;
+
+	cmdrec_decode(page->cap, incident->first, &item);
+	if (incident->own_failure && item.outcome == CMDREC_ERROR && page->rows > 1)
+		say(page, ".\nFirst: %s", cmdrec_result_words(&item, result));
 }
 
 static void tell_incidents(struct cmdrec_page *page, const struct cmdrec_episode *episode)
@@ -276,11 +289,14 @@ static void tell_incidents(struct cmdrec_page *page, const struct cmdrec_episode
 	if (is_lone_failure(episode))
 		return;
 	page->screen.label = "IN ALL";
-	tell_incident(page, episode->culprit);
+	say_incident(page, episode->culprit);
+	cmdrec_end_paragraph(&page->screen);
 	for (size_t i = 0; i < episode->count && shown < page->rows; i++) {
 		if (&episode->incidents[i] == episode->culprit)
 			continue;
-		tell_incident(page, &episode->incidents[i]);
+		say_incident(page, &episode->incidents[i]);
+		say_first_error(page, &episode->incidents[i]);
+		cmdrec_end_paragraph(&page->screen);
 		shown++;
 	}
 	if (shown < episode->count) {
@@ -357,11 +373,11 @@ static void tell_between(struct cmdrec_page *page, const struct cmdrec_episode *
 	for (size_t i = 0; i < shown; i++) {
 		const struct cmdrec_incident *culprit = episodes[i].culprit;
 
-		say(page, "%s, ", page->triage->labels[culprit->device->index]);
-		say_span(page, culprit->begin_ns, culprit->end_ns);
-		say_tally(page, culprit);
+		say_incident(page, culprit);
 		if (episodes[i].count > 1)
 			say(page, "; and %zu more at that time", episodes[i].count - 1);
+		else
+			say_first_error(page, culprit);
 		cmdrec_end_paragraph(&page->screen);
 	}
 	if (shown == count)

@@ -251,6 +251,8 @@ static void tell_notes(struct cmdrec_page *page)
 	page->screen.label = "NOTE";
 	say_doubts(page);
 	say_blind_spots(page);
+	if (!page->cap->info.slow_ms)
+		say(page, "slow_ms is 0, so no command counts as slow. ");
 	if (triage->forgotten) {
 		cmdrec_say_count(&page->screen, triage->forgotten, "more incident");
 		say(page, " left no record. ");
@@ -275,6 +277,7 @@ static unsigned int tell(struct cmdrec_page *page, struct cmdrec_out *out)
 	tell_in_flight(page);
 	tell_devices(page, "OFFLINE", "", cmdrec_triage_offline);
 	tell_devices(page, "REMOVED", "", cmdrec_triage_removed);
+	tell_devices(page, "CLEARED", "", cmdrec_triage_cleared);
 	tell_devices(page, page->triage->doubts ? "NO INCIDENT" : "HEALTHY", "",
 		     cmdrec_triage_healthy);
 	tell_notes(page);

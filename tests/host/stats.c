@@ -104,7 +104,7 @@ static void test_metrics(void)
 	prints(s, args, "le=\"0.004\"} 98\n", "buckets add up");
 	prints(s, args, "le=\"0.008\"} 100\n", "to the count");
 	prints(s, args, "id=\"2\"} 2.500\n", "the oldest command's age");
-	prints(s, "--stats", "sda (id 1)", "the tables tell the two apart too");
+	prints(s, "--stats", "sda#1", "the tables tell the two apart too");
 	synth_destroy(s);
 }
 

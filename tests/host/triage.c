@@ -132,6 +132,8 @@ static void test_doubts(void)
 	tap_num(synth_run(s, "--check -d sdb")->status, CMDREC_DONE, "but not for another disk");
 	sda->cleared_ns = T + SEC;
 	tap_num(synth_run(s, "--check")->status, CMDREC_DONE, "nor once it is cleared");
+	triage("a cleared disk", "--triage");
+	says("CLEARED        sda at 03:11:41");
 }
 
 static void test_damaged(void)
@@ -218,6 +220,10 @@ static void test_timeouts(void)
 	says("12 timeouts, 2 aborts (1 failed), 1 LUN reset (failed), went offline");
 	says("OFFLINE        sda at 03:12:26");
 	omits("TOGETHER");
+	medium_error(sdb, T + SEC, 1);
+	triage("two disks at once", "--triage");
+	says("First: Medium Error");
+	says("2 of 2 devices behind host2 failed within 1.00s");
 }
 
 static void test_in_flight(void)
