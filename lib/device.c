@@ -148,18 +148,20 @@ struct cmdrec_device *cmdrec_device_get(struct cmdrec_capture *cap, uint32_t id)
 {
 	struct cmdrec_capture_private *priv = cap->priv;
 	struct cmdrec_device *device = cmdrec_device_by_id(cap, id), **slot;
+	struct cmdrec_stored_device *stored;
 
 	/* The stand-in for no device takes the records of those past the limit. */
 	if (device || (id && cap->device_count >= CMDREC_IDS_MAX))
 		return device;
 	slot = cmdrec_vector_room(&priv->devices, 1, sizeof(*slot));
 	cap->devices = priv->devices.data;
-	device = calloc(1, sizeof(struct cmdrec_stored_device));
-	if (!slot || !device || !cmdrec_map_add(&priv->device_ids, id, cap->device_count + 1)) {
+	stored = calloc(1, sizeof(*stored));
+	if (!slot || !stored || !cmdrec_map_add(&priv->device_ids, id, cap->device_count + 1)) {
 		priv->out_of_memory = true;
-		free(device);
+		free(stored);
 		return NULL;
 	}
+	device = &stored->device;
 	*slot = device;
 	device->index = cap->device_count;
 	cap->device_count = ++priv->devices.count;

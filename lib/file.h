@@ -27,7 +27,7 @@ enum cmdrec_output_flag {
 struct cmdrec_output {
 	struct cmdrec_out out;
 	int fd;
-	const char *name; /* for messages */
+	const char *name;			  /* for messages */
 	char path[PATH_MAX], temporary[PATH_MAX]; /* the second is empty if there is none */
 };
 

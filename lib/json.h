@@ -13,8 +13,8 @@ static inline void cmdrec_json_key(struct cmdrec_out *out, const char *key)
 	size_t len = strlen(key);
 	char *to = cmdrec_room(out, len + 4);
 
-	memcpy(mempcpy(mempcpy(to, ",\"", 2), key, len), "\":", 2);
-	out->used += len + 4;
+	to = mempcpy(mempcpy(mempcpy(to, ",\"", 2), key, len), "\":", 2);
+	out->used = to - out->buf;
 }
 
 static inline void cmdrec_json_open(struct cmdrec_out *out, const char *type)

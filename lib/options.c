@@ -193,7 +193,7 @@ static enum cmdrec_status take_option(struct parser *parser, int code, int index
 {
 	const char *wanted = NULL;
 
-	if (code == OPT_VIEW)
+	if (code == OPT_VIEW && parser->longs[index].name)
 		return take_view(parser, parser->longs[index].name);
 	if (optarg)
 		wanted = take_value(parser, code, optarg);

@@ -9,7 +9,7 @@
 
 enum cmdrec_tool {
 	CMDREC_TOOL_DUMP = 0x1,
-	CMDREC_TOOL_CRASH = 0x2, /* all but the live options */
+	CMDREC_TOOL_CRASH = 0x2,  /* all but the live options */
 	CMDREC_TOOL_REPLAY = 0x4, /* the selection options, -v, --help and --version */
 };
 
@@ -45,14 +45,14 @@ struct cmdrec_options {
 	uint64_t slower_ns;
 	struct cmdrec_span lba, sector, tag, pid;
 	const char *since, *until; /* or NULL; their meaning depends on the capture */
-	uint64_t last; /* -n; UINT64_MAX without it */
+	uint64_t last;		   /* -n; UINT64_MAX without it */
 	uint64_t after, before;
 
 	/* View and write. */
 	const struct cmdrec_format *format; /* of the view, if one was chosen; never NULL */
-	const char *view; /* "triage", "stats" or "devices"; NULL for the list */
-	bool json; /* --format json */
-	const char *output; /* -o; NULL for standard output */
+	const char *view;		    /* "triage", "stats" or "devices"; NULL for the list */
+	bool json;			    /* --format json */
+	const char *output;		    /* -o; NULL for standard output */
 	int verbose;
 	enum cmdrec_clock clock;
 	bool redact, check;
@@ -65,7 +65,7 @@ struct cmdrec_options {
 	uint64_t max_files, max_bytes; /* with their defaults */
 
 	bool help, version; /* nothing else has been checked if one is set */
-	char **operands; /* FILE, or CAPTURE and TARGET. Only cmdrec-replay counts its own. */
+	char **operands;    /* FILE, or CAPTURE and TARGET. Only cmdrec-replay counts its own. */
 	int operand_count;
 };
 

@@ -29,9 +29,7 @@ static const struct {
 	START("{\"type\":", "cmdrec-dump's own JSON, not a capture; read it with jq, or " SAVE),
 	START("cmdrec ", "the text of the status file, not a capture; read the ring file instead"),
 	START("\n\r\r\n", "a pcapng file, not a capture; open it in Wireshark, or " SAVE),
-	START("\xfd"
-	      "7zXZ",
-	      UNPACK("xzcat")),
+	START("\3757zXZ", UNPACK("xzcat")),
 	START("\x28\xb5\x2f\xfd", UNPACK("zstdcat")),
 	START("BZh", UNPACK("bzcat")),
 	START("\x04\x22\x4d\x18", UNPACK("lz4cat")),

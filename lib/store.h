@@ -28,12 +28,14 @@ void *cmdrec_vector_room(struct cmdrec_vector *vector, size_t more, size_t size)
 /* A new element of zeros, or NULL. */
 void *cmdrec_vector_push(struct cmdrec_vector *vector, size_t size);
 
+struct cmdrec_map_slot {
+	uint64_t key;
+	uint32_t value;
+};
+
 /* From any number to one that is not 0. */
 struct cmdrec_map {
-	struct cmdrec_map_slot {
-		uint64_t key;
-		uint32_t value;
-	} * slots;
+	struct cmdrec_map_slot *slots;
 	size_t count, mask;
 	uint64_t seed;
 };

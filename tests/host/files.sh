@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2154
 #
 # cmdrec-dump's input and output: files as people really have them, and writes that fail.
 
@@ -52,6 +53,8 @@ refused 'two captures' 3 'trailing data' cmdrec-dump twice.bin
 refused 'a cut gzip' 3 'cut short' cmdrec-dump cut.gz
 refused 'a cut file' 3 'cut short at byte 100000' cmdrec-dump cut.bin
 assert_match 'what could be read is printed' 'READ\(10\)' "$stdout"
+{ head -c 100000 good.bin && head -c 20M /dev/zero; } | gzip -1 >bomb.gz
+refused 'a gzip bomb' 3 'no section found' cmdrec-dump bomb.gz
 refused 'an unknown device' 2 'known ones are: sda sdb nvme0n1' cmdrec-dump -d sdq good.bin
 refused 'an unknown option' 2 'see --help' cmdrec-dump --nonsense
 

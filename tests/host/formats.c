@@ -220,7 +220,7 @@ static void test_redaction(void)
 		tap_ok(!result->status && !left, "%s leaves no secret", ways[i]);
 	}
 	expect(s, "--format hex", "e6 5e c2 e7", "they are there without it");
-	expect_column(s, "--redact", "failing_lba", "7 null null null null", "standard bytes stay");
+	expect_column(s, "--redact --op read", "failing_lba", "7", "standard bytes stay");
 	expect(s, "--redact --devices -d sdb", "WWID redacted-1", "two paths share a placeholder");
 	expect(s, "--redact --devices -d nvme0n1", "WWID redacted-2",
 	       "and another disk has its own");
