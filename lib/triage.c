@@ -60,6 +60,8 @@ static void tally_item(struct cmdrec_tally *tally, const struct cmdrec_item *ite
 		bool in_vain = cmdrec_nvme_result(item, &result) && result & 1;
 
 		tally_event(tally, CMDREC_EV_ABORT, in_vain ? CMDREC_ERROR : item->outcome);
+	} else {
+		tally->unanswered += item->outcome == CMDREC_TIMEOUT;
 	}
 }
 
@@ -268,6 +270,36 @@ static unsigned int find_doubts(const struct cmdrec_triage *triage)
 	       (hooks_missing(cap) ? CMDREC_DOUBT_HOOKS : 0);
 }
 
+static int by_number(const void *a, const void *b)
+{
+	const uint32_t *x = a, *y = b;
+
+	return (*x > *y) - (*x < *y);
+}
+
+/* A namespace is not healthy while its controller is being reset, even if it was idle. */
+static bool find_shaken(struct cmdrec_triage *triage)
+{
+	const struct cmdrec_capture *cap = triage->view->cap;
+	uint32_t *controllers = calloc(cap->device_count + 1, sizeof(*controllers));
+	size_t count = 0;
+
+	if (!controllers)
+		return false;
+	for (size_t i = 0; i < cap->device_count; i++)
+		if (cap->devices[i]->info.kind == CMDREC_DEV_NVME_CONTROLLER &&
+		    triage->devices[i].incidents)
+			controllers[count++] = cap->devices[i]->info.host;
+	qsort(controllers, count, sizeof(*controllers), by_number);
+	for (size_t i = 0; i < cap->device_count; i++)
+		triage->devices[i].shaken = cap->devices[i]->info.kind ==
+						    CMDREC_DEV_NVME_NAMESPACE &&
+					    bsearch(&cap->devices[i]->info.host, controllers, count,
+						    sizeof(*controllers), by_number);
+	free(controllers);
+	return true;
+}
+
 static void conclude(struct cmdrec_triage *triage)
 {
 	const struct cmdrec_capture *cap = triage->view->cap;
@@ -308,7 +340,7 @@ enum cmdrec_status cmdrec_triage_init(struct cmdrec_triage *triage, const struct
 		triage->devices[i].device = cap->devices[i];
 		triage->devices[i].oldest = triage->devices[i].step = -1;
 	}
-	if (!scan(triage))
+	if (!scan(triage) || !find_shaken(triage))
 		goto fail;
 	triage->episodes = calloc(triage->incident_count + 1, sizeof(*triage->episodes));
 	if (!triage->episodes)
@@ -371,7 +403,7 @@ bool cmdrec_triage_healthy(const struct cmdrec_triage *triage, const struct cmdr
 	*time_ns = 0;
 	return triage->view->device_selected[device->index] && cmdrec_is_drive(device) &&
 	       !(triage->doubts & (CMDREC_DOUBT_FILTERED | CMDREC_DOUBT_DAMAGED)) &&
-	       !state->incidents && !state->unseen && !state->offline_ns &&
+	       !state->incidents && !state->unseen && !state->shaken && !state->offline_ns &&
 	       !device->info.removed_ns;
 }
 

@@ -20,6 +20,7 @@ static inline uint64_t cmdrec_last_bad_ns(const struct cmdrec_device *device)
 struct cmdrec_tally {
 	uint32_t outcome[CMDREC_OUTCOMES]; /* those that are ok were slow, or timed out */
 	uint32_t failed_requests;
+	uint32_t unanswered; /* commands of recovery's own that timed out */
 	uint32_t event[CMDREC_EVENT_TYPES];
 	uint32_t event_failed[CMDREC_EVENT_TYPES];
 	uint32_t event_open[CMDREC_EVENT_TYPES]; /* in flight, or with no known result */
@@ -53,6 +54,7 @@ struct cmdrec_device_state {
 	uint64_t offline_ns;	 /* 0 unless it was last seen going offline */
 	size_t incidents;	 /* in the selection */
 	size_t latest;		 /* the index of the latest of them */
+	bool shaken;		 /* its NVMe controller had an incident */
 	bool unseen;		 /* the module counted an incident of which no record is here */
 };
 
@@ -132,6 +134,8 @@ struct cmdrec_failure {
 	struct cmdrec_item last; /* the last attempt on record; may be the failure itself */
 	unsigned int retries;	 /* on record */
 	bool chain_inferred;
+	const struct cmdrec_device
+		*other_path; /* on which its failed I/O then succeeded, or NULL */
 
 	/* The device's commands before it. */
 	size_t before, before_bad, before_refused; /* the last are neither ok nor bad */

@@ -140,6 +140,28 @@ static enum cmdrec_fate fate_of(const struct cmdrec_item *last, unsigned int ret
 	return CMDREC_FATE_UNKNOWN;
 }
 
+/* dm-multipath makes a new request, so all there is to go by is the disk and the range. */
+static const struct cmdrec_device *find_other_path(const struct cmdrec_capture *cap,
+						   const struct cmdrec_item *failed, size_t index)
+{
+	uint64_t end_ns = failed->time_ns + failed->latency_ns;
+	struct cmdrec_item item;
+
+	if (!*failed->device->wwid || !failed->has_extent)
+		return NULL;
+	while (++index < cap->count &&
+	       cap->entries[index].time_ns < end_ns + CMDREC_INCIDENT_GAP_NS) {
+		cmdrec_decode(cap, index, &item);
+		if (!item.is_event && item.time_ns >= end_ns && item.outcome == CMDREC_OK &&
+		    item.op == failed->op && item.extent.lba == failed->extent.lba &&
+		    item.extent.blocks == failed->extent.blocks &&
+		    strcmp(item.device->path, failed->device->path) != 0 &&
+		    !strcmp(item.device->wwid, failed->device->wwid))
+			return item.device;
+	}
+	return NULL;
+}
+
 static void follow_retries(struct cmdrec_failure *failure, const struct cmdrec_capture *cap,
 			   ssize_t index)
 {
@@ -156,6 +178,8 @@ static void follow_retries(struct cmdrec_failure *failure, const struct cmdrec_c
 		failure->retries++;
 	}
 	failure->fate = fate_of(&failure->last, failure->retries);
+	if (failure->fate == CMDREC_FATE_FAILED)
+		failure->other_path = find_other_path(cap, &failure->last, index);
 }
 
 void cmdrec_failure_examine(struct cmdrec_failure *failure, const struct cmdrec_capture *cap,

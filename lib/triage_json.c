@@ -77,6 +77,7 @@ static void put_failure(const struct json *json, const char *key, size_t number)
 	cmdrec_json_string(out, "summary", cmdrec_failure_words(words, &failure.item));
 	cmdrec_json_string(out, "request", fates[failure.fate]);
 	cmdrec_json_number(out, "retries", failure.retries);
+	cmdrec_json_string(out, "other_path", failure.other_path ? failure.other_path->name : NULL);
 	cmdrec_json_bool(out, "partial", failure.partial);
 	cmdrec_printf(out, ",\"before\":{\"commands\":%zu", failure.before);
 	cmdrec_json_number(out, "bad", failure.before_bad);

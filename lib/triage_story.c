@@ -56,11 +56,11 @@ char *cmdrec_failure_words(char buf[CMDREC_FAILURE_WORDS_MAX], const struct cmdr
 static void say_device(struct cmdrec_page *page, const struct cmdrec_device *device)
 {
 	const char *const facts[] = { device->path, device->ata, device->model };
-	const char *separator = " (";
+	const char *label = page->triage->labels[device->index], *separator = " (";
 
-	say(page, "%s", page->triage->labels[device->index]);
+	say(page, "%s", label);
 	for (size_t i = 0; i < sizeof(facts) / sizeof(*facts); i++) {
-		if (!*facts[i] || !strcmp(facts[i], device->name))
+		if (strstr(label, facts[i]))
 			continue;
 		say(page, "%s%s", separator, facts[i]);
 		separator = ", ";
@@ -107,6 +107,9 @@ static void say_fate(struct cmdrec_page *page, const struct cmdrec_failure *fail
 		say(page, " request was sent again, and its end is not on record. ");
 	else
 		say(page, " request's end is not on record. ");
+	if (failure->other_path)
+		say(page, "The same I/O then succeeded on %s, another path (inferred). ",
+		    page->triage->labels[failure->other_path->index]);
 }
 
 static void say_meanwhile(struct cmdrec_page *page, const struct cmdrec_failure *failure)
@@ -234,6 +237,7 @@ static void say_tally(struct cmdrec_page *page, const struct cmdrec_incident *in
 		else if (count && event_nouns[i].step && !tally->event_open[type])
 			say(page, failed ? " (failed)" : " (ok)");
 	}
+	say_part(page, &separator, tally->unanswered, "unanswered recovery command");
 	if (*separator != ',')
 		say(page, ": error handling ran");
 	if (tally->event[CMDREC_EV_OFFLINE])

@@ -226,6 +226,20 @@ static void test_timeouts(void)
 	says("2 of 2 devices behind host2 failed within 1.00s");
 }
 
+static void test_paths(void)
+{
+	start();
+	memcpy(sdb->wwid, sda->wwid, sizeof(sdb->wwid));
+	medium_error(sda, T, 1);
+	read_at(sdb, T + SEC, MS);
+	synth_nvme(s, "nvme0n1", 0);
+	synth_nvme(s, "nvme1n1", 1);
+	step(synth_nvme_controller(s, 0), CMDREC_EV_CONTROLLER_RESET, T + SEC, CMDREC_OK);
+	triage("two paths and a controller reset", "--triage");
+	says("then succeeded on sdb, another path (inferred)");
+	says("HEALTHY        sdb, nvme1n1");
+}
+
 static void test_in_flight(void)
 {
 	start();
@@ -299,6 +313,7 @@ int main(void)
 	test_medium_error();
 	test_culprit();
 	test_timeouts();
+	test_paths();
 	test_in_flight();
 	test_old_storm();
 	test_crowd();
