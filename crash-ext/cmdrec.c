@@ -29,19 +29,73 @@ static void interrupt(int number)
 }
 
 /* Inside foreach, a fatal error returns to that command's loop instead of the prompt. */
-static bool peek(void *context, uint64_t address, void *page)
+static bool fetch(uint64_t address, int space, void *buf, long size)
 {
 	volatile bool present = false;
 
-	(void)context;
 	if (interrupted)
 		return false;
 	pc->flags |= IN_FOREACH;
 	if (!setjmp(pc->foreach_loop_env))
-		present = readmem(address, KVADDR, page, CMDREC_PAGE, "cmdrec",
-				  RETURN_ON_ERROR | QUIET);
+		present = readmem(address, space, buf, size, "cmdrec", RETURN_ON_ERROR | QUIET);
 	pc->flags &= ~IN_FOREACH;
 	return present;
+}
+
+static bool peek(void *context, uint64_t address, void *page)
+{
+	(void)context;
+	return fetch(address, KVADDR, page, CMDREC_PAGE);
+}
+
+/* With --minimal, crash on x86-64 does not use the page tables, so that is done here. */
+struct paging {
+	uint64_t top[CMDREC_PAGE / sizeof(uint64_t)];
+	uint64_t encrypted; /* a bit of an entry that is no part of its address */
+	uint32_t shift;	    /* of the top table's index */
+};
+
+#define ENTRY_PRESENT 0x01
+#define ENTRY_HUGE    0x80
+#define ENTRY_ADDRESS 0x000ffffffffff000ULL
+#define INDEX_BITS    9
+
+static bool peek_by_tables(void *context, uint64_t address, void *page)
+{
+	const struct paging *paging = context;
+	uint64_t entry = paging->top[(address >> paging->shift) % (1 << INDEX_BITS)];
+
+	for (uint64_t span = 1ULL << paging->shift; entry & ENTRY_PRESENT; span >>= INDEX_BITS) {
+		uint64_t base = entry & ENTRY_ADDRESS & ~paging->encrypted;
+
+		if (span == CMDREC_PAGE || entry & ENTRY_HUGE)
+			return fetch(base / span * span + address % span, PHYSADDR, page,
+				     CMDREC_PAGE);
+		if (!fetch(base + address % span / (span >> INDEX_BITS) * sizeof(entry), PHYSADDR,
+			   &entry, sizeof(entry)))
+			break;
+	}
+	return false;
+}
+
+static bool fetch_symbol(char *name, void *buf, long size)
+{
+	struct syment *symbol = symbol_search(name);
+
+	return symbol && fetch(symbol->value, KVADDR, buf, size);
+}
+
+static void use_page_tables(struct cmdrec_memory *memory, struct paging *paging)
+{
+	if (!fetch_symbol("init_top_pgt", paging->top, sizeof(paging->top)))
+		return;
+	if (!fetch_symbol("sme_me_mask", &paging->encrypted, sizeof(paging->encrypted)))
+		paging->encrypted = 0;
+	if (!fetch_symbol("pgdir_shift", &paging->shift, sizeof(paging->shift)) ||
+	    paging->shift != 48)
+		paging->shift = 39;
+	memory->peek = peek_by_tables;
+	memory->context = paging;
 }
 
 static int write_stream(void *stream, const void *buf, size_t size)
@@ -108,6 +162,7 @@ static enum cmdrec_status to_screen(const struct cmdrec_options *opts, struct cm
 static enum cmdrec_status show(const struct cmdrec_options *opts, struct cmdrec_memory *memory,
 			       struct cmdrec_error *err)
 {
+	static struct paging paging;
 	struct cmdrec_capture *cap;
 	enum cmdrec_status status;
 
@@ -115,6 +170,8 @@ static enum cmdrec_status show(const struct cmdrec_options *opts, struct cmdrec_
 		return cmdrec_fail(
 			err, CMDREC_FAILED,
 			"a running kernel's rings change as they are read; use cmdrec-dump");
+	if (pc->flags & MINIMAL_MODE)
+		use_page_tables(memory, &paging);
 	if (!memory->root && find_root(memory, err))
 		return CMDREC_FAILED;
 	status = cmdrec_memory_capture(&cap, memory, err);
