@@ -49,6 +49,7 @@ run_crash() {
 		libs=$dir/usr/lib/x86_64-linux-gnu
 		crash=("$libs/ld-linux-x86-64.so.2" --library-path "$libs" "$dir/usr/bin/crash")
 	fi
+	[[ -z ${CRASH_OPTION-} ]] || crash+=("$CRASH_OPTION")
 	dir=$("$LAB/fetch" vmlinux "$KERNEL")
 	printf '%s\n' "${@:2}" exit | CRASH_EXTENSIONS=$BUILD \
 		timeout 600 "${crash[@]}" -s --no_crashrc --no_scroll "$dir/vmlinux" "$1"

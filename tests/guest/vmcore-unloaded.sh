@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# A panic after cmdrec was unloaded: its freed memory is not taken for a history.
+
+kernels=6.1
+memory=448
+kdump='raw compressed'
+
+guest() {
+	modprobe cmdrec
+	read_sectors "$(load_scsi_debug delay=0)" 0
+	arm_kdump
+	rmmod cmdrec
+	panic_now
+}
+
+check() {
+	assert_status "a dump of all memory is refused" 1 dump ./vmcore.raw
+	assert_match "as unloaded" 'had been unloaded' "$stderr"
+	assert_status "so is one without free pages" 1 dump ./vmcore.compressed
+	assert_match "which has no trace of it" 'no cmdrec in this dump|had been unloaded' "$stderr"
+	assert_match "crash says the same" 'no cmdrec in this dump' \
+		"$(run_crash vmcore.compressed 'extend cmdrec.so' cmdrec 2>&1)"
+}

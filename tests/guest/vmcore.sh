@@ -1,0 +1,229 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# A panic after heavy traffic, with a read hanging: the vmcore tells what a live read told, in
+# every format, to cmdrec-dump and to crash.
+
+kernels='6.1 6.12'
+devices=(sata nvme)
+memory=448
+kdump='raw elf compressed flattened'
+timeout=900
+# crash cannot open a dump of 6.12 that Debian 12's makedumpfile has filtered at -d 31.
+[[ ${KERNEL-} == 6.1 ]] || kdump+=' full'
+
+guest() {
+	local quiet faulty hung busy cpu
+
+	modprobe cmdrec
+	load_drivers
+	load_scsi_debug delay=0 num_tgts=4 >/dev/null
+	wait_for test -b /dev/sde
+	read -r quiet faulty hung busy < <(scsi_debug_disks | xargs)
+	echo "$quiet $faulty $hung $busy" >"$OUT/roles"
+	arm_kdump
+
+	read_sectors "$quiet" 7776
+	scsi_debug_set opts=2
+	dd if="/dev/$faulty" of=/dev/null iflag=direct bs=4k count=64 status=none
+	must_fail read_sectors "$faulty" $((0x1230))
+
+	echo 3600 >"/sys/block/$hung/device/timeout"
+	scsi_debug_set opts=4 every_nth=1
+	read_sectors "$hung" 8888 &
+	wait_for in_flight "$hung"
+	scsi_debug_set every_nth=0 opts=0 fake_rw=1 virtual_gb=1
+
+	echo 1 >"/sys/block/$busy/device/rescan"
+	for cpu in 0 1; do
+		taskset -c $cpu dd if="/dev/$busy" of=/dev/null iflag=direct count=40000 status=none
+	done
+	capture live
+	panic_now
+}
+
+vmalloc_kb() {
+	awk '$1 == "VmallocUsed:" { print $2 }' /proc/meminfo
+}
+
+in_kdump() {
+	local before
+
+	cmdrec-dump --format bin -o "$OUT/in-kdump.bin" /proc/vmcore
+	before=$(vmalloc_kb)
+	modprobe cmdrec depth=100000
+	echo $(($(vmalloc_kb) - before)) >"$OUT/kdump-kb"
+	find /proc /sys/kernel/debug -maxdepth 1 -name cmdrec >"$OUT/kdump-files"
+}
+
+# Everything but what moves with the moment of reading.
+history() {
+	query "$1" '.[] | select(.type == "command" or .type == "event") |
+		del(.wall_ns, .dmesg_ns) | if .outcome == "in-flight" then del(.latency_ns) else . end'
+}
+
+clocks() {
+	query "$1" 'commands[0] | [.wall_ns, .dmesg_ns]' -n 1
+}
+
+check_evidence() {
+	local quiet faulty hung busy core=./vmcore.flattened
+
+	read -r quiet faulty hung busy <roles
+	dump $core --format bin -o saved.bin
+	assert_query "the traffic wrapped both CPUs' rings" true saved \
+		'commands | group_by(.cpu) | map(length) | length == 2 and min >= 9990 and max < 11000' \
+		-d "$busy"
+	assert_query "a quiet disk's last command survives" 7776 saved 'commands[-1].lba' -d "$quiet"
+	assert_query "the hung read alone is in flight" "[[\"$hung\",8888,\"dd\"]]" saved \
+		'commands | map([.device, .lba, .comm])' --in-flight
+	assert_query "the medium error survives" '[3,4660,61]' saved \
+		'commands[-1] | [.sense_key, .failing_lba, .errno]' -d "$faulty"
+	assert_query "and the 64 commands before it" true saved \
+		'commands | map(select(.outcome == "ok") | .lba)[-64:] == [range(0; 512; 8)]' \
+		-d "$faulty"
+	assert_query "all three protocols are there" '["ata","nvme","scsi"]' saved \
+		'commands | map(.protocol) | unique'
+}
+
+check_formats() {
+	local format
+
+	history live >live.history
+	history ./vmcore.raw >raw.history
+	assert_same "the vmcore holds the history of the live read" live.history raw.history
+	assert_eq "and its devices, with their counts" "$(dump live --devices --format json |
+		jq -c 'select(.type == "device")')" "$(dump ./vmcore.raw --devices --format json |
+		jq -c 'select(.type == "device")')"
+
+	assert_eq "on the same clocks, to the second" true "$(jq -n '[inputs] | transpose |
+		all(.[0] - .[1] | fabs < 1e9)' <(clocks live) <(clocks ./vmcore.raw))"
+
+	dump ./vmcore.raw --format bin -o raw.bin
+	assert "/proc/vmcore reads the same inside the kdump kernel" cmp raw.bin in-kdump.bin
+	for format in ${kdump#raw }; do
+		assert "the $format dump reads" dump "./vmcore.$format" --format bin -o "$format.bin"
+		assert "and the same" cmp raw.bin "$format.bin"
+	done
+}
+
+# Commands for crash: Ctrl-C in mid-output, six times, noting its size after the first and last.
+# shellcheck disable=SC2016
+interruptions() {
+	local round
+
+	echo 'read -r _; kill -INT "$(cat crash.pid)"; cat >/dev/null' >interrupt
+	echo '!echo $PPID >crash.pid'
+	for round in 1 2 3 4 5 6; do
+		echo 'cmdrec --format json | sh interrupt'
+		echo "!grep VmData /proc/\$PPID/status | tr -dc 0-9 >crash.kb$round"
+	done
+}
+
+check_crash() {
+	local core=vmcore.flattened hung view
+
+	[[ $KERNEL == 6.1 ]] || core=vmcore.full
+	read -r _ _ hung _ <roles
+	run_crash $core 'extend cmdrec.so' "$(interruptions)" 'help cmdrec > crash.help' 'cmdrec -d nosuch' \
+		'cmdrec --root 1000' 'cmdrec --format bin' "cmdrec -d $hung > crash.hung" \
+		'cmdrec --format bin -o crash.bin' 'cmdrec --triage > crash.triage' \
+		'cmdrec --stats > crash.stats' 'cmdrec --format pcapng -o crash.pcapng' \
+		'cmdrec --format html -o crash.html' >crash.out 2>&1
+
+	assert_eq "Ctrl-C ends a command in crash" 6 "$(grep -c 'cmdrec: interrupted' crash.out)"
+	assert_range "and leaks no capture" '' 1024 $(($(<crash.kb6) - $(<crash.kb1)))
+	assert_match "crash has help" '--in-flight' "$(<crash.help)"
+	assert_match "names an unknown device" "nosuch.*$hung" "$(<crash.out)"
+	assert_match "and a wrong root" 'root, at 1000' "$(<crash.out)"
+	assert_match "keeps binary off the screen" 'give -o FILE' "$(<crash.out)"
+	assert_match "then shows the hung read" 'READ.* 8888\+8 .*in flight' "$(<crash.hung)"
+	assert "extracts the capture that cmdrec-dump does" cmp raw.bin crash.bin
+	for view in triage stats; do
+		assert "gives the same $view" cmp <(dump ./$core --$view) crash.$view
+	done
+	for view in pcapng html; do
+		assert "gives the same $view" cmp <(dump ./$core --format $view) crash.$view
+	done
+}
+
+# The only mode in which crash opens 6.12 at -d 31. It knows no module's symbols.
+check_minimal() {
+	local root
+
+	root=$(od -An -t x8 -j $((roots[0] + 8)) -N 8 vmcore.raw)
+	CRASH_OPTION=--minimal run_crash vmcore.compressed 'extend cmdrec.so' \
+		'cmdrec --format bin -o found.bin' "cmdrec --root $root --format bin -o told.bin" >&2
+	assert "crash --minimal finds the root" cmp raw.bin found.bin
+	assert "or takes its address" cmp raw.bin told.bin
+}
+
+# A cut dump may lack anything, but what it gives is true.
+check_cut() {
+	local format size
+
+	for format in raw compressed flattened; do
+		size=$(stat -c %s vmcore.$format)
+		head -c $((size - 5000)) vmcore.$format >cut
+		assert_status "a cut $format dump is damaged" 3 dump ./cut --format bin -o cut.bin
+		assert_match "and says so" 'is cut' "$stderr"
+		history cut >cut.history 2>/dev/null || true
+		assert_eq "it invents nothing" '' "$(comm -13 <(sort raw.history) <(sort cut.history))"
+		assert_range "and gives what it holds" 1 '' "$(wc -l <cut.history)"
+
+		truncate -s 2000000 cut
+		assert_status "its first 2 MB are refused" 1 dump ./cut
+		assert_match "as cut" 'is cut' "$stderr"
+	done
+	rm cut
+}
+
+# poke_root OFFSET VALUE: overwrites a 64-bit word of the root in the file "edited".
+poke_root() {
+	local root
+
+	for root in "${roots[@]}"; do
+		perl -e 'print pack "Q<", hex shift' "$(printf %x "$2")" |
+			dd of=edited bs=1 seek=$((root + $1)) conv=notrunc status=none
+	done
+}
+
+# direct_address OFFSET: where the kernel's map of all memory has that byte of the raw dump.
+direct_address() {
+	local offset address size
+
+	while read -r _ offset address _ size _; do
+		((offset > $1 || $1 >= offset + size)) || echo $((address + $1 - offset))
+	done < <(readelf -lW vmcore.raw | grep LOAD)
+}
+
+# A root that is not in the modules' space, as on another architecture, takes the long search.
+check_search() {
+	cp vmcore.raw edited
+	poke_root 8 "$(direct_address "${roots[-1]}")"
+	assert "a search of every page finds the root" cmp raw.bin <(dump ./edited --format bin)
+	assert_match "with progress on a terminal" 'searching for cmdrec: 1% of' \
+		"$(script -qc 'cmdrec-dump -n 1 edited' /dev/null </dev/null)"
+
+	poke_root 8 "$(direct_address $((roots[-1] - 4096)))"
+	assert_status "a copy of a root is refused" 1 dump ./edited
+	assert_match "as not running" 'no running cmdrec' "$stderr"
+
+	poke_root 0 0x2e636572646d63c7
+	assert_status "an unloaded root is refused" 1 dump ./edited
+	assert_match "as unloaded" 'cmdrec had been unloaded' "$stderr"
+	rm edited
+}
+
+check() {
+	# Offsets in the raw dump. It has a page twice if the kernel's image once took that page.
+	mapfile -t roots < <(LC_ALL=C grep -obUaF $'\xc7cmdrec!' vmcore.raw | cut -d : -f 1 |
+		awk '$1 % 4096 == 0')
+	check_evidence
+	check_formats
+	check_crash
+	[[ $KERNEL == 6.1 ]] || check_minimal
+	check_cut
+	check_search
+	assert_range "in the kdump kernel, cmdrec takes no memory beyond its code" '' 512 "$(<kdump-kb)"
+	assert_eq "and makes no files" '' "$(<kdump-files)"
+}
