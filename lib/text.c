@@ -91,7 +91,7 @@ static bool is_translated_passthrough(const struct cmdrec_item *item)
 	const struct cmdrec_record *rec = item->rec;
 	struct cmdrec_taskfile tf;
 
-	return rec->kind == CMDREC_KIND_ATA && rec->flags & CMDREC_F_MANAGEMENT &&
+	return item->device && rec->kind == CMDREC_KIND_ATA && rec->flags & CMDREC_F_MANAGEMENT &&
 	       cmdrec_scsi_ata_passthrough(rec->ata.cdb, rec->cdb_len, item->device->info.type,
 					   &tf);
 }
@@ -265,7 +265,7 @@ static enum cmdrec_status hex_begin(const struct cmdrec_view *view, struct cmdre
 {
 	enum cmdrec_status status = text_begin(view, out, state, err);
 
-	if (!status)
+	if (*state)
 		((struct text *)*state)->hex = true;
 	return status;
 }
