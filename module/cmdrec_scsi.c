@@ -136,30 +136,12 @@ void cmdrec_scsi_result(struct cmdrec_attempt *a, struct scsi_cmnd *cmd)
 	}
 }
 
-/*
- * Error handling fetches sense for a driver that has no autosense, and libata makes it from the
- * drive's registers, whether or not they are stale.
- */
 void cmdrec_scsi_late_sense(struct cmdrec_attempt *a, struct request *rq)
 {
 	struct scsi_cmnd *cmd = blk_mq_rq_to_pdu(rq);
-	struct cmdrec_record *rec = &a->rec;
 
-	/* libata never says so of a bystander: it only leaves it out of the autopsy. */
-	if (rec->outcome == CMDREC_UNKNOWN && a->hold.state & CMDREC_SLOT_TASKFILE)
-		rec->outcome = CMDREC_ABORTED;
-
-	if (rec->outcome != CMDREC_ERROR || rec->flags & CMDREC_F_SENSE ||
-	    (rec->scsi.status != SAM_STAT_CHECK_CONDITION && !a->detail.has_registers))
-		return;
-	cmdrec_scsi_take_sense(rec, &a->detail, cmd->sense_buffer);
-	if (!(rec->flags & CMDREC_F_SENSE))
-		return;
-
-	rec->flags &= ~(CMDREC_F_NO_STATUS | CMDREC_F_BAD);
-	rec->scsi.status = SAM_STAT_CHECK_CONDITION;
-	if (rec->kind == CMDREC_KIND_SCSI)
-		rec->outcome = cmdrec_scsi_outcome(rec, false);
+	cmdrec_scsi_settle(&a->rec, &a->detail, cmd->sense_buffer,
+			   a->hold.state & CMDREC_SLOT_TASKFILE);
 }
 
 /* Ends a command that has no slot, or that the midlayer has failed instead of issuing it. */

@@ -124,6 +124,30 @@ enum cmdrec_outcome cmdrec_scsi_outcome(const struct cmdrec_record *rec, bool in
 	}
 }
 
+/*
+ * Error handling fetches sense for a driver that has no autosense, and libata makes it from the
+ * drive's registers, whether or not they are stale.
+ */
+void cmdrec_scsi_settle(struct cmdrec_record *rec, struct cmdrec_detail *detail, const u8 *sense,
+			bool under_libata)
+{
+	/* libata never says so of a bystander: it only leaves it out of the autopsy. */
+	if (rec->outcome == CMDREC_UNKNOWN && under_libata)
+		rec->outcome = CMDREC_ABORTED;
+
+	if (rec->outcome != CMDREC_ERROR || rec->flags & CMDREC_F_SENSE ||
+	    (rec->scsi.status != SAM_STAT_CHECK_CONDITION && !detail->has_registers))
+		return;
+	cmdrec_scsi_take_sense(rec, detail, sense);
+	if (!(rec->flags & CMDREC_F_SENSE))
+		return;
+
+	rec->flags &= ~(CMDREC_F_NO_STATUS | CMDREC_F_BAD);
+	rec->scsi.status = SAM_STAT_CHECK_CONDITION;
+	if (rec->kind == CMDREC_KIND_SCSI)
+		rec->outcome = cmdrec_scsi_outcome(rec, false);
+}
+
 enum cmdrec_outcome cmdrec_nvme_outcome(const struct cmdrec_record *rec, bool overdue)
 {
 	switch (cmdrec_nvme_status(rec) & NVME_STATUS_CODE) {

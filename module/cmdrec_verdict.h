@@ -24,6 +24,8 @@ bool cmdrec_nvme_is_io(u8 opcode);
 void cmdrec_scsi_take_sense(struct cmdrec_record *rec, struct cmdrec_detail *detail,
 			    const u8 *sense);
 enum cmdrec_outcome cmdrec_scsi_outcome(const struct cmdrec_record *rec, bool in_recovery);
+void cmdrec_scsi_settle(struct cmdrec_record *rec, struct cmdrec_detail *detail, const u8 *sense,
+			bool under_libata);
 enum cmdrec_outcome cmdrec_nvme_outcome(const struct cmdrec_record *rec, bool overdue);
 
 /* What libata knows of a command that failed, at its completion and again at the autopsy. */
