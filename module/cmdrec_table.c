@@ -81,7 +81,9 @@ struct cmdrec_hold cmdrec_table_search(const void *key, bool insert)
 /* Moves an owned slot to a phase in which readers expect the stores that follow. */
 void cmdrec_slot_set_phase(struct cmdrec_slot *slot, u32 state, u32 phase)
 {
-	WRITE_ONCE(slot->state, (state & ~CMDREC_SLOT_PHASE) | phase | CMDREC_SLOT_OWNED);
+	state = (state & ~CMDREC_SLOT_PHASE) | phase | CMDREC_SLOT_OWNED;
+	/* G, pairs with H: a reader that finds the command gone must find its record in a ring. */
+	smp_store_release(&slot->state, state);
 	smp_wmb(); /* I, pairs with J */
 }
 
