@@ -260,24 +260,34 @@ void cmdrec_submit(const void *key, u16 flags, bool is_new)
 	cmdrec_slot_release(hold.slot, hold.state, CMDREC_SLOT_QUEUED);
 }
 
-/* Empties the slots of removed devices, or, when no probe is running, @all of them. */
-void cmdrec_attempts_sweep(bool all)
+/*
+ * Empties the slots of removed devices, or, when no probe is running, @all of them. Returns false
+ * if it met a probe at work on one, which may still be using the device.
+ */
+bool cmdrec_attempts_sweep(bool all)
 {
 	struct cmdrec_slot *slot;
+	bool done = true;
 
 	cmdrec_for_each_slot(slot) {
 		u32 state = cmdrec_slot_state(slot);
 		bool holds = cmdrec_holds_command(state);
 
 		cond_resched();
-		if (!all && !(holds && READ_ONCE(slot->dev)->info.removed_ns))
+		if (cmdrec_phase(state) == CMDREC_SLOT_IDLE ||
+		    (!all && !(holds && READ_ONCE(slot->dev)->info.removed_ns)))
 			continue;
-		if (cmdrec_phase(state) == CMDREC_SLOT_IDLE || !cmdrec_slot_own(slot, state))
+		if (!cmdrec_slot_own(slot, state)) {
+			done = false;
 			continue;
+		}
+		/* Another device may share the request, and be finding it a new slot right now. */
+		WRITE_ONCE(cmdrec_table.keys[slot - cmdrec_table.slots], NULL);
 		if (holds)
 			cmdrec_attempt_drop((struct cmdrec_hold){ slot, state });
 		cmdrec_slot_release(slot, state, CMDREC_SLOT_IDLE);
 	}
+	return done;
 }
 
 void cmdrec_event_prepare(struct cmdrec_attempt *a, struct cmdrec_device *dev,

@@ -183,7 +183,7 @@ static inline bool cmdrec_attempt_was_out(const struct cmdrec_attempt *a)
 }
 
 bool cmdrec_is_overdue(const struct cmdrec_record *rec, u64 age_ns);
-void cmdrec_attempts_sweep(bool all);
+bool cmdrec_attempts_sweep(bool all);
 
 /* An event is prepared, and then either finished at once or begun as a step. */
 void cmdrec_event_prepare(struct cmdrec_attempt *a, struct cmdrec_device *dev,

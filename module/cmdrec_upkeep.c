@@ -214,8 +214,9 @@ static void finish_pending(void)
 		WRITE_ONCE(dev->state, CMDREC_DEVICE_REMOVED);
 		removed = true;
 	}
-	if (removed)
-		cmdrec_attempts_sweep(false);
+	/* From here on they can be recycled, with no further grace period. */
+	while (removed && !cmdrec_attempts_sweep(false))
+		cond_resched();
 }
 
 static void wait_for_probes(void)
