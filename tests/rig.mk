@@ -28,4 +28,19 @@ $(O)/rig.o: $(RIG_OBJECTS)
 	$(call say,LD)
 	$(Q)$(LD) -r -o $@ $^ && objcopy --wildcard --keep-global-symbol='rig_*' $@
 
+RIG_TESTS = $(patsubst %.c,$(O)/san/%,$(wildcard tests/host/rig-*.c))
+
+$(RIG_TESTS): $(O)/rig.o
+
+$(O)/soak-rings: private ALL_CFLAGS += -pthread
+$(O)/soak-rings: $(O)/tests/host/rig-race.o $(O)/rig.o $(O)/libcmdrec.a
+	$(link)
+
+RECORDS ?= 1000000000
+SEED ?= $(shell date +%s)
+
+.PHONY: soak-rings
+soak-rings: $(O)/soak-rings
+	$(Q)$< $(RECORDS) $(SEED)
+
 -include $(wildcard $(O)/rig/*/*.d $(O)/rig/*/*/*.d)

@@ -8,7 +8,6 @@
 
 static_assert(RIG_HZ == HZ);
 
-/* A dump has whole pages. */
 struct cmdrec_root cmdrec_root __aligned(4096);
 struct workqueue_struct *cmdrec_wq;
 uint64_t rig_time_ns = 100 * RIG_S;
@@ -63,10 +62,10 @@ void rig_run_on(unsigned int cpu)
 	shim_cpu = cpu;
 }
 
-void rig_run_as(uint32_t pid, const char comm[16])
+void rig_run_as(uint32_t pid, const char *comm)
 {
 	current->pid = pid;
-	memcpy(current->comm, comm, sizeof(current->comm));
+	strncpy(current->comm, comm, sizeof(current->comm) - 1);
 }
 
 static void introduce(struct cmdrec_device *dev, void *source)
@@ -110,10 +109,10 @@ struct rig_disk *rig_add_disk(const char *name, unsigned int shards)
 	return disk;
 }
 
-void rig_remove(struct rig_disk *disk)
+bool rig_remove(struct rig_disk *disk)
 {
 	dev_of(disk)->info.removed_ns = cmdrec_now();
-	cmdrec_attempts_sweep(false);
+	return cmdrec_attempts_sweep(false);
 }
 
 void rig_clear(struct rig_disk *disk)
@@ -132,13 +131,9 @@ static void age(struct cmdrec_ring *ring, unsigned int records)
 		ring->cells[i].rec.seq += 2 * by;
 }
 
-void rig_age(unsigned int records)
+void rig_age(struct rig_disk *disk, unsigned int records)
 {
-	struct cmdrec_device *dev;
-
 	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
 		age(cmdrec_ring_of_cpu(cpu), records);
-	cmdrec_for_each_device(dev)
-		for (u32 i = 0; i <= dev->store->shard_mask; i++)
-			age(&dev->store->shards[i].history, records);
+	age(&dev_of(disk)->store->shards->history, records);
 }

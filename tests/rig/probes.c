@@ -3,6 +3,11 @@
 #include "cmdrec_verdict.h"
 #include "inside.h"
 
+bool rig_is_io(const struct rig_request *rq)
+{
+	return cmdrec_scsi_is_io(rq->cdb);
+}
+
 void rig_submit(struct rig_request *rq)
 {
 	if (unlikely(!cmdrec_try_submit(rq)))
@@ -86,6 +91,18 @@ static noinline bool complete_slowly(struct rig_request *rq, struct cmdrec_slot 
 	return true;
 }
 
+void rig_abandon(struct rig_request *rq, int error)
+{
+	struct cmdrec_attempt a;
+
+	cmdrec_attempt_adopt(&a, rq, dev_of(rq->disk));
+	describe(&a.rec, rq);
+	a.rec.outcome = CMDREC_ABANDONED;
+	a.rec.flags |= CMDREC_F_NO_STATUS;
+	a.rec.error = error;
+	cmdrec_attempt_finish(&a);
+}
+
 bool rig_complete(struct rig_request *rq)
 {
 	struct cmdrec_slot *slot = NULL;
@@ -124,6 +141,9 @@ static bool take_ended(struct cmdrec_attempt *a, struct rig_request *rq)
 {
 	if (!cmdrec_attempt_take(a, rq))
 		return false;
+	if (cmdrec_phase(a->hold.state) == CMDREC_SLOT_ENDED && !cmdrec_is_nvme(&a->rec))
+		cmdrec_scsi_settle(&a->rec, &a->detail, rq->sense,
+				   a->hold.state & CMDREC_SLOT_TASKFILE);
 	return true;
 }
 

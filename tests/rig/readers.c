@@ -79,6 +79,30 @@ bool rig_read_cell(unsigned int cpu, uint64_t position, union cmdrec_cell *cell)
 	return cmdrec_ring_read(cmdrec_ring_of_cpu(cpu), position, cell) == CMDREC_READ_OK;
 }
 
+bool rig_read_slot(const struct rig_request *rq, union cmdrec_cell *cell)
+{
+	return cmdrec_table_peek(rq, cell);
+}
+
+bool rig_changed(void)
+{
+	static struct cmdrec_root root;
+	static size_t size;
+	static char *copy;
+
+	if (size == shim_arena_used && !memcmp(copy, shim_arena, size) &&
+	    !memcmp(&root, &cmdrec_root, sizeof(root)))
+		return false;
+	if (size != shim_arena_used)
+		copy = realloc(copy, shim_arena_used);
+	if (!copy)
+		err(1, "realloc");
+	size = shim_arena_used;
+	memcpy(copy, shim_arena, size);
+	root = cmdrec_root;
+	return true;
+}
+
 int rig_ended(void)
 {
 	return atomic_read(&cmdrec_ended);

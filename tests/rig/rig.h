@@ -28,7 +28,7 @@ extern uint64_t rig_time_ns;
 
 /* These two apply to the calling thread. No two threads may be one CPU. */
 void rig_run_on(unsigned int cpu);
-void rig_run_as(uint32_t pid, const char comm[16]);
+void rig_run_as(uint32_t pid, const char *comm);
 
 struct rig_disk;
 
@@ -36,10 +36,10 @@ struct rig_disk;
 struct rig_disk *rig_claim(const char *name, enum cmdrec_device_kind kind);
 void rig_give_store(struct rig_disk *disk, unsigned int shards);
 struct rig_disk *rig_add_disk(const char *name, unsigned int shards);
-void rig_remove(struct rig_disk *disk);
+bool rig_remove(struct rig_disk *disk); /* whether the table is done with it */
 void rig_clear(struct rig_disk *disk);
-/* Moves every ring on, as if the sequence numbers were to wrap in about @records. */
-void rig_age(unsigned int records);
+/* Moves the CPUs' rings and the disk's on, until their sequence numbers wrap in @records. */
+void rig_age(struct rig_disk *disk, unsigned int records);
 
 struct rig_request {
 	struct rig_disk *disk;
@@ -60,9 +60,11 @@ struct rig_request {
 	bool has_slot;
 };
 
+bool rig_is_io(const struct rig_request *rq); /* for a SCSI command */
 void rig_submit(struct rig_request *rq);
 void rig_issue(struct rig_request *rq);
 void rig_time_out(struct rig_request *rq);
+void rig_abandon(struct rig_request *rq, int error);
 
 /* These return whether they ended the attempt. One that had no slot is recorded without. */
 bool rig_complete(struct rig_request *rq);
@@ -105,6 +107,8 @@ bool rig_peek(void *context, uint64_t address, void *page);
 
 uint64_t rig_written(unsigned int cpu);
 bool rig_read_cell(unsigned int cpu, uint64_t position, union cmdrec_cell *cell);
+bool rig_read_slot(const struct rig_request *rq, union cmdrec_cell *cell);
+bool rig_changed(void); /* whether any of its memory has, since the last call */
 int rig_ended(void);
 unsigned int rig_slots_of(const struct rig_request *rq); /* that have it as their key */
 
