@@ -8,6 +8,7 @@
 #define DEPTH	8
 #define SLOTS	16 /* one window, so that any request can take any slot */
 #define HISTORY 64
+#define LAP	(HISTORY * 3 / 2) /* leaves a stalled writer's cell in the middle of the history */
 
 struct race {
 	const char *what;
@@ -174,7 +175,7 @@ static bool slot_copy_is_whole(const struct cmdrec_capture *cap __attribute__((u
 
 static void lap(void)
 {
-	for (int i = 0; i < 2 * HISTORY; i++)
+	for (int i = 0; i < LAP; i++)
 		good_read(disk, i);
 }
 
@@ -216,7 +217,7 @@ static bool history_is_whole(const struct cmdrec_capture *cap)
 			return false;
 		in_window += item.rec->cpu && item.time_ns > since_ns;
 	}
-	for (int i = 0; i < 2 * HISTORY; i++)
+	for (int i = 0; i < LAP; i++)
 		expected += rig_time_ns - 1000 - 2000 * i > since_ns;
 	return in_window == expected && cap->count >= HISTORY - 1 && is(cap, first, CMDREC_OK);
 }
