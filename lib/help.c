@@ -16,7 +16,10 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 	  "sda, /dev/sda, 2:0:0:0, host2, ata1, ata1.00, nvme0,\n"
 	  "nvme0n1, nvme0c1n1, a serial number or a WWID" },
 	{ "errors", OPT_ERRORS, NULL, ALL, "what failed, and the steps of error recovery" },
-	{ "in-flight", OPT_IN_FLIGHT, NULL, ALL, "what has not finished; with --errors, either" },
+	{ "bad", OPT_BAD, NULL, ALL,
+	  "what counts towards an incident: slow commands too,\n"
+	  "and none of the refusals of a healthy boot" },
+	{ "in-flight", OPT_IN_FLIGHT, NULL, ALL, "what has not finished; these three add up" },
 	{ "slower", OPT_SLOWER, "DURATION", ALL, "what took longer than this: 500us, 50ms, 2s" },
 	{ "op", OPT_OP, "NAME|CODE", ALL,
 	  "read, write, flush, discard or other; a name such as\n"
@@ -91,7 +94,7 @@ static const struct {
 } examples[] = {
 	{ VIEWERS, "--triage", "what failed first?" },
 	{ VIEWERS, "-d sda -n 20", "a disk's last 20 commands" },
-	{ VIEWERS, "--errors -B 5", "each failure and its lead-up" },
+	{ VIEWERS, "--bad -B 5", "each failure and its lead-up" },
 	{ VIEWERS, "--in-flight", "who is waiting, for how long?" },
 	{ VIEWERS, "--sector 31210152 --clock dmesg", "the command that dmesg names" },
 	{ VIEWERS, "--format bin -o night.cmdrec", "save a capture" },

@@ -8,6 +8,7 @@
 /* An option with a short form has that letter as its code. */
 enum cmdrec_option_code {
 	OPT_ERRORS = 0x100,
+	OPT_BAD,
 	OPT_IN_FLIGHT,
 	OPT_SLOWER,
 	OPT_OP,

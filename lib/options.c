@@ -170,6 +170,7 @@ static const char *take_value(struct parser *parser, int code, const char *arg)
 static void take_switch(struct cmdrec_options *opts, int code)
 {
 	opts->errors |= code == OPT_ERRORS;
+	opts->bad |= code == OPT_BAD;
 	opts->in_flight |= code == OPT_IN_FLIGHT;
 	opts->check |= code == OPT_CHECK;
 	opts->redact |= code == OPT_REDACT;

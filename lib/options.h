@@ -40,7 +40,7 @@ struct cmdrec_span {
 struct cmdrec_options {
 	/* Select. */
 	struct cmdrec_list devices, ops, comms;
-	bool errors, in_flight;
+	bool errors, bad, in_flight;
 	bool has_slower;
 	uint64_t slower_ns;
 	struct cmdrec_span lba, sector, tag, pid;

@@ -9,8 +9,8 @@
 
 bool cmdrec_has_filters(const struct cmdrec_options *opts)
 {
-	return opts->errors || opts->in_flight || opts->has_slower || opts->ops.count ||
-	       opts->comms.count || opts->lba.given || opts->sector.given || opts->tag.given ||
+	return opts->errors || opts->bad || opts->in_flight || opts->has_slower ||
+	       opts->ops.count || opts->comms.count || opts->lba.given || opts->sector.given || opts->tag.given ||
 	       opts->pid.given;
 }
 
@@ -20,6 +20,14 @@ static bool is_error(const struct cmdrec_item *item)
 		return true;
 	return item->outcome != CMDREC_OK && item->outcome != CMDREC_REQUEUED &&
 	       item->outcome != CMDREC_IN_FLIGHT;
+}
+
+static bool has_wanted_outcome(const struct cmdrec_options *opts, const struct cmdrec_item *item)
+{
+	if (!opts->errors && !opts->bad && !opts->in_flight)
+		return true;
+	return (opts->errors && is_error(item)) || (opts->bad && item->bad) ||
+	       (opts->in_flight && item->outcome == CMDREC_IN_FLIGHT);
 }
 
 /* The kernel keeps only the start of a long name. */
@@ -72,8 +80,7 @@ static bool has_tag(const struct cmdrec_span *span, const struct cmdrec_item *it
 
 bool cmdrec_matches(const struct cmdrec_options *opts, const struct cmdrec_item *item)
 {
-	if ((opts->errors || opts->in_flight) && !(opts->errors && is_error(item)) &&
-	    !(opts->in_flight && item->outcome == CMDREC_IN_FLIGHT))
+	if (!has_wanted_outcome(opts, item))
 		return false;
 	if (opts->has_slower && !(item->has_latency && item->latency_ns > opts->slower_ns))
 		return false;

@@ -155,7 +155,7 @@ cmdrec-dump --triage /var/crash/202603010314/dump.202603010314
 Each failure of one disk, with the five commands before it:
 
 ```
-cmdrec-dump -d sda --errors -B 5
+cmdrec-dump -d sda --bad -B 5
 ```
 
 The command that the kernel log complains of:

@@ -12,8 +12,13 @@ repeated, and it must then meet one of each.
 	Every outcome but ok, requeued and in flight, and the steps of error
 	recovery.
 
+*--bad*
+	What counts towards an incident. Unlike *--errors*, this includes slow
+	commands, and leaves out the refused commands and link resets of a healthy
+	boot.
+
 *--in-flight*
-	What has not finished. Together with *--errors*, either will do.
+	What has not finished. Together with *--errors* or *--bad*, any will do.
 
 *--slower* _DURATION_
 	What took longer than this: 500us, 50ms, 1.5s, 1h30m.

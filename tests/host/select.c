@@ -61,6 +61,7 @@ static const struct {
 	{ "-d /dev/disk/by-id/wwn-0x5000C50000000004", "9" },
 	{ "-d /dev/disk/by-id/ata-Synthetic_disk_SERIAL4", "9" },
 	{ "--errors", "5 6 7 11" },
+	{ "--bad", "5 6 7 11 13" },
 	{ "--in-flight", "13" },
 	{ "--errors --in-flight -d sdb", "7 13" },
 	{ "--slower 50ms", "3 5 13" },
