@@ -66,6 +66,7 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 	{ "redact", OPT_REDACT, NULL, VIEWERS,
 	  "leave out the host name, boot id, serial numbers,\n"
 	  "WWIDs, process names and vendor-specific bytes" },
+	{ "write", OPT_WRITE, NULL, VIEWERS, "with --format fio: not only the reads" },
 	{ "help", 'h', NULL, ALL, "show this help" },
 	{ "version", 'V', NULL, ALL, "show the version" },
 };

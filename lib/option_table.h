@@ -25,6 +25,7 @@ enum cmdrec_option_code {
 	OPT_FORMAT,
 	OPT_CLOCK,
 	OPT_REDACT,
+	OPT_WRITE,
 	OPT_LIVE,
 	OPT_WATCH,
 	OPT_MAX_FILES,

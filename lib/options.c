@@ -174,6 +174,7 @@ static void take_switch(struct cmdrec_options *opts, int code)
 	opts->in_flight |= code == OPT_IN_FLIGHT;
 	opts->check |= code == OPT_CHECK;
 	opts->redact |= code == OPT_REDACT;
+	opts->writes |= code == OPT_WRITE;
 	opts->live |= code == OPT_LIVE;
 	opts->follow |= code == 'f';
 	opts->verbose += code == 'v';
@@ -252,6 +253,8 @@ static const char *find_conflict(const struct parser *parser, enum cmdrec_tool t
 		return "--triage, --stats and --devices are written as text or json only";
 	if (opts->interval_ns && (!opts->view || strcmp(opts->view, "stats") != 0))
 		return "--interval needs --stats";
+	if (opts->writes && opts->format != &cmdrec_format_fio)
+		return "--write needs --format fio; to write to a file, use -o";
 	if (parser->has_limits && !opts->watch)
 		return "--max-files and --max-bytes need --watch";
 	return find_live_conflict(opts);

@@ -55,7 +55,7 @@ struct cmdrec_options {
 	const char *output;		    /* -o; NULL for standard output */
 	int verbose;
 	enum cmdrec_clock clock;
-	bool redact, check;
+	bool redact, check, writes;
 	uint64_t interval_ns; /* 0 if not given */
 
 	/* Live. */

@@ -88,11 +88,6 @@ static int compare_flows(const void *left, const void *right)
 	return a->port != b->port ? a->port - b->port : a->queue - b->queue;
 }
 
-static bool is_nvme(const struct cmdrec_record *rec)
-{
-	return rec->kind == CMDREC_KIND_NVME || rec->kind == CMDREC_KIND_NVME_ADMIN;
-}
-
 static struct named_flow *add_flow(struct pcapng *p, const struct cmdrec_flow *key)
 {
 	struct named_flow *named = calloc(1, sizeof(*named));
@@ -112,7 +107,7 @@ static struct cmdrec_flow *find_flow(struct pcapng *p, const struct cmdrec_item 
 	struct cmdrec_flow key = { .device = device->index, .port = CMDREC_ISCSI_PORT };
 	struct named_flow **found, *named;
 
-	if (is_nvme(item->rec)) {
+	if (cmdrec_is_nvme(item->rec)) {
 		key.port = CMDREC_NVME_TCP_PORT;
 		key.queue = item->rec->queue;
 	}
@@ -162,7 +157,7 @@ static bool answered(const struct cmdrec_item *item)
 	}
 	if (rec->flags & CMDREC_F_NO_STATUS)
 		return false;
-	if (is_nvme(rec))
+	if (cmdrec_is_nvme(rec))
 		return code != NVME_HOST_PATH_ERROR && code != NVME_HOST_ABORTED;
 	return rec->scsi.status || item->outcome == CMDREC_OK;
 }

@@ -216,14 +216,11 @@ const char *cmdrec_pdu_admin_connect(struct cmdrec_packet *packet)
 static const char *nvme_reply(struct cmdrec_packet *packet, const struct cmdrec_item *item)
 {
 	const struct cmdrec_record *rec = item->rec;
-	bool has_result = item->detail && item->detail->has_result;
-	const uint32_t completion[] = { has_result ? item->detail->result : 0, 0,
-					(uint32_t)rec->queue << 16,
-					rec->nvme.id | (uint32_t)cmdrec_nvme_status(rec) << 17 };
+	uint32_t completion[4] = { [2] = (uint32_t)rec->queue << 16, [3] = rec->nvme.id | (uint32_t)cmdrec_nvme_status(rec) << 17 };
+	bool has_result = cmdrec_nvme_result(item, &completion[0]);
 
-	memcpy(nvme_capsule(packet, NVME_TCP_RESPONSE, NVME_COMPLETION), completion,
-	       NVME_COMPLETION);
-	return rec->flags & CMDREC_F_DETAIL && !has_result ? "dword 0, which was not kept" : NULL;
+	memcpy(nvme_capsule(packet, NVME_TCP_RESPONSE, NVME_COMPLETION), completion, NVME_COMPLETION);
+	return has_result ? NULL : "dword 0, which was not kept";
 }
 
 const char *cmdrec_pdu_request(struct cmdrec_packet *packet, const struct cmdrec_item *item)

@@ -162,6 +162,7 @@ enum cmdrec_status cmdrec_view_init(struct cmdrec_view *view, const struct cmdre
 		.verbose = opts->verbose,
 		.json = opts->json,
 		.interval_ns = opts->interval_ns,
+		.writes = opts->writes,
 	};
 	status = fill(view, opts, err);
 	if (!status && opts->redact)

@@ -40,7 +40,7 @@ SYNTH = $(addprefix tests/synth/,parts.o records.o run.o)
 $(O)/san/libsynth.a: $(addprefix $(O)/san/,$(SYNTH))
 	$(archive)
 
-$(O)/synth-capture: $(addprefix $(O)/,tests/synth/synth-capture.o $(SYNTH) libcmdrec.a)
+$(O)/synth-%: $(addprefix $(O)/,tests/synth/synth-%.o $(SYNTH) libcmdrec.a)
 	$(link)
 
 $(HOST_TESTS): %: %.o $(O)/san/libsynth.a $(O)/san/libcmdrec.a

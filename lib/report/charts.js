@@ -153,12 +153,12 @@ class LbaChart extends Plot {
 			low = Math.min(low, rows.lba[list[i]]);
 			high = Math.max(high, rows.lba[list[i]]);
 		}
-		const step = roundStep(Math.max((high - low) / 5, 10));
+		const step = roundStep(Math.max((high - low) / 6, 10));
 
 		this.low = Math.floor(low / step) * step;
 		this.high = Math.max(Math.ceil(high / step) * step, this.low + step);
 		for (let lba = this.low; lba <= this.high; lba += step)
-			this.rule(this.depthOf(lba), String(lba));
+			this.rule(this.depthOf(lba), countWords(lba));
 	}
 
 	draw() {

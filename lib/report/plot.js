@@ -230,7 +230,7 @@ class Plot {
 					paints[dotColour(row)];
 		}
 		sheet.getContext('2d')?.putImageData(image, 0, 0);
-		this.pen.globalAlpha = 1;
+		this.pen.globalAlpha = 0.7;
 		this.pen.imageSmoothingEnabled = false;
 		this.pen.drawImage(sheet, 0, 0, 2 * width, 2 * image.height);
 	}
@@ -268,15 +268,19 @@ class Plot {
 		this.bar(rows.time[row], endOf(row), y - 1, 2);
 		if (kind !== 'flying' && rows.time[row] < this.range.from)
 			return;
-		this.use(kind);
-		this.pen.lineWidth = 2;
 		this.pen.beginPath();
 		for (const points of SYMBOLS[kind]) {
 			this.pen.moveTo(x + points[0], y + points[1]);
 			for (let i = 2; i < points.length; i += 2)
 				this.pen.lineTo(x + points[i], y + points[i + 1]);
 		}
-		this.pen.fill();
-		this.pen.stroke();
+		// A halo sets it off from a crowd of dots.
+		this.pen.lineJoin = this.pen.lineCap = 'round';
+		for (const [colour, width] of Object.entries({ page: 5, [kind]: 2 })) {
+			this.use(colour);
+			this.pen.lineWidth = width;
+			this.pen.fill();
+			this.pen.stroke();
+		}
 	}
 }
