@@ -214,6 +214,8 @@ static void add_request(struct pcapng *p, struct cmdrec_flow *flow, const struct
 	char buf[CMDREC_NAME_MAX];
 
 	say_entry(p, item);
+	if (item->op == CMDREC_OP_OTHER && rec->bytes)
+		say(p, " of %u bytes", rec->bytes);
 	if (*item->comm)
 		say(p, " by %s[%u]%s", item->comm, rec->pid,
 		    item->inferred & CMDREC_INFERRED_TASK ? " (inferred)" : "");

@@ -65,13 +65,12 @@ void cmdrec_pdu_number(struct cmdrec_packet *packet)
 }
 
 static void iscsi_command(struct cmdrec_packet *packet, const struct cmdrec_item *item,
-			  const uint8_t *cdb, size_t len, uint32_t bytes)
+			  const uint8_t *cdb, size_t len)
 {
 	uint8_t *pdu = iscsi_header(packet, ISCSI_COMMAND, 0);
 	uint64_t lun = item->device->info.lun;
 
 	cmdrec_set_be(pdu + 8, 2, lun < 256 ? lun : 0x4000 | (lun & 0x3fff));
-	cmdrec_set_be(pdu + 20, 4, bytes);
 	memcpy(pdu + 32, cdb, MIN(len, ISCSI_CDB));
 	if (len <= ISCSI_CDB)
 		return;
@@ -84,6 +83,13 @@ static void iscsi_command(struct cmdrec_packet *packet, const struct cmdrec_item
 	memcpy(pdu + ISCSI_HEADER + 4, cdb + ISCSI_CDB, len);
 }
 
+/* Wireshark rejects a length without a direction, and most management commands have none here. */
+static void iscsi_transfer(struct cmdrec_packet *packet, uint8_t direction, uint32_t bytes)
+{
+	packet->data[1] |= direction;
+	cmdrec_set_be(packet->data + 20, 4, bytes);
+}
+
 static const char *wrap_taskfile(struct cmdrec_packet *packet, const struct cmdrec_item *item)
 {
 	const struct cmdrec_taskfile *tf = (const void *)item->rec->ata.taskfile;
@@ -92,7 +98,7 @@ static const char *wrap_taskfile(struct cmdrec_packet *packet, const struct cmdr
 				tf->lbal,    tf->hob_lbam,  tf->lbam,	 tf->hob_lbah,
 				tf->lbah,    tf->device,    tf->command, 0 };
 
-	iscsi_command(packet, item, cdb, sizeof(cdb), item->rec->bytes);
+	iscsi_command(packet, item, cdb, sizeof(cdb));
 	return "the CDB, which wraps a command of libata's own";
 }
 
@@ -106,9 +112,9 @@ static const char *scsi_request(struct cmdrec_packet *packet, const struct cmdre
 	if (rec->kind == CMDREC_KIND_ATA && !rec->cdb_len)
 		return wrap_taskfile(packet, item);
 	memcpy(cdb, rec->cdb, MIN(rec->cdb_len, kept));
-	iscsi_command(packet, item, cdb, MIN(rec->cdb_len, sizeof(cdb)), rec->bytes);
+	iscsi_command(packet, item, cdb, MIN(rec->cdb_len, sizeof(cdb)));
 	if (rec->bytes && item->op != CMDREC_OP_OTHER)
-		packet->data[1] |= item->op == CMDREC_OP_READ ? ISCSI_READ : ISCSI_WRITE;
+		iscsi_transfer(packet, item->op == CMDREC_OP_READ ? ISCSI_READ : ISCSI_WRITE, rec->bytes);
 	return rec->cdb_len > kept ? "the end of the CDB, which was not recorded" : NULL;
 }
 
@@ -174,8 +180,8 @@ const char *cmdrec_pdu_inquiry(struct cmdrec_packet *packet, const struct cmdrec
 {
 	static const uint8_t cdb[6] = { 0x12, [4] = INQUIRY_SIZE };
 
-	iscsi_command(packet, item, cdb, sizeof(cdb), INQUIRY_SIZE);
-	packet->data[1] |= ISCSI_READ;
+	iscsi_command(packet, item, cdb, sizeof(cdb));
+	iscsi_transfer(packet, ISCSI_READ, INQUIRY_SIZE);
 	return "all of it, to tell Wireshark the device's type";
 }
 

@@ -93,8 +93,8 @@ static void put_remarks(const struct cmdrec_replay *replay, struct cmdrec_out *o
 
 	for (size_t i = 0; i < replay->pattern.count; i++)
 		failures += replay->pattern.steps[i].outcome != CMDREC_OK;
-	cmdrec_printf(out, "\nNot ok: %zu first attempts in the original, ", failures);
-	cmdrec_printf(out, "%" PRIu64 " requests in the replay.\n", replay->failures);
+	cmdrec_printf(out, "\nAttempts not ok in the original: %zu. ", failures);
+	cmdrec_printf(out, "Requests failed in the replay: %" PRIu64 ".\n", replay->failures);
 	if (replay->took_ns)
 		cmdrec_printf(out, "The replay took %s. ",
 			      cmdrec_duration_words(words, replay->took_ns));

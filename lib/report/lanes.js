@@ -81,7 +81,8 @@ class Lanes extends Plot {
 	/** @param {number} row */
 	y(row) {
 		return this.tops[rows.device[row]] +
-			(rows.flags[row] & EVENT ? 7 : this.depthOf(derived.level[row]));
+			((rows.flags[row] & (EVENT | HAS_LATENCY)) === HAS_LATENCY ?
+				this.depthOf(derived.level[row]) : 7);
 	}
 
 	/**

@@ -5,11 +5,11 @@
 shared=yes
 devices=('sata bad=4660' 'nvme bad=4660' cdrom)
 
-# follow FORMAT: through a pipe.
+# follow FORMAT: through a pipe. Two followers start apart, so they keep to what comes after.
 follow() {
 	{
 		echo $BASHPID >>/run/followers
-		exec cmdrec-dump -f --format "$1"
+		exec cmdrec-dump -f --comm dd --format "$1"
 	} | cat >"$OUT/follow.$1" &
 	wait_for test -s "$OUT/follow.$1"
 }

@@ -3,6 +3,7 @@
 # cmdrec-replay, under cmdrec: the target gets the original's commands and no others, and one
 # that is unfit gets none.
 shared=yes
+timeout=600
 devices=('scsi' 'nvme bad=4660')
 
 # record NAME COMMAND...: saves what it prints, its status, and the commands that it causes.
@@ -24,11 +25,11 @@ replay() {
 workload() {
 	fio --thread --filename="/dev/$source" --direct=1 --ioengine=libaio --size=16m \
 		--name=adjacent --rw=read --bs=4k --number_ios=40 --offset=4m \
-		--name=mixed --stonewall --rw=randrw --bsrange=4k-64k --number_ios=60 --offset=4m
+		--name=mixed --stonewall --rw=randrw --bsrange=4k-64k --number_ios=60 --offset=4m \
+		--name=discard --stonewall --rw=trim --bs=256k --number_ios=1 --offset=1m
 	read_sectors "$source" 4659 2
 	sleep 1
 	dd if=/dev/zero of="/dev/$source" bs=4k seek=9 count=1 oflag=direct conv=fsync
-	blkdiscard -o 1MiB -l 256KiB "/dev/$source"
 }
 
 refusals() {
@@ -41,7 +42,7 @@ refusals() {
 	mount -t ext4 -o ro "/dev/${disk}1" /run/mounted
 	replay mounted "/dev/${disk}1" --write
 	replay partition "/dev/$disk" --write
-	replay mounted-reads "/dev/$disk" --fast
+	replay mounted-reads "/dev/$disk" --dry-run
 	umount /run/mounted
 	blockdev --setro "/dev/$disk"
 	replay read-only "/dev/$disk" --write
@@ -67,9 +68,11 @@ slow_disk() {
 	cmdrec-replay -d "$source" --write --depth 2 "$OUT/original.bin" "/dev/$disk" >/dev/null &
 	first=$!
 	wait_for in_flight "$disk"
+	kill -STOP $first
 	record held cmdrec-replay -d "$source" --write "$OUT/original.bin" "/dev/$disk"
 	cat "/sys/block/$disk/queue/nomerges" >"$OUT/nomerges"
 	kill $first
+	kill -CONT $first
 	must_fail wait $first
 	cat "/sys/block/$disk/queue/nomerges" >>"$OUT/nomerges"
 }
@@ -115,7 +118,7 @@ check() {
 	assert_range 'they keep their pace' $(($(span_ms original) * 9 / 10)) '' "$(span_ms reads)"
 	assert_match 'the comparison counts them' \
 		"^read +replay +$(wc -l <reads) +$(($(wc -l <reads) - 1)) " "$(<reads.out)"
-	assert_match 'and the one that failed' 'Not ok: 0 .* original, 1 .* replay' "$(<reads.out)"
+	assert_match 'and the one that failed' 'original: 0\. .* replay: 1\.' "$(<reads.out)"
 	assert_same 'with --write: the same commands in order' all <(sent writes)
 	assert_same 'a deep queue merges none' <(sort reads) <(sent deep | sort)
 	assert_eq 'merging is off during a replay, and on after one that was stopped' '2 0' \

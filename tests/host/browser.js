@@ -20,7 +20,9 @@ class Browser {
 		this.profile = fs.mkdtempSync(path.join(os.tmpdir(), 'cmdrec-browser.'));
 		this.child = spawn(process.env.CHROMIUM ?? 'chromium',
 			[...FLAGS, `--user-data-dir=${this.profile}`],
-			{ stdio: ['ignore', 'ignore', fs.openSync('chromium.log', 'w'), 'pipe', 'pipe'] });
+			{ stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'] });
+		this.log = '';
+		this.child.stderr.on('data', text => this.log += text);
 		this.waiting = new Map();
 		this.events = [];
 		this.sent = 0;
@@ -28,7 +30,7 @@ class Browser {
 		this.child.stdio[4].setEncoding('utf8').on('data', text => this.receive(text));
 		this.exited = new Promise(resolve => this.child.on('exit', resolve));
 		this.exited.then(() => this.waiting.forEach(answer =>
-			answer({ error: { message: 'Chromium exited; see chromium.log' } })));
+			answer({ error: { message: `Chromium exited:\n${this.log}` } })));
 	}
 
 	receive(text) {

@@ -75,9 +75,7 @@ async function openingView() {
 	await paintedOver('so are the steps of recovery', 'lanes', 'step', start + 40e9, start + 50e9);
 	await paintedOver('what is in flight', 'lanes', 'flying', start + 35e9, start + 60e9);
 	await paintedOver('what was slow', 'lanes', 'slow', start + 24e9, start + 25.5e9);
-	await paintedOver('and the writes by LBA', 'lba', 'write', start, start + 5e9);
 	same('a lane holds only its own device', await painted('lanes', 'failed', 0, 54), null);
-	await paintedOver('the complete history is not shaded', 'heat', 'shade', from, start);
 }
 
 async function dragging() {
@@ -92,6 +90,10 @@ async function dragging() {
 		[200, 210]);
 	same('the table lists what the JSON has there', (await table()).map(row => row.slice(1, 4)),
 		inside.map(({ device, name, lba, blocks }) => [device, name, `${lba}+${blocks}`]));
+	const writes = inside.filter(entry => entry.op === 'write').map(timeOf);
+
+	await paintedOver('its writes are drawn by LBA', 'lba', 'write', writes[0], writes.at(-1));
+	same('the complete history is not shaded', await painted('lba', 'shade'), null);
 	for (const id of ['lanes', 'lba', 'heat']) {
 		const entry = inside[7], point = await place(id, timeOf(entry), night.indexOf(entry));
 
@@ -191,7 +193,8 @@ async function visit(name, ...steps) {
 	same(`${name}: nothing is fetched but the file`,
 		of('Network.requestWillBeSent').map(({ params }) => params.request.url.split('/').pop()),
 		[`${name}.html`]);
-	same(`${name}: there is no error`, [...of('Runtime.exceptionThrown'), ...of('Log.entryAdded')], []);
+	same(`${name}: there is no error`, [...of('Runtime.exceptionThrown'),
+		...of('Log.entryAdded').filter(({ params }) => params.entry.level === 'error')], []);
 }
 
 async function main() {

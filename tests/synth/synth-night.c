@@ -70,7 +70,7 @@ static void add_oddities(uint64_t t)
 	struct cmdrec_record *rec;
 
 	synth_cdb(s, st0, t += SEC, "11 01 00 00 02 00");
-	synth_cdb(s, sdc, t += 2 * MS, "12 01 80 00 40 00");
+	synth_cdb(s, sdc, t += 2 * MS, "12 01 80 00 40 00")->bytes = 64;
 	synth_cdb(s, sdc, t += 2 * MS,
 		  "7f 00 00 00 00 00 00 18 00 09 00 00 00 00 00 00 00 00 12 34 00 00 00 00 00 00 00 00 00 00 00 08");
 	strcpy(synth_io(s, sdc, CMDREC_OP_READ, t += 2 * MS, MS, 1ULL << 60, 8)->comm,
