@@ -8,31 +8,45 @@ const { Browser } = require('../tests/host/browser.js');
 
 const browser = new Browser();
 
+/** Elapsed time, and the CPU time of the page's process, in milliseconds. */
+async function clocks() {
+	const { metrics } = await browser.send('Performance.getMetrics');
+
+	return [performance.now(), 1000 * metrics.find(({ name }) => name === 'ProcessTime').value];
+}
+
 /**
  * @param {string} what
+ * @param {() => Promise<void>} prepare
  * @param {() => Promise<void>} action
- * @param {() => Promise<void>} [prepare]
  */
-async function measure(what, action, prepare) {
-	const times = [];
+async function measure(what, prepare, action) {
+	const runs = [];
 
 	for (let i = 0; i < 5; i++) {
-		await prepare?.();
-		const start = performance.now();
+		await prepare();
+		const start = await clocks();
 
 		await action();
-		times.push(Math.round(performance.now() - start));
+		runs.push((await clocks()).map((now, clock) => Math.round(now - start[clock])));
 	}
-	times.sort((a, b) => a - b);
-	console.log(`${what}: median ${times[2]} ms (${times[0]} to ${times[4]})`);
+	const [elapsed, cpu] = [0, 1].map(clock =>
+		runs.map(run => run[clock]).sort((a, b) => a - b)[2]);
+
+	console.log(`${what}: ${elapsed} ms, ${cpu} ms of CPU (medians of 5)`);
 }
 
 async function main() {
+	const open = () => browser.open(process.argv[2]);
+	const key = (/** @type {string} */ name) => () => browser.press(name);
+
 	await browser.start(1280, 1000);
-	await measure('open', () => browser.open(process.argv[2]));
-	await measure('draw everything', () => browser.press('a'));
-	await measure('zoom to half', () => browser.press('+'), () => browser.press('a'));
-	await measure('jump to the first failure', () => browser.press('f'), () => browser.press('0'));
+	await open();
+	await browser.send('Performance.enable');
+	await measure('open', async () => {}, open);
+	await measure('draw everything', key('f'), key('0'));
+	await measure('zoom to half', key('0'), key('+'));
+	await measure('jump to the first failure', key('0'), key('f'));
 }
 
 main().finally(() => browser.close());

@@ -120,19 +120,3 @@ void cmdrec_pattern_deinit(struct cmdrec_pattern *pattern)
 	free(pattern->steps);
 	pattern->steps = NULL;
 }
-
-void cmdrec_pattern_write(const struct cmdrec_pattern *pattern, struct cmdrec_out *out,
-			  void (*put)(struct cmdrec_out *out, const struct cmdrec_step *piece))
-{
-	for (size_t i = 0; i < pattern->count; i++) {
-		struct cmdrec_step piece = pattern->steps[i];
-		uint64_t left = piece.bytes;
-
-		do {
-			piece.bytes = MIN(left, CMDREC_PIECE_MAX);
-			put(out, &piece);
-			piece.offset += piece.bytes;
-			left -= piece.bytes;
-		} while (left && !out->error);
-	}
-}

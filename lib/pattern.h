@@ -35,8 +35,7 @@ enum cmdrec_status cmdrec_pattern_init(struct cmdrec_pattern *pattern,
 				       struct cmdrec_error *err);
 void cmdrec_pattern_deinit(struct cmdrec_pattern *pattern);
 
-/* Calls @put for each step, and more than once for one longer than CMDREC_PIECE_MAX. */
-void cmdrec_pattern_write(const struct cmdrec_pattern *pattern, struct cmdrec_out *out,
-			  void (*put)(struct cmdrec_out *out, const struct cmdrec_step *piece));
+/* fio.c. As a version 3 I/O log, in which a step longer than CMDREC_PIECE_MAX is several. */
+void cmdrec_fio_log(const struct cmdrec_step *steps, size_t count, struct cmdrec_out *out);
 
 #endif

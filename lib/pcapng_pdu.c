@@ -114,7 +114,8 @@ static const char *scsi_request(struct cmdrec_packet *packet, const struct cmdre
 	memcpy(cdb, rec->cdb, MIN(rec->cdb_len, kept));
 	iscsi_command(packet, item, cdb, MIN(rec->cdb_len, sizeof(cdb)));
 	if (rec->bytes && item->op != CMDREC_OP_OTHER)
-		iscsi_transfer(packet, item->op == CMDREC_OP_READ ? ISCSI_READ : ISCSI_WRITE, rec->bytes);
+		iscsi_transfer(packet, item->op == CMDREC_OP_READ ? ISCSI_READ : ISCSI_WRITE,
+			       rec->bytes);
 	return rec->cdb_len > kept ? "the end of the CDB, which was not recorded" : NULL;
 }
 
@@ -222,10 +223,12 @@ const char *cmdrec_pdu_admin_connect(struct cmdrec_packet *packet)
 static const char *nvme_reply(struct cmdrec_packet *packet, const struct cmdrec_item *item)
 {
 	const struct cmdrec_record *rec = item->rec;
-	uint32_t completion[4] = { [2] = (uint32_t)rec->queue << 16, [3] = rec->nvme.id | (uint32_t)cmdrec_nvme_status(rec) << 17 };
+	uint32_t completion[4] = { [2] = (uint32_t)rec->queue << 16,
+				   [3] = rec->nvme.id | (uint32_t)cmdrec_nvme_status(rec) << 17 };
 	bool has_result = cmdrec_nvme_result(item, &completion[0]);
 
-	memcpy(nvme_capsule(packet, NVME_TCP_RESPONSE, NVME_COMPLETION), completion, NVME_COMPLETION);
+	memcpy(nvme_capsule(packet, NVME_TCP_RESPONSE, NVME_COMPLETION), completion,
+	       NVME_COMPLETION);
 	return has_result ? NULL : "dword 0, which was not kept";
 }
 

@@ -11,8 +11,12 @@ size_t cmdrec_pieces(const struct cmdrec_pattern *pattern, enum cmdrec_op op)
 	size_t count = 0;
 
 	for (size_t i = 0; i < pattern->count; i++) {
-		if (pattern->steps[i].op == op)
-			count += howmany(pattern->steps[i].bytes, CMDREC_PIECE_MAX) ?: 1;
+		if (pattern->steps[i].op != op)
+			continue;
+		if (op == CMDREC_OP_READ || op == CMDREC_OP_WRITE)
+			count += howmany(pattern->steps[i].bytes, CMDREC_PIECE_MAX);
+		else
+			count++;
 	}
 	return count;
 }
@@ -95,9 +99,7 @@ static void put_remarks(const struct cmdrec_replay *replay, struct cmdrec_out *o
 		failures += replay->pattern.steps[i].outcome != CMDREC_OK;
 	cmdrec_printf(out, "\nAttempts not ok in the original: %zu. ", failures);
 	cmdrec_printf(out, "Requests failed in the replay: %" PRIu64 ".\n", replay->failures);
-	if (replay->took_ns)
-		cmdrec_printf(out, "The replay took %s. ",
-			      cmdrec_duration_words(words, replay->took_ns));
+	cmdrec_printf(out, "It took %s in all. ", cmdrec_duration_words(words, replay->took_ns));
 	cmdrec_puts(out, "fio's latencies include the path through the kernel.\n");
 	if (replay->depth == 1 || replay->fast)
 		return;
@@ -108,7 +110,8 @@ static void put_remarks(const struct cmdrec_replay *replay, struct cmdrec_out *o
 enum cmdrec_status cmdrec_replay_compare(struct cmdrec_replay *replay, struct cmdrec_out *out,
 					 struct cmdrec_error *err)
 {
-	struct cmdrec_latencies original = { calloc(replay->pattern.count, sizeof(uint64_t)), 0 };
+	struct cmdrec_latencies original = { .ns = calloc(replay->pattern.count,
+							  sizeof(uint64_t)) };
 
 	if (!original.ns)
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");

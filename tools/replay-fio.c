@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Runs fio, in a private directory, and collects the latency of each request.
+ * Runs fio once, and collects the latency of each request.
  *
- * fio gets the pattern in blktrace's format, because 3.33 drops the discards of a text log. It
- * reaches the target through an inherited descriptor, so it opens the very thing that was
+ * fio reaches the target through an inherited descriptor, so it opens the very thing that was
  * checked, whatever that is called.
  */
 #include <errno.h>
-#include <fcntl.h>
-#include <ftw.h>
-#include <linux/blktrace_api.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,38 +22,16 @@
 #define DEVICE_ERRORS "5:52:61:67:84:110:121"
 #define IGNORE_ERRORS ("--ignore_error=" DEVICE_ERRORS "," DEVICE_ERRORS)
 
-static volatile sig_atomic_t stopped_by;
-
-static void put_trace(struct cmdrec_out *out, const struct cmdrec_step *piece)
-{
-	static const uint32_t categories[CMDREC_OPS] = {
-		[CMDREC_OP_READ] = BLK_TC_READ,
-		[CMDREC_OP_WRITE] = BLK_TC_WRITE,
-		[CMDREC_OP_FLUSH] = BLK_TC_WRITE | BLK_TC_FLUSH,
-		[CMDREC_OP_DISCARD] = BLK_TC_WRITE | BLK_TC_DISCARD,
-	};
-	struct blk_io_trace trace = {
-		.magic = BLK_IO_TRACE_MAGIC | BLK_IO_TRACE_VERSION,
-		.time = piece->time_ns + 1, /* 0 would mean none */
-		.sector = piece->offset / 512,
-		.bytes = piece->bytes,
-		.action = BLK_TA_QUEUE | BLK_TC_ACT(categories[piece->op]),
-		.device = 1,
-	};
-
-	cmdrec_put(out, &trace, sizeof(trace));
-}
-
-static enum cmdrec_status write_trace(const struct cmdrec_pattern *pattern, const char *dir,
-				      struct cmdrec_error *err)
+static enum cmdrec_status write_log(const struct cmdrec_step *steps, size_t count, const char *dir,
+				    struct cmdrec_error *err)
 {
 	static struct cmdrec_output output;
 	char path[PATH_MAX + 16];
 
-	snprintf(path, sizeof(path), "%s/trace", dir);
+	snprintf(path, sizeof(path), "%s/log", dir);
 	if (cmdrec_output_open(&output, path, CMDREC_OUTPUT_DIRECT, err) != CMDREC_DONE)
 		return CMDREC_FAILED;
-	cmdrec_pattern_write(pattern, &output.out, put_trace);
+	cmdrec_fio_log(steps, count, &output.out);
 	return cmdrec_output_close(&output, CMDREC_DONE, err);
 }
 
@@ -70,7 +44,7 @@ static void exec_fio(const struct cmdrec_replay *replay, const char *dir)
 		"--output=report",
 		"--name=replay",
 		"--thread",
-		"--read_iolog=trace",
+		"--read_iolog=log",
 		target,
 		"--allow_file_create=0",
 		"--direct=1",
@@ -93,21 +67,6 @@ static void exec_fio(const struct cmdrec_replay *replay, const char *dir)
 	_exit(NOT_FOUND);
 }
 
-static void note_signal(int number)
-{
-	stopped_by = number;
-}
-
-/* The directory must be removed and the target's queue put back, so these only stop fio. */
-static void catch_signals(void)
-{
-	struct sigaction action = { .sa_handler = note_signal };
-
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
-	sigaction(SIGHUP, &action, NULL);
-}
-
 static enum cmdrec_status run_fio(const struct cmdrec_replay *replay, const char *dir,
 				  struct cmdrec_error *err)
 {
@@ -119,12 +78,10 @@ static enum cmdrec_status run_fio(const struct cmdrec_replay *replay, const char
 	if (!pid)
 		exec_fio(replay, dir);
 	do {
-		if (stopped_by)
+		if (cmdrec_replay_signal)
 			kill(pid, SIGKILL);
 	} while (waitpid(pid, &status, 0) < 0 && errno == EINTR);
 
-	if (stopped_by)
-		return cmdrec_fail(err, CMDREC_FAILED, "stopped: %s", strsignal(stopped_by));
 	if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_FOUND)
 		return cmdrec_fail(err, CMDREC_FAILED, "cannot run fio; install the fio package");
 	if (status)
@@ -135,29 +92,17 @@ static enum cmdrec_status run_fio(const struct cmdrec_replay *replay, const char
 /* A line holds the milliseconds since the start, the latency, and fio's number for the op. */
 static bool read_latencies(struct cmdrec_replay *replay, FILE *log)
 {
-	static const enum cmdrec_op ops[] = { CMDREC_OP_READ, CMDREC_OP_WRITE, CMDREC_OP_DISCARD };
-	size_t room[CMDREC_OPS];
 	char line[256];
 
-	for (int op = 0; op < CMDREC_OPS; op++) {
-		room[op] = cmdrec_pieces(&replay->pattern, op);
-		replay->measured[op].ns = calloc(room[op] + 1, sizeof(uint64_t));
-		if (!replay->measured[op].ns)
-			return false;
-	}
 	while (fgets(line, sizeof(line), log)) {
 		char *at = line;
 		uint64_t field[3];
 
 		for (size_t i = 0; i < 3; i++)
 			field[i] = strtoull(at + strspn(at, ","), &at, 10);
-		if (field[2] < 3) {
-			struct cmdrec_latencies *measured = &replay->measured[ops[field[2]]];
-
-			if (measured->count < room[ops[field[2]]])
-				measured->ns[measured->count++] = field[1];
-		}
-		replay->took_ns = field[0] * 1000000;
+		if (field[2] < 2)
+			cmdrec_measure(replay, field[2] ? CMDREC_OP_WRITE : CMDREC_OP_READ,
+				       field[1]);
 	}
 	return true;
 }
@@ -172,7 +117,7 @@ static bool read_report(struct cmdrec_replay *replay, FILE *report)
 		const char *at = strstr(line, key);
 
 		if (at)
-			replay->failures = strtoull(at + strlen(key), NULL, 10);
+			replay->failures += strtoull(at + strlen(key), NULL, 10);
 		if (replay->verbose)
 			fputs(line, stderr);
 		found |= !!at;
@@ -194,37 +139,20 @@ static enum cmdrec_status collect(struct cmdrec_replay *replay, const char *dir,
 		return cmdrec_fail(err, CMDREC_FAILED, "%s: %s", path, strerror(errno));
 	done = parse(replay, file);
 	fclose(file);
+	unlink(path); /* the next run would append to it */
 	return done ? CMDREC_DONE : cmdrec_fail(err, CMDREC_FAILED, "cannot read fio's %s", name);
 }
 
-static int remove_entry(const char *path, const struct stat *st, int type, struct FTW *place)
+enum cmdrec_status cmdrec_replay_fio(struct cmdrec_replay *replay, const struct cmdrec_step *steps,
+				     size_t count, const char *dir, struct cmdrec_error *err)
 {
-	(void)st, (void)type, (void)place;
-	return remove(path);
-}
+	enum cmdrec_status status = write_log(steps, count, dir, err);
 
-enum cmdrec_status cmdrec_replay_run(struct cmdrec_replay *replay, struct cmdrec_error *err)
-{
-	const char *parent = getenv("TMPDIR") ?: P_tmpdir;
-	enum cmdrec_status status;
-	char dir[PATH_MAX];
-
-	catch_signals();
-	/* Only a request that waits behind another can be merged. */
-	if (replay->depth > 1 && !cmdrec_target_stop_merges(&replay->target))
-		return cmdrec_fail(err, CMDREC_FAILED,
-				   "%s: cannot turn merging off; run as root, or with --depth 1",
-				   replay->target.path);
-	snprintf(dir, sizeof(dir), "%s/cmdrec-replay.XXXXXX", parent);
-	if (!mkdtemp(dir))
-		return cmdrec_fail(err, CMDREC_FAILED, "%s: %s", parent, strerror(errno));
-	status = write_trace(&replay->pattern, dir, err);
 	if (status == CMDREC_DONE)
 		status = run_fio(replay, dir, err);
 	if (status == CMDREC_DONE)
 		status = collect(replay, dir, "report", read_report, err);
 	if (status == CMDREC_DONE)
 		status = collect(replay, dir, "replay_lat.1.log", read_latencies, err);
-	nftw(dir, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
 	return status;
 }

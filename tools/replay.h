@@ -3,6 +3,8 @@
 #ifndef CMDREC_REPLAY_H
 #define CMDREC_REPLAY_H
 
+#include <signal.h>
+
 #include "file.h"
 #include "pattern.h"
 
@@ -20,7 +22,7 @@ struct cmdrec_target {
 
 struct cmdrec_latencies {
 	uint64_t *ns;
-	size_t count;
+	size_t count, room;
 };
 
 struct cmdrec_replay {
@@ -44,8 +46,14 @@ enum cmdrec_status cmdrec_target_fits(const struct cmdrec_target *target,
 /* Until the target is closed. False if that is not allowed. */
 bool cmdrec_target_stop_merges(struct cmdrec_target *target);
 
-/* replay-fio.c. Fills in what was measured. Returns even when a signal stops it. */
+/* replay-run.c. Fills in what was measured. Returns even when a signal stops it. */
 enum cmdrec_status cmdrec_replay_run(struct cmdrec_replay *replay, struct cmdrec_error *err);
+void cmdrec_measure(struct cmdrec_replay *replay, enum cmdrec_op op, uint64_t latency_ns);
+extern volatile sig_atomic_t cmdrec_replay_signal;
+
+/* replay-fio.c. The steps begin with a read or a write, and hold no discard. @dir is private. */
+enum cmdrec_status cmdrec_replay_fio(struct cmdrec_replay *replay, const struct cmdrec_step *steps,
+				     size_t count, const char *dir, struct cmdrec_error *err);
 
 /* replay-compare.c */
 size_t cmdrec_pieces(const struct cmdrec_pattern *pattern, enum cmdrec_op op);

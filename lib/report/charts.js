@@ -24,15 +24,16 @@ class Overview extends Plot {
 		const unit = (this.height - 3) / Math.max(...counts);
 
 		this.use('other');
-		counts.forEach((n, i) => this.pen.fillRect(this.left + i, this.height, 1, -n * unit));
+		for (const [i, count] of counts.entries())
+			this.pen.fillRect(this.left + i, this.height, 1, -count * unit);
 		for (const row of derived.bad)
 			troubled.add(Math.floor(this.x(rows.time[row])));
 		this.use('failed');
 		troubled.forEach(x => this.pen.fillRect(x, 0, 2, this.height));
 		this.use('read');
 		this.pen.lineWidth = 2;
-		this.pen.strokeRect(this.x(view.from) - 1, 1, this.x(view.to) - this.x(view.from) + 1,
-			this.height - 2);
+		this.pen.strokeRect(this.x(view.from) - 1, 1,
+			this.x(view.to) - this.x(view.from) + 1, this.height - 2);
 	}
 }
 
@@ -41,8 +42,8 @@ class Axis extends Plot {
 		this.begin(24);
 		const { step, times } = this.ticks();
 		const digits = Math.max(0, 9 - Math.floor(Math.log10(step)));
-		const dated = facts.clock === 'wall' && dateWords(view.from) !== dateWords(view.to) &&
-			step >= 60 * SECOND;
+		const dated = facts.clock === 'wall' && step >= 60 * SECOND &&
+			dateWords(view.from) !== dateWords(view.to);
 
 		this.use('faint');
 		for (const time of times) {

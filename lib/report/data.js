@@ -65,7 +65,7 @@ const derived = {
 	marked: [],
 	/** @type {number[]} */
 	bad: [],
-	/** For each device, its rows and its bad ones. */
+	/** For each device, its commands and bad events, and the bad among those. */
 	total: new Uint32Array(facts.devices.length),
 	troubles: new Uint32Array(facts.devices.length),
 };
@@ -132,13 +132,15 @@ function unpack(bytes, first, count) {
 
 function derive() {
 	for (let row = 0; row < facts.rows; row++) {
-		const flags = rows.flags[row], level = Math.log10(Math.max(rows.latency[row], 1000));
+		const flags = rows.flags[row];
+		const level = Math.log10(Math.max(rows.latency[row], 1000));
 
 		if (row)
 			rows.time[row] += rows.time[row - 1];
 		derived.end = Math.max(derived.end, endOf(row));
 		derived.level[row] = level;
-		derived.total[rows.device[row]]++;
+		if (!(flags & EVENT) || flags & BAD)
+			derived.total[rows.device[row]]++;
 		if (isMarked(row))
 			derived.marked.push(row);
 		if (flags & BAD) {

@@ -20,7 +20,7 @@ function showTip(plot, event) {
 		`${name} ${extent}`,
 		process,
 		[result, took].filter(Boolean).join(', '),
-		list.length > 1 ? `and ${countWords(list.length - 1)} more: click to list them` : '',
+		list.length > 1 ? `and ${countWords(list.length - 1)} more: click for a list` : '',
 	].filter(Boolean).join('\n');
 	tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 24)}px`;
 	tip.style.top = `${Math.min(event.clientY + 14, innerHeight - tip.offsetHeight - 4)}px`;

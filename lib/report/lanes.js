@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// A lane for each device: its events along the top, and its commands at the height of their latency.
+// A lane for each device: events along the top, and commands at the height of their latency.
 
 const LANES_PER_PAGE = 8;
 
@@ -8,9 +8,12 @@ class Lanes extends Plot {
 		super('lanes');
 		this.search = /** @type {HTMLInputElement} */ (byId('search'));
 		this.pager = new Pager('lane-pager', LANES_PER_PAGE, () => this.turn());
-		/** Devices with rows, those with trouble first; and those that match the search. */
-		this.all = [...new Set([...derived.bad.map(row => rows.device[row]), ...derived.total.keys()])]
-			.filter(device => derived.total[device]);
+		const troubled = [...facts.failures, ...derived.bad].map(row => rows.device[row]);
+		const busiest = [...derived.total.keys()].filter(device => derived.total[device])
+			.sort((a, b) => derived.total[b] - derived.total[a]);
+
+		/** No lane for an empty ATA port, which has only the reset that probed it. */
+		this.all = [...new Set([...troubled, ...busiest])];
 		this.found = this.all;
 		/** For each device, the top of its lane, or NaN if it is on another page. */
 		this.tops = new Float32Array(facts.devices.length);
@@ -56,12 +59,13 @@ class Lanes extends Plot {
 		const { name, path, model, serial } = facts.devices[device];
 		const button = element('button'), troubles = derived.troubles[device];
 		const total = countWords(derived.total[device]);
+		const tally = troubles ? `${countWords(troubles)} bad of ${total}` :
+			`${total} in all`;
 
 		button.append(element('b', name),
 			element('small', [path === name ? '' : path, serial].join(' ').trim()),
-			troubles ? element('small', `${countWords(troubles)} bad of ${total}`, 'failed') :
-				element('small', `${total} recorded`));
-		button.title = `${name} ${path} ${model} ${serial}\nClick to keep to this device below`;
+			element('small', tally, troubles ? 'failed' : ''));
+		button.title = `${name} ${path} ${model} ${serial}\nClick to see only it below`;
 		button.style.height = `${this.laneHeight}px`;
 		button.onclick = () => choose(view.device === device ? -1 : device);
 		return button;
@@ -91,12 +95,13 @@ class Lanes extends Plot {
 	 * @param {string} kind
 	 * @param {number} y
 	 */
-	mark(row, kind, y) {
+	span(row, kind, y) {
 		if (kind === 'step') {
 			this.use(kind, 0.14);
-			this.bar(rows.time[row], endOf(row), this.tops[rows.device[row]], this.laneHeight);
+			this.bar(rows.time[row], endOf(row), this.tops[rows.device[row]],
+				this.laneHeight);
 		}
-		super.mark(row, kind, y);
+		super.span(row, kind, y);
 	}
 
 	/** @param {number} device */
@@ -115,9 +120,9 @@ class Lanes extends Plot {
 		this.grid();
 		this.page().forEach((device, i) => {
 			this.background(device);
-			byId('labels').children[i].setAttribute('aria-pressed', `${device === view.device}`);
+			byId('labels').children[i].setAttribute('aria-pressed',
+				`${device === view.device}`);
 		});
-		this.scatter(this.page().length === this.all.length ? view.visible :
-			keep(view.visible, row => this.tops[rows.device[row]] >= 0));
+		this.scatter(keep(view.visible, row => this.tops[rows.device[row]] >= 0));
 	}
 }

@@ -40,7 +40,7 @@ function describe() {
 		`${countWords(facts.rows)} commands and events`;
 	byId('triage').classList.toggle('trouble', derived.bad.length > 0);
 	if (facts.filtered)
-		notify('This report holds a selection: a command that is absent may still have run.');
+		notify('This is a selection: a command that is absent may still have run.');
 	if (facts.damaged)
 		notify('The capture was damaged or cut: this is what could be read.');
 }

@@ -219,7 +219,8 @@ class Plot {
 	crowd(list) {
 		const image = new ImageData((this.right >> 1) + 1, (this.height >> 1) + 1);
 		const cells = new Uint32Array(image.data.buffer), width = image.width;
-		const paints = DOT_COLOURS.map(rgb).map(([r, g, b]) => r | g << 8 | b << 16 | 255 << 24);
+		const paints = DOT_COLOURS.map(rgb).map(([r, g, b]) =>
+			r | g << 8 | b << 16 | 255 << 24);
 		const sheet = Object.assign(element('canvas'), { width, height: image.height });
 
 		for (let i = 0; i < list.length; i++) {
@@ -240,20 +241,23 @@ class Plot {
 	 * @param {Uint32Array} list
 	 */
 	marks(list) {
-		const kinds = Object.keys(SYMBOLS), drawn = new Set();
+		const kinds = Object.keys(SYMBOLS), drawn = new Map();
 		const grain = list.length > CROWD ? 2 : 0;
 
 		for (const row of list) {
 			const y = this.y(row), kind = kindOf(row);
 			const start = this.clamp(this.x(rows.time[row])) >> grain;
 			const stop = this.clamp(this.x(endOf(row))) >> grain;
-			const key = ((start * 8192 + stop) * 2048 + (y >> grain)) * 8 + kinds.indexOf(kind);
+			const key = ((start * 8192 + stop) * 2048 + (y >> grain)) * 8 +
+				kinds.indexOf(kind);
 
-			if (y >= 0 && !drawn.has(key)) {
-				drawn.add(key);
-				this.mark(row, kind, y);
-			}
+			if (y >= 0)
+				drawn.set(key, row);
 		}
+		drawn.forEach(row => this.span(row, kindOf(row), this.y(row)));
+		// A halo sets a symbol off from a crowd of dots.
+		drawn.forEach(row => this.symbol(row, 'page', 5));
+		drawn.forEach(row => this.symbol(row, kindOf(row), 2));
 	}
 
 	/**
@@ -261,26 +265,32 @@ class Plot {
 	 * @param {string} kind
 	 * @param {number} y
 	 */
-	mark(row, kind, y) {
-		const x = this.clamp(this.x(kind === 'flying' ? endOf(row) : rows.time[row]));
-
+	span(row, kind, y) {
 		this.use(kind, 0.6);
 		this.bar(rows.time[row], endOf(row), y - 1, 2);
-		if (kind !== 'flying' && rows.time[row] < this.range.from)
+	}
+
+	/**
+	 * @param {number} row
+	 * @param {string} colour
+	 * @param {number} width
+	 */
+	symbol(row, colour, width) {
+		const kind = kindOf(row), time = kind === 'flying' ? endOf(row) : rows.time[row];
+		const x = this.clamp(this.x(time)), y = this.y(row);
+
+		if (time < this.range.from)
 			return;
+		this.use(colour);
+		this.pen.lineWidth = width;
+		this.pen.lineJoin = this.pen.lineCap = 'round';
 		this.pen.beginPath();
 		for (const points of SYMBOLS[kind]) {
 			this.pen.moveTo(x + points[0], y + points[1]);
 			for (let i = 2; i < points.length; i += 2)
 				this.pen.lineTo(x + points[i], y + points[i + 1]);
 		}
-		// A halo sets it off from a crowd of dots.
-		this.pen.lineJoin = this.pen.lineCap = 'round';
-		for (const [colour, width] of Object.entries({ page: 5, [kind]: 2 })) {
-			this.use(colour);
-			this.pen.lineWidth = width;
-			this.pen.fill();
-			this.pen.stroke();
-		}
+		this.pen.fill();
+		this.pen.stroke();
 	}
 }

@@ -52,8 +52,10 @@ class Table {
 	pick(list) {
 		view.picked = list;
 		this.draw();
-		if (list && byId('list').getBoundingClientRect().top > innerHeight - 120)
-			scrollBy(0, byId('list').getBoundingClientRect().top - innerHeight + 240);
+		const below = byId('list').getBoundingClientRect().top - innerHeight;
+
+		if (list && below > -120)
+			scrollBy(0, below + 240);
 	}
 
 	/** @param {number} row */
@@ -77,7 +79,8 @@ class Table {
 	draw() {
 		this.list = view.picked ?? view.chosen;
 		if (this.troubleOnly.checked)
-			this.list = keep(this.list, row => (rows.flags[row] & (BAD | IN_FLIGHT)) !== 0);
+			this.list = keep(this.list,
+				row => (rows.flags[row] & (BAD | IN_FLIGHT)) !== 0);
 		byId('unpick').hidden = !view.picked;
 		this.pager.set(this.list.length, this.list.indexOf(view.current));
 	}

@@ -45,9 +45,11 @@ class Browser {
 	}
 
 	async send(method, params = {}) {
-		const id = ++this.sent, answer = new Promise(resolve => this.waiting.set(id, resolve));
+		const id = ++this.sent, answer = new Promise(resolve =>
+			this.waiting.set(id, resolve));
+		const message = JSON.stringify({ id, method, params, sessionId: this.session });
 
-		this.child.stdio[3].write(`${JSON.stringify({ id, method, params, sessionId: this.session })}\0`);
+		this.child.stdio[3].write(`${message}\0`);
 		const { result, error } = await answer;
 
 		if (error)
@@ -57,8 +59,10 @@ class Browser {
 
 	async start(width, height) {
 		const { targetId } = await this.send('Target.createTarget', { url: 'about:blank' });
+		const target = await this.send('Target.attachToTarget',
+			{ targetId, flatten: true });
 
-		this.session = (await this.send('Target.attachToTarget', { targetId, flatten: true })).sessionId;
+		this.session = target.sessionId;
 		for (const domain of ['Page', 'Network', 'Runtime', 'Log'])
 			await this.send(`${domain}.enable`);
 		await this.send('Emulation.setDeviceMetricsOverride',
@@ -88,10 +92,11 @@ class Browser {
 	}
 
 	async open(file) {
-		const loaded = new Promise(resolve => this.waiting.set('Page.loadEventFired', resolve));
+		const loaded = new Promise(resolve =>
+			this.waiting.set('Page.loadEventFired', resolve));
 
 		this.events = [];
-		await this.send('Page.navigate', { url: pathToFileURL(fs.realpathSync(file)).href });
+		await this.send('Page.navigate', { url: pathToFileURL(fs.realpathSync(file)) });
 		await loaded;
 		await this.settle();
 	}

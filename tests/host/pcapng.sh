@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
 #
 # --format pcapng, as tshark reads it.
 # shellcheck disable=SC2016

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2154
 #
 # --format fio and cmdrec-replay, on regular files. tests/guest/replay.sh has the block devices.
 

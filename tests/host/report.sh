@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
 #
 # --format html, in Chromium. report.js works the page, and holds it against the JSON.
 export TZ=UTC

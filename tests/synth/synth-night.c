@@ -71,8 +71,9 @@ static void add_oddities(uint64_t t)
 
 	synth_cdb(s, st0, t += SEC, "11 01 00 00 02 00");
 	synth_cdb(s, sdc, t += 2 * MS, "12 01 80 00 40 00")->bytes = 64;
-	synth_cdb(s, sdc, t += 2 * MS,
-		  "7f 00 00 00 00 00 00 18 00 09 00 00 00 00 00 00 00 00 12 34 00 00 00 00 00 00 00 00 00 00 00 08");
+	synth_cdb(
+		s, sdc, t += 2 * MS,
+		"7f 00 00 00 00 00 00 18 00 09 00 00 00 00 00 00 00 00 12 34 00 00 00 00 00 00 00 00 00 00 00 08");
 	strcpy(synth_io(s, sdc, CMDREC_OP_READ, t += 2 * MS, MS, 1ULL << 60, 8)->comm,
 	       "</script><b>\xc3");
 	synth_taskfile(s, sdb, t += 2 * MS, "ec/00:01:00:00:00/00:00:00:00:00/40");
@@ -81,8 +82,9 @@ static void add_oddities(uint64_t t)
 	/* Descriptor sense data, cut within its third descriptor. */
 	rec = synth_cdb(s, sdc, t += 2 * MS, "1a 00 3f 00 04 00");
 	rec->outcome = CMDREC_ERROR;
-	synth_sense(rec, synth_detail(s, rec),
-		    "72 05 24 00 00 00 00 30 00 0a 80 00 00 00 00 00 00 00 00 00 01 0a 00 00 00 00 00 00 00 00 00 00 80 16 00 00 00 00 00 00 00 00 00 00");
+	synth_sense(
+		rec, synth_detail(s, rec),
+		"72 05 24 00 00 00 00 30 00 0a 80 00 00 00 00 00 00 00 00 00 01 0a 00 00 00 00 00 00 00 00 00 00 80 16 00 00 00 00 00 00 00 00 00 00");
 
 	/* Sense whose detail was not kept, and a command whose issue was not seen. */
 	rec = synth_cdb(s, sdc, t += 2 * MS, "00 00 00 00 00 00");
@@ -159,7 +161,8 @@ int main(int argc, char **argv)
 	add_timeout(START + 10 * SEC);
 	add_errors(START + 20 * SEC);
 	synth_ring(s, CMDREC_RING_TABLE, 0);
-	synth_io(s, sdb, CMDREC_OP_WRITE, START + 35 * SEC, 0, 22222, 8)->seq |= CMDREC_SLOT_TASKFILE;
+	synth_io(s, sdb, CMDREC_OP_WRITE, START + 35 * SEC, 0, 22222, 8)->seq |=
+		CMDREC_SLOT_TASKFILE;
 	synth_save(s, argv[1]);
 	synth_destroy(s);
 	return 0;
