@@ -158,6 +158,14 @@ void cmdrec_attempt_finish(struct cmdrec_attempt *a)
 		cmdrec_slot_release(a->hold.slot, a->hold.state, CMDREC_SLOT_IDLE);
 }
 
+/* While a slot is rewritten it reads as in flight, so one that is up to date is left alone. */
+static bool is_parked(const struct cmdrec_attempt *a)
+{
+	return cmdrec_phase(a->hold.state) > CMDREC_SLOT_ISSUED &&
+	       !memcmp(&a->hold.slot->cell, &a->cell, sizeof(a->cell)) &&
+	       !memcmp(cmdrec_slot_detail(a->hold.slot), &a->detail_cell, sizeof(a->detail_cell));
+}
+
 /* Puts it back to wait in the ENDED or RETRYING phase. Without a slot, its fate goes unseen. */
 void cmdrec_attempt_park(struct cmdrec_attempt *a, u32 phase)
 {
@@ -169,11 +177,13 @@ void cmdrec_attempt_park(struct cmdrec_attempt *a, u32 phase)
 		return;
 	}
 	cmdrec_judge(&a->rec, &a->detail, false);
-	if (cmdrec_holds_command(state))
-		cmdrec_slot_set_phase(slot, state, CMDREC_SLOT_ISSUED);
-	slot->dev = a->dev;
-	cmdrec_cell_fill(&slot->cell, &a->cell);
-	cmdrec_cell_fill(cmdrec_slot_detail(slot), &a->detail_cell);
+	if (!is_parked(a)) {
+		if (cmdrec_holds_command(state))
+			cmdrec_slot_set_phase(slot, state, CMDREC_SLOT_ISSUED);
+		slot->dev = a->dev;
+		cmdrec_cell_fill(&slot->cell, &a->cell);
+		cmdrec_cell_fill(cmdrec_slot_detail(slot), &a->detail_cell);
+	}
 	count_phase(state, phase);
 	cmdrec_slot_release(slot, state, phase | (state & CMDREC_SLOT_TASKFILE));
 }

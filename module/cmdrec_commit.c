@@ -24,7 +24,8 @@ bool cmdrec_in_incident(const struct cmdrec_device *dev, u64 time_ns)
 	return continues(incident_state(dev), time_ns);
 }
 
-static u32 join_incident(struct cmdrec_device *dev, u64 begin_ns, u64 end_ns)
+/* Makes a span of trouble part of the latest incident, or begins the next. Returns its number. */
+u32 cmdrec_join_incident(struct cmdrec_device *dev, u64 begin_ns, u64 end_ns)
 {
 	union cmdrec_incident_state old = incident_state(dev), new;
 
@@ -50,8 +51,12 @@ void cmdrec_forget_incidents(struct cmdrec_device *dev)
 /* Recovery's own commands are kept with an open incident, but neither begin nor prolong one. */
 static u32 incident_of(struct cmdrec_device *dev, const struct cmdrec_record *rec, u64 cause_ns)
 {
+	/* It was waiting in its slot when history was cleared, and must not become the first. */
+	if (cmdrec_end_ns(rec) < READ_ONCE(cmdrec_root.info.cleared_ns) ||
+	    cmdrec_end_ns(rec) < READ_ONCE(dev->info.cleared_ns))
+		return 0;
 	if (rec->flags & CMDREC_F_BAD)
-		return join_incident(dev, cause_ns ?: rec->time_ns, cmdrec_end_ns(rec));
+		return cmdrec_join_incident(dev, cause_ns ?: rec->time_ns, cmdrec_end_ns(rec));
 	if (rec->flags & CMDREC_F_RECOVERY && cmdrec_in_incident(dev, rec->time_ns))
 		return incident_state(dev).number;
 	return 0;

@@ -80,6 +80,7 @@ static __always_inline bool cmdrec_commit_fast(struct cmdrec_device *dev, union 
 }
 
 bool cmdrec_in_incident(const struct cmdrec_device *dev, u64 time_ns);
+u32 cmdrec_join_incident(struct cmdrec_device *dev, u64 begin_ns, u64 end_ns);
 void cmdrec_commit(struct cmdrec_device *dev, union cmdrec_cell *cell, union cmdrec_cell *detail,
 		   u64 cause_ns);
 void cmdrec_file_early(struct cmdrec_device *dev, struct cmdrec_store *store, bool last_pass);

@@ -127,7 +127,7 @@ void cmdrec_scsi_result(struct cmdrec_attempt *a, struct scsi_cmnd *cmd)
 {
 	a->rec.scsi.status = get_status_byte(cmd);
 	a->rec.scsi.host = get_host_byte(cmd);
-	if (cmd->result)
+	if (a->rec.scsi.status == SAM_STAT_CHECK_CONDITION)
 		cmdrec_scsi_take_sense(&a->rec, &a->detail, cmd->sense_buffer);
 	a->rec.outcome = cmdrec_scsi_outcome(&a->rec, scsi_host_in_recovery(cmd->device->host));
 	if (a->rec.outcome == CMDREC_ERROR && !a->rec.scsi.host) {

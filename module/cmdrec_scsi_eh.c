@@ -26,20 +26,37 @@ enum {
 	ON_STATE
 };
 
+/* The handler sends its commands in the failed one's structure, whose own slot is in use. */
+static const void *borrowed_key(const struct scsi_cmnd *cmd)
+{
+	return &cmd->eh_entry;
+}
+
+static void blame(struct cmdrec_attempt *step, struct scsi_cmnd *cmd)
+{
+	union cmdrec_cell cause;
+
+	if (cmdrec_table_peek(scsi_cmd_to_rq(cmd), &cause))
+		cmdrec_event_blame(step, &cause.rec);
+	if (!cmdrec_table_peek(borrowed_key(cmd), &cause))
+		return;
+	/* It is the handler's own command that has timed out now, in the same incident. */
+	cmdrec_join_incident(step->dev, step->cause_ns ?: cause.rec.time_ns, step->rec.time_ns);
+	cmdrec_event_blame(step, &cause.rec);
+}
+
 static int step_begins(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	struct scsi_cmnd *cmd = cmdrec_argument(regs, 0);
 	u16 type = cmdrec_kprobe_event(call);
 	struct cmdrec_attempt step;
-	union cmdrec_cell cause;
 
 	/* Some drivers call their own handlers, without a command. */
 	if (!cmd || !cmd->device)
 		return 1;
 
 	cmdrec_event_prepare(&step, cmdrec_scsi_device(cmd->device), type, true);
-	if (cmdrec_table_peek(scsi_cmd_to_rq(cmd), &cause))
-		cmdrec_event_blame(&step, &cause.rec);
+	blame(&step, cmd);
 	cmdrec_call_of(call)->value = (type == CMDREC_EV_BUS_RESET ||
 				       type == CMDREC_EV_HOST_RESET) &&
 				      !cmd->device->host->hostt->skip_settle_delay;
@@ -87,12 +104,6 @@ int cmdrec_scsi_targets(struct request_queue *q, struct cmdrec_target *targets)
 		count++;
 	}
 	return count;
-}
-
-/* The handler sends its commands in the failed one's structure, whose own slot is in use. */
-static const void *borrowed_key(const struct scsi_cmnd *cmd)
-{
-	return &cmd->eh_entry;
 }
 
 static int prepare_begins(struct kretprobe_instance *call, struct pt_regs *regs)

@@ -8,9 +8,9 @@
  * once, so a key is never inserted twice.
  *
  * A slot's state has its phase, the OWNED bit and a generation. Whoever sets OWNED by cmpxchg may
- * write the slot and its key. Nobody waits for it: of two racing closers, one records the command
- * and the other finds nothing. Each release starts a new generation, so a cmpxchg from a state
- * read before the key was checked fails if the slot has changed hands since.
+ * write the slot and its key. Nobody waits for it: of two that race for a slot, one gets it and the
+ * other finds nothing. Each release starts a new generation, so a cmpxchg from a state read before
+ * the key was checked fails if the slot has changed hands since.
  *
  * Readers copy a slot between two looks at its state, and ignore OWNED. To allow that, an owner
  * changes nothing in the ENDED and RETRYING phases, and in the ISSUED phase only what describes

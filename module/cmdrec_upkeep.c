@@ -85,14 +85,21 @@ static struct cmdrec_store *try_store(u32 shards, u32 depth, enum worth most)
 	return cmdrec_store_create(shards, depth);
 }
 
+static bool has_media(const struct cmdrec_device *dev)
+{
+	return dev->info.kind == CMDREC_DEV_SCSI || dev->info.kind == CMDREC_DEV_NVME_NAMESPACE;
+}
+
 /* Shards spare CPUs each other's cache lines, but are not worth a large share of the budget. */
 static u32 shards_for(const struct cmdrec_device *dev, u32 depth)
 {
 	size_t share = (size_t)cmdrec_root.info.device_mb * SZ_1M / 16;
 	u32 shards = 1;
 
-	if (dev->queue && dev->queue->nr_hw_queues > 1)
-		shards = min_t(u32, roundup_pow_of_two(num_present_cpus()), CMDREC_SHARDS_MAX);
+	/* An adapter with one queue may still interrupt every CPU. */
+	if (has_media(dev))
+		shards = dev->queue && dev->queue->nr_hw_queues > 1 ? CMDREC_SHARDS_MAX : 2;
+	shards = min_t(u32, shards, roundup_pow_of_two(num_present_cpus()));
 	while (shards > 1 && cmdrec_store_bytes(shards, depth) > share)
 		shards /= 2;
 	return shards;
@@ -109,9 +116,7 @@ static void set_flags(struct cmdrec_device *dev, u16 clear, u16 set)
 
 static void attach_store(struct cmdrec_device *dev)
 {
-	bool has_media = dev->info.kind == CMDREC_DEV_SCSI ||
-			 dev->info.kind == CMDREC_DEV_NVME_NAMESPACE;
-	u32 depth = min(cmdrec_root.info.device_depth, has_media ? U32_MAX : 256);
+	u32 depth = min(cmdrec_root.info.device_depth, has_media(dev) ? U32_MAX : 256);
 	struct cmdrec_store *store = try_store(shards_for(dev, depth), depth, HEALTHY);
 
 	if (!store) {
@@ -129,6 +134,7 @@ static void attach_store(struct cmdrec_device *dev)
 	/* Pairs with the address dependency in cmdrec_store_of(). */
 	smp_store_release(&dev->store, store);
 	dev->filing = true;
+	dev->changed = ++cmdrec_devices_changed;
 }
 
 /* A scan makes a device for every address that it tries. */
@@ -179,7 +185,7 @@ static void refresh(struct cmdrec_device *dev, bool tick)
 	bool stale = READ_ONCE(dev->stale);
 
 	if (stale || (tick && (dev->recheck || resized))) {
-		smp_store_mb(dev->stale, false); /* a later cmdrec_device_touch() must find it so */
+		WRITE_ONCE(dev->stale, false);
 		dev->recheck = !cmdrec_identify(dev) || stale;
 	}
 	if (!may_be_phantom(dev))
