@@ -12,6 +12,8 @@
 #define NVME_DSM       0x09
 #define DSM_DEALLOCATE 0x04
 
+#define NVME_ABORT_REQUESTED 0x007
+
 #define R CMDREC_OP_READ
 #define W CMDREC_OP_WRITE
 #define F CMDREC_OP_FLUSH
@@ -256,6 +258,16 @@ static void judge_in_flight(const struct cmdrec_capture *cap, struct cmdrec_item
 	item->bad = item->slow || rec->flags & CMDREC_F_TIMED_OUT;
 }
 
+/* A drive may answer that it has not aborted a command, and then do so. */
+static bool victim_was_aborted(const struct cmdrec_capture *cap, const struct cmdrec_item *item)
+{
+	ssize_t victim = cmdrec_is_nvme_abort(item->rec) ? cmdrec_find(cap, item->cause) : -1;
+
+	return victim >= 0 && cmdrec_has_status(cap->entries[victim].rec) &&
+	       (cmdrec_nvme_status(cap->entries[victim].rec) & CMDREC_NVME_STATUS_CODE) ==
+		       NVME_ABORT_REQUESTED;
+}
+
 void cmdrec_decode(const struct cmdrec_capture *cap, size_t index, struct cmdrec_item *item)
 {
 	const struct cmdrec_record *rec = cap->entries[index].rec;
@@ -279,6 +291,7 @@ void cmdrec_decode(const struct cmdrec_capture *cap, size_t index, struct cmdrec
 	item->has_failing_lba = false;
 	item->failing_lba = 0;
 	apply_note(item, rec->seq ? cmdrec_note_at(cap, rec->seq) : &no_note);
+	item->aborted_later = item->cause.time_ns && victim_was_aborted(cap, item);
 	clean_comm(item->comm, rec);
 	if (rec->flags & CMDREC_F_TASK_INFERRED)
 		item->inferred |= CMDREC_INFERRED_TASK;

@@ -43,8 +43,9 @@ struct cmdrec_item {
 	/* Commands only. */
 	struct cmdrec_id retry_of;
 	enum cmdrec_op op;
-	int opcode;	   /* the ATA one for CMDREC_KIND_ATA; -1 for CMDREC_KIND_REQUEST */
-	const char *about; /* the ATA command in a pass-through, a log page...; or NULL */
+	int opcode;	    /* the ATA one for CMDREC_KIND_ATA; -1 for CMDREC_KIND_REQUEST */
+	const char *about;  /* the ATA command in a pass-through, a log page...; or NULL */
+	bool aborted_later; /* an NVMe Abort whose victim ended as aborted, whatever its result */
 	bool has_extent;
 	struct cmdrec_extent extent;
 	bool has_failing_lba;

@@ -19,7 +19,6 @@ struct link {
 struct memory {
 	uint64_t key, end_ns;
 	struct cmdrec_id id;
-	uint32_t device;
 };
 
 /* Of fixed size, because a stream never ends. When it is full, the oldest is forgotten. */
@@ -105,7 +104,7 @@ static void remember(struct memory *table, uint64_t key, const struct cmdrec_rec
 	for (size_t i = 1; i < MEMORY_WAYS; i++)
 		if (way(table, key, i)->id.time_ns < oldest->id.time_ns)
 			oldest = way(table, key, i);
-	*oldest = (struct memory){ key, cmdrec_end_ns(rec), id_of(rec), rec->device };
+	*oldest = (struct memory){ key, cmdrec_end_ns(rec), id_of(rec) };
 	if (rec->outcome == CMDREC_IN_FLIGHT)
 		oldest->end_ns = CMDREC_NEVER;
 }
@@ -161,8 +160,7 @@ static void link_failover(struct cmdrec_capture *cap, const struct cmdrec_record
 	for (size_t i = 0; i < MEMORY_WAYS; i++) {
 		struct memory *failed = way(cap->priv->recent->failovers, key, i);
 
-		if (failed->id.time_ns && failed->key == key && failed->device != rec->device &&
-		    failed->end_ns <= rec->time_ns &&
+		if (failed->id.time_ns && failed->key == key && failed->end_ns <= rec->time_ns &&
 		    rec->time_ns - failed->end_ns <= DEDUCTION_NS &&
 		    (!first || failed->end_ns < first->end_ns))
 			first = failed;
@@ -175,7 +173,7 @@ static void link_failover(struct cmdrec_capture *cap, const struct cmdrec_record
 	first->id.time_ns = 0;
 }
 
-/* Multipath makes a new request for the other path, so the kernel has no link to give. */
+/* Multipath makes a new request, on any path that is up, so the kernel has no link to give. */
 static void link_failovers(struct cmdrec_capture *cap)
 {
 	struct cmdrec_recent *recent = recent_of(cap);
@@ -258,6 +256,9 @@ static void link_ata_disk(struct cmdrec_capture *cap, struct cmdrec_vector *disk
 	}
 	if (low == disks->count || list[low].address != key.address ||
 	    list[low].first_ns - rec->time_ns > DEDUCTION_NS)
+		return;
+	/* A port also has no SCSI device while it parks its drive, on its own way out. */
+	if (port->info.removed_ns && port->info.removed_ns < list[low].first_ns)
 		return;
 	note = cmdrec_note(cap, rec);
 	if (note) {

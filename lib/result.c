@@ -102,7 +102,10 @@ static void add_nvme(struct words *words, const struct cmdrec_item *item)
 		    cmdrec_nvme_status_name(status, rec->nvme.opcode,
 					    rec->kind == CMDREC_KIND_NVME_ADMIN, buf));
 	else if (cmdrec_is_nvme_abort(rec) && cmdrec_nvme_result(item, &result))
-		add(words, ", ", result & ABORT_MISSED ? "aborted nothing" : "aborted the command");
+		add(words, ", ",
+		    !(result & ABORT_MISSED) ? "aborted the command" :
+		    item->aborted_later	     ? "aborted the command later" :
+					       "aborted nothing");
 }
 
 static void add_status(struct words *words, const struct cmdrec_item *item)

@@ -10,8 +10,8 @@
 bool cmdrec_has_filters(const struct cmdrec_options *opts)
 {
 	return opts->errors || opts->bad || opts->in_flight || opts->has_slower ||
-	       opts->ops.count || opts->comms.count || opts->lba.given || opts->sector.given || opts->tag.given ||
-	       opts->pid.given;
+	       opts->ops.count || opts->comms.count || opts->lba.given || opts->sector.given ||
+	       opts->tag.given || opts->pid.given;
 }
 
 static bool is_error(const struct cmdrec_item *item)
