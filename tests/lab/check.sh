@@ -54,3 +54,31 @@ run_crash() {
 	printf '%s\n' "${@:2}" exit | CRASH_EXTENSIONS=$BUILD \
 		timeout 600 "${crash[@]}" -s --no_crashrc --no_scroll "$dir/vmlinux" "$1"
 }
+
+# assert_settled CAPTURE: nothing is left in flight or in the table, and nothing was lost.
+assert_settled() {
+	assert_query 'nothing is left in flight' 0 "$1" 'map(select(.outcome == "in-flight")) | length'
+	assert_match 'the table is empty' '^in flight 0$' "$(<"$OUT/$1.status")"
+	assert_query 'nothing was lost' '[]' "$1" losses
+}
+
+# assert_first_failure CAPTURE FILTER [OPTION]...: triage names the entry that FILTER picks.
+assert_first_failure() {
+	local expected
+
+	expected=$(query "$1" "$2 | .id // error(\"no such entry\")" "${@:3}")
+	assert_eq 'triage names the first failure' "$expected" \
+		"$(dump "$1" --triage --format json | jq -r .first_failure.id)"
+}
+
+# assert_chain CAPTURE [OPTION]...: the selected commands are the attempts of one request.
+assert_chain() {
+	assert_query 'each retry links to the attempt before it' true "$1" \
+		'commands | length > 1 and map(.retry_of) == [null] + map(.id)[:-1]
+		 and map(.retried) == (.[1:] | map(true)) + [false]' "${@:2}"
+}
+
+# count REGEX FILE: how many of its lines match.
+count() {
+	grep -cE -- "$1" "$2" || (($? == 1))
+}

@@ -6,6 +6,7 @@
 #   TYPE	scsi (virtio-scsi), sata, nvme, uas, cdrom (SATA, empty)
 #   serial=	default: the type in capitals and its index, as in SCSI0, SATA1, NVME0
 #   bad=	the 512-byte sector that fails every read
+#   throttle=	bytes written a second; one large write then holds up all that follow
 #   size=	default 64M; the disk starts as zeros
 #   multipath=	nvme: no turns native multipath off, for every controller in the guest
 #
@@ -14,12 +15,12 @@
 declare -A device_count=()
 sata_ports=0
 
-# add_drive ID SIZE BAD_SECTOR
+# add_drive ID SIZE BAD_SECTOR THROTTLE
 add_drive() {
 	local image=$JOB/$1.img drive=if=none,id=$1,driver=raw,cache=unsafe,discard=unmap
 
 	truncate -s "$2" "$image"
-	drive+=,rerror=report,werror=report
+	drive+=,rerror=report,werror=report${4:+,throttling.bps-write=$4}
 	if [[ $3 ]]; then
 		drive+=,file.driver=blkdebug,file.image.filename=$image
 		drive+=,file.inject-error.0.event=read_aio,file.inject-error.0.iotype=read
@@ -32,17 +33,17 @@ add_drive() {
 
 add_device() {
 	local type=$1 index=${device_count[$1]:-0} word extra=
-	local id=$type$index serial=${type^^}$index size=64M bad='' multipath=yes
+	local id=$type$index serial=${type^^}$index size=64M bad='' throttle='' multipath=yes
 
 	device_count[$type]=$((index + 1))
 	for word in "${@:2}"; do
 		case $word in
-		serial=* | size=* | bad=* | multipath=*) local "$word" ;;
+		serial=* | size=* | bad=* | throttle=* | multipath=*) local "$word" ;;
 		*) extra+=,$word ;;
 		esac
 	done
 
-	[[ $type == cdrom ]] || add_drive "$id" "$size" "$bad"
+	[[ $type == cdrom ]] || add_drive "$id" "$size" "$bad" "$throttle"
 	local disk=drive=$id,serial=$serial$extra
 
 	case $type in

@@ -82,6 +82,17 @@ scsi_debug_disks() {
 	done
 }
 
+# load_scsi_debug_disks COUNT [OPTION=VALUE]...: prints the names of that many, on one line.
+load_scsi_debug_disks() {
+	load_scsi_debug "${@:2}" >/dev/null
+	wait_for has_scsi_debug_disks "$1"
+	scsi_debug_disks | paste -sd ' '
+}
+
+has_scsi_debug_disks() {
+	(($(scsi_debug_disks | wc -l) == $1))
+}
+
 # scsi_debug_set OPTION=VALUE...: changes them while it is loaded.
 scsi_debug_set() {
 	local option
@@ -155,4 +166,51 @@ panic_now() {
 	dmesg >"$OUT/dmesg"
 	echo "0 $SECONDS panic" >"$OUT/status"
 	echo c >/proc/sysrq-trigger
+}
+
+# load_cmdrec [PARAMETER=VALUE]...: an overloaded host must not make commands slow, and so bad.
+load_cmdrec() {
+	modprobe cmdrec slow_ms=600000 "$@"
+}
+
+# set_timeout DISK SECONDS: for a SCSI disk's commands, and for those that recovery sends it.
+set_timeout() {
+	echo "$2" | tee "/sys/block/$1/device/"{timeout,eh_timeout} >/dev/null
+}
+
+# hang DISK COMMAND...: starts a program whose first command scsi_debug never answers. Sets $hung.
+hang() {
+	scsi_debug_set opts=4 every_nth=1
+	"${@:2}" &
+	hung=$!
+	wait_for has_outstanding "$1"
+	# From here on, the driver logs its aborts and resets.
+	scsi_debug_set every_nth=0 opts=0x2000
+}
+
+# Unlike in_flight, this counts pass-through commands, and only once the driver has them.
+has_outstanding() {
+	grep -qs 'state=in_flight' "/sys/kernel/debug/block/$1/"hctx*/busy && sleep 0.2
+}
+
+# inject DISK RULE...: scsi_debug's error injection, from Linux 6.7.
+inject() {
+	local device rule
+
+	device=$(readlink "/sys/block/$1/device")
+	for rule in "${@:2}"; do
+		echo "$rule" >"/sys/kernel/debug/scsi_debug/${device##*/}/error"
+	done
+}
+
+# read_many DISK COUNT [FIO_OPTION]...: that many direct 4 KiB reads on every CPU.
+read_many() {
+	fio --name=reads --filename="/dev/$1" --direct=1 --rw=randread --norandommap --size=1M \
+		--io_size=$(($2 * 4))k --numjobs="$(nproc)" --cpus_allowed="0-$(($(nproc) - 1))" \
+		--cpus_allowed_policy=split --output=/dev/null "${@:3}"
+}
+
+# settled: whether cmdrec holds no attempt, and no step of recovery.
+settled() {
+	grep -q '^in flight 0$' /proc/cmdrec/status
 }

@@ -14,6 +14,8 @@ make_kernel() {
 	mkdir "$source"
 	apt_extract linux-source-6.12 '*/linux-source-6.12.tar.xz' | xz -dc -T0 |
 		tar -x -C "$source" --strip-components 1
+	# Only TCP uses this file, and without TCP it does not link.
+	sed -i 's/ request_sock.o / /' "$source/net/core/Makefile"
 
 	make -s -C "$source" KCONFIG_ALLCONFIG="$fragment" allnoconfig
 	missing=$(grep '^CONFIG' "$fragment" | grep -vxFf "$source/.config") || true
