@@ -117,7 +117,8 @@ static bool note_bad(struct cmdrec_triage *triage, const struct cmdrec_item *ite
 	first = candidate(incident, item);
 	if (*first < 0)
 		*first = (ssize_t)index;
-	if (incident->first_failed_request < 0 && !is_recovery(item) && item->rec->error)
+	if (incident->first_failed_request < 0 && !is_recovery(item) && item->rec->error &&
+	    !(item->rec->flags & CMDREC_F_MANAGEMENT))
 		incident->first_failed_request = (ssize_t)index;
 	incident->number = MAX(incident->number, item->incident);
 	incident->end_ns = MAX(incident->end_ns, end_of(item));

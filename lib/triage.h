@@ -31,7 +31,7 @@ struct cmdrec_incident {
 	uint32_t number; /* 0 if the module has not numbered it yet */
 	uint64_t begin_ns, end_ns;
 	ssize_t first;		      /* the first failure */
-	ssize_t first_failed_request; /* the first attempt that carries an errno */
+	ssize_t first_failed_request; /* the first I/O attempt that carries an errno */
 	bool own_failure;	      /* it did more than suffer another's recovery */
 	bool partial; /* older than the device's complete history: counts are lower bounds */
 	struct cmdrec_tally tally;

@@ -9,7 +9,7 @@
 
 #define LEAD_UP	      64	      /* as many as the module keeps for an incident */
 #define MANAGEMENT_NS 30000000000ULL  /* one that ended longer ago is not "just before" */
-#define RETRY_NS      600000000000ULL /* how far to look for a retry that has no link */
+#define FAILOVER_NS   600000000000ULL /* as long as NVMe waits for a path to return */
 
 static bool is_poll(const struct cmdrec_item *item)
 {
@@ -105,24 +105,44 @@ static void find_meanwhile(struct cmdrec_failure *failure, const struct cmdrec_c
 	}
 }
 
-static ssize_t next_attempt(const struct cmdrec_capture *cap, const struct cmdrec_item *attempt,
-			    size_t index)
+static bool is_same_io(const struct cmdrec_item *a, const struct cmdrec_item *b)
 {
-	const struct cmdrec_detail *detail = attempt->detail;
-	uint64_t until_ns = attempt->time_ns + attempt->latency_ns + RETRY_NS;
-	struct cmdrec_item item;
+	return a->op == b->op && a->extent.lba == b->extent.lba &&
+	       a->extent.blocks == b->extent.blocks &&
+	       (a->device == b->device ||
+		(*a->device->wwid && !strcmp(a->device->wwid, b->device->wwid)));
+}
 
-	if (detail && detail->next_ns)
-		return cmdrec_find(cap, (struct cmdrec_id){ detail->next_ns, detail->next_cpu });
-	if (!(attempt->rec->flags & CMDREC_F_FAILOVER))
+/* Multipath makes a new request, so all there is to go by is the disk and the range. */
+static ssize_t find_repeat(const struct cmdrec_capture *cap, const struct cmdrec_item *failed,
+			   size_t index, uint64_t within_ns, struct cmdrec_item *repeat)
+{
+	uint64_t end_ns = failed->time_ns + failed->latency_ns;
+
+	if (failed->op == CMDREC_OP_OTHER)
 		return -1;
-	while (++index < cap->count && cap->entries[index].time_ns < until_ns) {
-		cmdrec_decode(cap, index, &item);
-		if (!item.is_event && item.retry_of.time_ns == attempt->rec->time_ns &&
-		    item.retry_of.cpu == attempt->rec->cpu)
+	while (++index < cap->count && cap->entries[index].time_ns < end_ns + within_ns) {
+		cmdrec_decode(cap, index, repeat);
+		if (!repeat->is_event && repeat->time_ns >= end_ns && is_same_io(failed, repeat))
 			return (ssize_t)index;
 	}
 	return -1;
+}
+
+/* The attempt after failure->last, which is at @index. */
+static ssize_t next_attempt(struct cmdrec_failure *failure, const struct cmdrec_capture *cap,
+			    ssize_t index)
+{
+	const struct cmdrec_detail *detail = failure->last.detail;
+	struct cmdrec_item repeat;
+
+	if (detail && detail->next_ns)
+		return cmdrec_find(cap, (struct cmdrec_id){ detail->next_ns, detail->next_cpu });
+	if (!(failure->last.rec->flags & CMDREC_F_FAILOVER))
+		return -1;
+	index = find_repeat(cap, &failure->last, index, FAILOVER_NS, &repeat);
+	failure->chain_inferred |= index >= 0;
+	return index;
 }
 
 static enum cmdrec_fate fate_of(const struct cmdrec_item *last, unsigned int retries)
@@ -140,46 +160,27 @@ static enum cmdrec_fate fate_of(const struct cmdrec_item *last, unsigned int ret
 	return CMDREC_FATE_UNKNOWN;
 }
 
-/* dm-multipath makes a new request, so all there is to go by is the disk and the range. */
-static const struct cmdrec_device *find_other_path(const struct cmdrec_capture *cap,
-						   const struct cmdrec_item *failed, size_t index)
-{
-	uint64_t end_ns = failed->time_ns + failed->latency_ns;
-	struct cmdrec_item item;
-
-	if (!*failed->device->wwid || !failed->has_extent)
-		return NULL;
-	while (++index < cap->count &&
-	       cap->entries[index].time_ns < end_ns + CMDREC_INCIDENT_GAP_NS) {
-		cmdrec_decode(cap, index, &item);
-		if (!item.is_event && item.time_ns >= end_ns && item.outcome == CMDREC_OK &&
-		    item.op == failed->op && item.extent.lba == failed->extent.lba &&
-		    item.extent.blocks == failed->extent.blocks &&
-		    strcmp(item.device->path, failed->device->path) != 0 &&
-		    !strcmp(item.device->wwid, failed->device->wwid))
-			return item.device;
-	}
-	return NULL;
-}
-
 static void follow_retries(struct cmdrec_failure *failure, const struct cmdrec_capture *cap,
 			   ssize_t index)
 {
+	struct cmdrec_item repeat;
+
 	for (;;) {
 		ssize_t next;
 
 		cmdrec_decode(cap, index, &failure->last);
-		if (failure->retries && failure->last.inferred & CMDREC_INFERRED_RETRY_OF)
-			failure->chain_inferred = true;
-		next = next_attempt(cap, &failure->last, index);
+		next = next_attempt(failure, cap, index);
 		if (next <= index)
 			break;
 		index = next;
 		failure->retries++;
 	}
 	failure->fate = fate_of(&failure->last, failure->retries);
-	if (failure->fate == CMDREC_FATE_FAILED)
-		failure->other_path = find_other_path(cap, &failure->last, index);
+	if (failure->fate == CMDREC_FATE_FAILED &&
+	    find_repeat(cap, &failure->last, index, CMDREC_INCIDENT_GAP_NS, &repeat) >= 0 &&
+	    repeat.outcome == CMDREC_OK &&
+	    strcmp(repeat.device->path, failure->last.device->path) != 0)
+		failure->other_path = repeat.device;
 }
 
 void cmdrec_failure_examine(struct cmdrec_failure *failure, const struct cmdrec_capture *cap,

@@ -234,7 +234,7 @@ static void test_paths(void)
 	read_at(sdb, T + SEC, MS);
 	synth_nvme(s, "nvme0n1", 0);
 	synth_nvme(s, "nvme1n1", 1);
-	step(synth_nvme_controller(s, 0), CMDREC_EV_CONTROLLER_RESET, T + SEC, CMDREC_OK);
+	step(synth_nvme_controller(s, 0), CMDREC_EV_CONTROLLER_RESET, T + 2 * SEC, CMDREC_OK);
 	triage("two paths and a controller reset", "--triage");
 	says("then succeeded on sdb, another path (inferred)");
 	says("HEALTHY        sdb, nvme1n1");
