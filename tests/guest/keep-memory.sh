@@ -26,5 +26,6 @@ check() {
 
 	kib=$(awk '/^memory/ { print $2 }' ring.status)
 	assert_range 'at most 16 MiB' 8000 16384 "$kib"
-	assert_eq 'which is what the kernel has allocated to it' "$(<vmalloc)" "$kib"
+	# The descriptors are large enough for vmalloc to put its own list of their pages there too.
+	assert_eq 'which is what the kernel has allocated to it' "$(<vmalloc)" $((kib + 8))
 }
