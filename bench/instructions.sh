@@ -11,9 +11,10 @@ COUNT=9000 # within the default depth, so that every one can be looked for
 measure() {
 	local each
 
-	reads "$2" 0 $WARM_UP >/dev/null
-	# The guest skips idle time, and this lets everything deferred finish.
+	# The guest skips idle time. Meanwhile, deferred work gives a device its rings.
+	reads "$2" 0 5 >/dev/null
 	sleep 2
+	reads "$2" 0 $WARM_UP >/dev/null
 	each=$(reads "$2" $WARM_UP $COUNT)
 	figure "instructions.$KERNEL.$2.$1" "$each"
 }
