@@ -162,8 +162,8 @@ END {
 	      "Commands, devices|Capture|CPU time|Growth|Must reach|Memory / capture|Must reach")
 	scaling_row("1,000,000, 8", "commands.1")
 	scaling_row("10,000,000, 8", "commands.10", "commands.1")
-	scaling_row("200,000, 200", "devices.1")
-	scaling_row("2,000,000, 2,000", "devices.10", "devices.1")
+	scaling_row("1,000,000, 200", "devices.1")
+	scaling_row("10,000,000, 2,000", "devices.10", "devices.1")
 	flush()
 	exit missed > 0
 }
