@@ -90,7 +90,7 @@ function idle_row(label, rig, tracer) {
 }
 
 function bytes_row(label, rig,    ours, theirs) {
-	if (!measured(rig ".ftrace"))
+	if (!(("bytes." rig ".ftrace") in figure))
 		return
 	ours = figure["bytes." rig ".cmdrec"] + 0
 	theirs = figure["bytes." rig ".ftrace"] + 0
