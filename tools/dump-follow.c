@@ -237,9 +237,6 @@ static enum cmdrec_status follow(struct follower *f, int fd, struct cmdrec_error
 	if (f->missed)
 		warnx("missed %" PRIu64 " records, which were overwritten before they were read",
 		      f->missed);
-	/* A stream has no end of its own, so "| head" is one way to give it one. */
-	if (cmdrec_flush(&f->output.out) == -EPIPE)
-		f->output.out.error = 0;
 	return status;
 }
 

@@ -71,7 +71,7 @@ guest() {
 	follow_late_disk
 
 	# No command comes to make it write: it has to notice by itself that the reader has left.
-	cmdrec-dump -f --format json | head -n 1 >/dev/null
+	{ cmdrec-dump -f --format json 2>/tmp/pipe.err || echo $? >/tmp/pipe.out; } | head -n 1 >/dev/null
 	rmmod cmdrec
 	cp /tmp/*.out /tmp/*.err "$OUT"
 }
@@ -100,6 +100,7 @@ check() {
 		$(($(followed slow command length) + missed))
 	assert_match "the total is on standard error" "missed $missed records" "$(<"$OUT/slow.err")"
 
+	assert_eq "a closed pipe is a failed write" 1 "$(<"$OUT/pipe.out")"
 	assert_match "an absent device is waited for" 'waiting for a device' "$(<"$OUT/context.err")"
 	assert_eq "-B and -A reach across batches" '[808,816,4656,824]' \
 		"$(followed context command 'map(.lba)')"
