@@ -72,6 +72,8 @@ static void put_devices(const struct cmdrec_triage *triage, uint64_t origin_ns, 
 		put_string(out, "path", device->path);
 		put_string(out, "model", device->model);
 		put_string(out, "serial", device->serial);
+		if (device->info.flags & CMDREC_DEV_PHANTOM)
+			cmdrec_puts(out, "\"phantom\":true,");
 		put_time(out, "since", device->complete_ns, origin_ns);
 		cmdrec_puts(out, "}");
 	}

@@ -4,7 +4,8 @@
 'use strict';
 
 /**
- * @typedef {{name: string, path: string, model: string, serial: string, since: number}} Device
+ * @typedef {{name: string, path: string, model: string, serial: string, since: number,
+ *	phantom?: boolean}} Device
  * @typedef {object} Facts
  * @property {string} release
  * @property {string} taken

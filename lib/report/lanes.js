@@ -9,10 +9,11 @@ class Lanes extends Plot {
 		this.search = /** @type {HTMLInputElement} */ (byId('search'));
 		this.pager = new Pager('lane-pager', LANES_PER_PAGE, () => this.turn());
 		const troubled = [...facts.failures, ...derived.bad].map(row => rows.device[row]);
-		const busiest = [...derived.total.keys()].filter(device => derived.total[device])
+		const busiest = [...derived.total.keys()]
+			.filter(device => derived.total[device] && !facts.devices[device].phantom)
 			.sort((a, b) => derived.total[b] - derived.total[a]);
 
-		/** No lane for an empty ATA port, which has only the reset that probed it. */
+		/** No lane for an empty ATA port or SCSI address, which was only probed. */
 		this.all = [...new Set([...troubled, ...busiest])];
 		this.found = this.all;
 		/** For each device, the top of its lane, or NaN if it is on another page. */

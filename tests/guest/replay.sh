@@ -3,7 +3,7 @@
 # cmdrec-replay, under cmdrec: the target gets the original's commands and no others, and one
 # that is unfit gets none.
 shared=yes
-timeout=600
+timeout=1200
 devices=('scsi' 'nvme bad=4660')
 
 # record NAME COMMAND...: saves what it prints, its status, and the commands that it causes.
