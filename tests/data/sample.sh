@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2034
 #
 # The scenario behind `make samples`: all three protocols, a failure on each, a timeout and a hung
 # read, saved as a capture and as a vmcore. A released version's samples are never made again.

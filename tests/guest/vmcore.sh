@@ -163,18 +163,18 @@ check_cut() {
 
 	for format in raw compressed flattened; do
 		size=$(stat -c %s vmcore.$format)
-		head -c $((size - 5000)) vmcore.$format >cut
-		assert_status "a cut $format dump is damaged" 3 dump ./cut --format bin -o cut.bin
+		head -c $((size - 5000)) vmcore.$format >short
+		assert_status "a cut $format dump is damaged" 3 dump ./short --format bin -o cut.bin
 		assert_match "and says so" 'is cut' "$stderr"
 		history cut >cut.history 2>/dev/null || true
 		assert_eq "it invents nothing" '' "$(comm -13 <(sort raw.history) <(sort cut.history))"
 		assert_range "and gives what it holds" 1 '' "$(wc -l <cut.history)"
 
-		truncate -s 2000000 cut
-		assert_status "its first 2 MB are refused" 1 dump ./cut
+		truncate -s 2000000 short
+		assert_status "its first 2 MB are refused" 1 dump ./short
 		assert_match "as cut" 'is cut' "$stderr"
 	done
-	rm cut
+	rm short
 }
 
 # poke_root OFFSET VALUE: overwrites a 64-bit word of the root in the file "edited".

@@ -12,17 +12,20 @@
 #define DEPTH	1025
 #define WRITTEN 1500
 
+#define ON_A_PAGE __attribute__((aligned(CMDREC_PAGE)))
+
 static struct {
-	_Alignas(CMDREC_PAGE) struct cmdrec_root root;
-	_Alignas(CMDREC_PAGE) __u64 cpu_rings[2];
+	struct cmdrec_root root ON_A_PAGE;
+	uint64_t cpu_rings[2] ON_A_PAGE;
 	struct cmdrec_ring cpu_ring;
 	union cmdrec_cell now[2], history[2][4], bad[4], details[8];
-	_Alignas(CMDREC_PAGE) struct cmdrec_slot_head slots[8];
+	struct cmdrec_slot_head slots[8] ON_A_PAGE;
 	struct cmdrec_store store;
 	struct cmdrec_shard shards[2];
-	_Alignas(CMDREC_PAGE) struct cmdrec_descriptor devices[4];
-	_Alignas(CMDREC_PAGE) union cmdrec_cell cells[DEPTH];
-	_Alignas(CMDREC_PAGE) char end;
+	struct cmdrec_descriptor devices[4] ON_A_PAGE;
+	union cmdrec_cell cells[DEPTH] ON_A_PAGE;
+
+	char end ON_A_PAGE;
 } mem;
 
 static const void *missing; /* a page that the dump lacks */
@@ -211,7 +214,8 @@ static void test_missing(void)
 
 static void refused(const char *words)
 {
-	tap_ok(walk() == CMDREC_FAILED && strstr(err.text, words), "refused: %s", words);
+	tap_ok(walk() == CMDREC_FAILED && strstr(err.text, words), "the root is rejected: %s",
+	       words);
 	build();
 }
 

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2016,SC2034
 #
 # One round of `make soak-panic`: a panic at a random moment, whose NMI stops the other CPU
 # wherever it is. Reader N reads its disk from the start, N sectors at a time, so that a record
