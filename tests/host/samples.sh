@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2154
+#
+# A capture and a vmcore from each release still read as they did. Keys may be added, and prose
+# reworded.
+
+# The lines of $1 that the same line of $2 does not include.
+changed() {
+	jq -cn --slurpfile old "$1" --slurpfile new "$2" '[$old, $new] | transpose[] |
+		map(del(.result_text)) |
+		select(.[0] == null or .[1] != .[1] + .[0])'
+}
+
+for archive in "$ROOT"/tests/data/*.tar.xz; do
+	tar -xf "$archive"
+	for file in capture vmcore; do
+		assert "the $file of ${archive##*/} reads" dump ./$file --format json -o now.json
+		assert_eq "as it did" '' "$(changed $file.json now.json)"
+	done
+done
+
+# refused NAME REGEX COMMAND
+refused() {
+	assert_status "$1 is refused" 1 bash -c "$3"
+	assert_match "by name" "$2" "$stderr"
+}
+
+assert "a vmcore reads from standard input if that is a file" cmdrec-dump <vmcore
+refused "a vmcore on a pipe" 'uncompressed file, given .* by name' 'cat vmcore | cmdrec-dump'
+refused "a gzipped one" 'uncompressed file' 'gzip <vmcore >bad && cmdrec-dump bad'
+refused "a program" 'ELF program .* not a vmcore' 'cmdrec-dump /bin/sh'
+refused "half a header" 'cut within its headers' 'head -c 40 vmcore >bad && cmdrec-dump bad'
+
+cp vmcore bad
+printf '\0\377' | dd of=bad bs=1 seek=40 conv=notrunc status=none # e_shoff
+refused "a header that libkdumpfile trips on" 'damaged' 'cmdrec-dump bad'
+
+# flatten FILE: in two pieces, the second first.
+flatten() {
+	perl -0777 -ne 'print pack "a16 Q> Q> x4064", "makedumpfile", 1, 1;
+		print pack "Q> Q>/a*", 9000, substr $_, 9000;
+		print pack "Q> Q>/a*", 0, substr $_, 0, 9000;
+		print pack "q> q>", -1, -1' "$1"
+}
+
+flatten vmcore >flat
+mkdir tmp
+assert "a flattened dump reads the same" cmp <(dump ./vmcore) <(TMPDIR=tmp dump ./flat)
+assert "and leaves no file" rmdir tmp
+refused "one with nowhere to go" 'set TMPDIR' 'TMPDIR=tmp cmdrec-dump flat'
+
+# At every cut the status tells, and each command that is still shown is as it was.
+finished='commands[] | select(.outcome == "ok") | [.id, .raw, .latency_ns, .pid, .comm]'
+query ./vmcore "$finished" | sort >whole
+size=$(stat -c %s vmcore) statuses=''
+for ((cut = 1; cut < size; cut = cut * 3 + 2000)); do
+	head -c $((size - cut)) vmcore >bad
+	dump ./bad -o /dev/null 2>/dev/null && status=0 || status=$?
+	statuses+=$status
+	query ./bad "$finished" 2>/dev/null || true
+done >parts
+assert_match "a cut vmcore exits with 3, or with 1" '^[13]+$' "$statuses"
+assert_eq "and shows no command torn" '' "$(sort -u parts | comm -13 whole -)"
