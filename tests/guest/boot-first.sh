@@ -61,6 +61,6 @@ check() {
 	assert_query 'and nothing is bad' '[]' ring 'map(select(.bad or .incident))'
 	assert_status '--check finds nothing' 0 dump ring --check
 	assert_match 'status is in debugfs too' '^cmdrec .*: recording' "$(<debugfs.status)"
-	assert_match '"none" is an answer too' '[Nn]o(ne| command).* in flight' "$(dump ring --in-flight)"
+	assert_match '"none" is an answer too' '^# none' "$(dump ring --in-flight)"
 	assert_settled ring
 }

@@ -9,7 +9,8 @@ guest() {
 	local stormy other printk
 
 	load_cmdrec depth=1024
-	read -r stormy other < <(load_scsi_debug_disks 2 max_luns=2 delay=0 opts=2)
+	read -r stormy other < <(load_scsi_debug_disks 2 max_luns=2 delay=0 opts=2 \
+		medium_error_count=10001)
 	printf '%s %s\n' STORMY "$stormy" OTHER "$other" >"$OUT/disks"
 
 	read_sectors "$other" 100
@@ -19,9 +20,9 @@ guest() {
 
 	printk=$(</proc/sys/kernel/printk)
 	echo 1 >/proc/sys/kernel/printk
-	fio --name=storm --filename="/dev/$stormy" --direct=1 --rw=read --bs=512 --size=512 \
-		--offset=$((4660 * 512)) --loops=10000 --continue_on_error=read --ignore_error=61 \
-		--output=/dev/null
+	cp /bin/dd /tmp/storm
+	/tmp/storm if="/dev/$stormy" of=/dev/null iflag=direct conv=noerror,sync skip=4661 \
+		count=10000 2>/dev/null
 	echo "$printk" >/proc/sys/kernel/printk
 	capture ring
 }

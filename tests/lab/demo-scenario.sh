@@ -15,6 +15,7 @@ work() {
 guest() {
 	local serial sector
 
+	hostname demo
 	modprobe cmdrec
 	load_drivers
 	for serial in DEMO-SCSI DEMO-SATA DEMO-NVME; do
