@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2034
 #
 # The instructions of a read under each of $TRACERS, and the bytes that it is recorded in.
 . "$ROOT/bench/rig.sh"

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
 #
 # Records the same commands with cmdrec and with ftrace, for the host to print.
 . "$ROOT/bench/rig.sh"

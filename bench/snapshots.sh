@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2034
 #
 # The longest that a read takes while its only CPU is kept busy by a reader of cmdrec's files.
 # The reads have priority and arrive at any point of a snapshot, so they would wait for whatever

@@ -62,6 +62,7 @@ static __always_inline bool cmdrec_is_recorded(const struct request_queue *q)
 {
 	unsigned int id = q->id;
 
+	/* The pointer is not followed, so it need not be whole. */
 	return likely(id < cmdrec_devices.queue_ids) && data_race(cmdrec_devices.by_queue[id]);
 }
 

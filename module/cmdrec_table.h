@@ -113,6 +113,12 @@ struct cmdrec_hold {
 
 struct cmdrec_hold cmdrec_table_search(const void *key, bool insert);
 
+static __always_inline bool cmdrec_key_differs(const void *const *place, const void *key)
+{
+	/* Not READ_ONCE(), which costs an instruction. cmdrec_table_try() allows a torn look. */
+	return data_race(*place) != key;
+}
+
 /*
  * Takes the slot of @key if it has one, and those bits of its state that are in @mask are @bits.
  * Neither look at the key has to be whole: the first only keeps this CPU off the cache line of
@@ -126,18 +132,18 @@ static __always_inline bool cmdrec_table_try(const void *key, u32 mask, u32 bits
 	struct cmdrec_slot *slot;
 	u32 state;
 
-	if (unlikely(data_race(keys[place]) != key)) {
+	if (unlikely(cmdrec_key_differs(&keys[place], key))) {
 		int left = CMDREC_WINDOW;
 
 		do {
 			if (!--left)
 				return false;
 			place = cmdrec_next_place(place);
-		} while (data_race(keys[place]) != key);
+		} while (cmdrec_key_differs(&keys[place], key));
 	}
 	slot = &cmdrec_table.slots[place];
 	state = cmdrec_slot_state(slot);
-	if (unlikely(data_race(keys[place]) != key ||
+	if (unlikely(cmdrec_key_differs(&keys[place], key) ||
 		     (state & (mask | CMDREC_SLOT_OWNED)) != bits ||
 		     !try_cmpxchg(&slot->state, &state, state + CMDREC_SLOT_OWNED)))
 		return false;
