@@ -95,12 +95,21 @@ static bool is_routine(const struct ata_port *ap)
 			     ATA_PFLAG_PM_PENDING | ATA_PFLAG_SUSPENDED | ATA_PFLAG_RESUMING);
 }
 
+/* The port's lock is held, which keeps .sdev; but libsas leaves it dangling when it is deleted. */
+static struct cmdrec_device *addressee_of(struct ata_queued_cmd *qc)
+{
+	if (qc->ap->flags & ATA_FLAG_SAS_HOST)
+		return subject_of(qc->ap);
+	if (ata_dev_enabled(qc->dev) && qc->dev->sdev)
+		return cmdrec_scsi_device(qc->dev->sdev);
+	return port_of(qc->ap);
+}
+
 static void issue_internal(struct ata_queued_cmd *qc)
 {
 	struct ata_device *ata = qc->dev;
-	/* The port's lock is held, which keeps .sdev. */
-	bool is_known = ata_dev_enabled(ata) && ata->sdev;
-	struct cmdrec_device *dev = is_known ? cmdrec_scsi_device(ata->sdev) : port_of(qc->ap);
+	struct cmdrec_device *dev = addressee_of(qc);
+	bool is_known = dev->info.kind == CMDREC_DEV_SCSI;
 	struct cmdrec_hold hold = cmdrec_issue(qc, dev);
 	bool is_packet = ata_is_atapi(qc->tf.protocol);
 	struct cmdrec_record *rec;

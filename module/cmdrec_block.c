@@ -24,6 +24,13 @@ static notrace void on_submit(void *data, struct request *rq)
 		note_submitter(rq);
 }
 
+/* dm-multipath frees a clone that the driver refused, so this one is not that one's retry. */
+static void on_remap(void *data, struct request *rq, dev_t from_device, sector_t from_sector)
+{
+	if (!CMDREC_SEES_EVERY_SUBMIT && cmdrec_is_recorded(rq->q))
+		cmdrec_submit(rq, CMDREC_F_TASK_INFERRED, true);
+}
+
 /* The request is freed without being issued, so its submitter must not pass to its next use. */
 static void on_merge(void *data, struct request *rq)
 {
@@ -176,7 +183,8 @@ static void catch_up(struct cmdrec_attempt *a, struct request *rq, bool requeue,
 {
 	if (cmdrec_attempt_was_out(a))
 		end_unanswered(a, rq, requeue, error);
-	else if (cmdrec_phase(a->hold.state) == CMDREC_SLOT_ENDED && !cmdrec_is_nvme(&a->rec))
+	else if (cmdrec_phase(a->hold.state) == CMDREC_SLOT_ENDED &&
+		 (a->rec.kind == CMDREC_KIND_SCSI || a->rec.kind == CMDREC_KIND_ATA))
 		cmdrec_scsi_late_sense(a, rq);
 }
 
@@ -276,6 +284,7 @@ struct cmdrec_hook cmdrec_block_hooks[] = {
 	CMDREC_TRACEPOINT(block_rq_complete, on_complete, CLOSE, "the ends of requests"),
 	CMDREC_TRACEPOINT(block_rq_requeue, on_requeue, CLOSE, "requeues"),
 	CMDREC_TRACEPOINT(block_rq_merge, on_merge, CLOSE, "merges"),
+	CMDREC_TRACEPOINT(block_rq_remap, on_remap, SUBMIT, "dm-multipath's clones"),
 	CMDREC_TRACEPOINT(CMDREC_SUBMIT_TRACEPOINT, on_submit, SUBMIT, "submitters"),
 	{}
 };

@@ -29,6 +29,7 @@ struct cmdrec_device {
 	bool filing;	    /* the early ring needs its last pass */
 	bool gone;	    /* removed, though no queue shows it */
 	bool watched;	    /* its driver's recovery handlers have their kprobes */
+	bool activating;    /* an NVMe controller has just announced new firmware */
 } __aligned(64);
 
 /* Fields that are written with their neighbours, in one store. The record's layout is frozen. */

@@ -15,6 +15,21 @@
 /* sysfs_emit() insists on a page. Under cmdrec_devices_lock. */
 static char page[PAGE_SIZE] __aligned(PAGE_SIZE);
 
+/* The queue of a namespace that is never added is never drained either. */
+static bool will_be_drained(const struct cmdrec_device *dev)
+{
+	const struct gendisk *disk;
+	bool added;
+
+	if (dev->info.kind != CMDREC_DEV_NVME_NAMESPACE)
+		return true;
+	rcu_read_lock();
+	disk = READ_ONCE(dev->queue->disk);
+	added = disk && test_bit(GD_ADDED, &disk->state);
+	rcu_read_unlock();
+	return added;
+}
+
 /*
  * Enters the queue as a request would. A driver drains its queue before it frees the device, so
  * until cmdrec_leave() the device, its host and their modules stay. Do not allocate meanwhile:
@@ -22,7 +37,7 @@ static char page[PAGE_SIZE] __aligned(PAGE_SIZE);
  */
 bool cmdrec_enter(struct cmdrec_device *dev)
 {
-	return dev->state == CMDREC_DEVICE_LIVE && dev->queue &&
+	return dev->state == CMDREC_DEVICE_LIVE && dev->queue && will_be_drained(dev) &&
 	       percpu_ref_tryget_live(&dev->queue->q_usage_counter);
 }
 
@@ -169,8 +184,8 @@ static void read_nvme(struct cmdrec_device *dev, struct cmdrec_device_info *info
 
 	if (ctrl)
 		read_nvme_controller(ctrl, info);
-	/* A namespace's disk, once added, is not released before its queue has drained. */
-	if (disk && test_bit(GD_ADDED, &disk->state)) {
+	/* A namespace's disk is not released before its queue has drained. */
+	if (disk) {
 		learn(info->wwid, show(disk_to_dev(disk), "wwid"));
 		if (kstrtou64(show(disk_to_dev(disk), "nsid"), 10, &info->lun))
 			info->lun = 0;

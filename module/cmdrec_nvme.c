@@ -147,7 +147,10 @@ static void take_result(struct cmdrec_attempt *a, struct request *rq,
 
 	set_status(rec, status);
 	if (rq->rq_flags & RQF_TIMED_OUT)
-		rec->flags |= CMDREC_F_TIMED_OUT | (answered ? CMDREC_F_POLLED : 0);
+		rec->flags |= CMDREC_F_TIMED_OUT;
+	/* A reset reaps real completions too, before it cancels the rest. */
+	if (rq->rq_flags & RQF_TIMED_OUT && answered && !(request->flags & CMDREC_NVME_GIVEN_UP))
+		rec->flags |= CMDREC_F_POLLED;
 	rec->outcome = cmdrec_nvme_outcome(rec, overdue);
 
 	/* The result is stale if the controller did not answer. */
@@ -251,11 +254,15 @@ static struct cmdrec_device *device_of_ctrl(const void *ctrl)
 
 static void on_async_event(void *data, void *ctrl, u32 result)
 {
+	struct cmdrec_device *dev = device_of_ctrl(ctrl) ?: &cmdrec_nobody;
+	u8 type = result & 0x7, subtype = result >> 8;
 	struct cmdrec_attempt event;
-	u8 type = result & 0x7;
+
+	WRITE_ONCE(dev->activating,
+		   type == NVME_AER_NOTICE && subtype == NVME_AER_NOTICE_FW_ACT_STARTING);
 
 	/* The other types tell of namespaces and paths that have changed. */
-	cmdrec_event_prepare(&event, device_of_ctrl(ctrl) ?: &cmdrec_nobody, CMDREC_EV_ASYNC,
+	cmdrec_event_prepare(&event, dev, CMDREC_EV_ASYNC,
 			     type == NVME_AER_ERROR || type == NVME_AER_SMART);
 	cmdrec_event_disown(&event);
 	event.rec.event.arg[0] = result;
@@ -289,6 +296,11 @@ static void begin_reset(void *ctrl)
 	/* Some kernels bring a controller up with a reset, before it has had any command. */
 	if (!dev)
 		return;
+	/* The driver borrows this state to wait for new firmware, and resets nothing. */
+	if (READ_ONCE(dev->activating)) {
+		WRITE_ONCE(dev->activating, false);
+		return;
+	}
 	cmdrec_event_prepare(&step, dev, CMDREC_EV_CONTROLLER_RESET,
 			     pm_suspend_target_state == PM_SUSPEND_ON);
 	cmdrec_step_begin(&step, ctrl);

@@ -19,6 +19,9 @@ struct cmdrec_nvme_request {
 	void *rest[2]; /* one of these is the controller */
 };
 
+/* In .flags: the driver has given up on it. */
+#define CMDREC_NVME_GIVEN_UP 0x01
+
 /* The values of enum nvme_ctrl_state that begin and end a reset. */
 enum {
 	CMDREC_NVME_LIVE = 1,

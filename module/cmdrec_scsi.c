@@ -130,6 +130,10 @@ void cmdrec_scsi_result(struct cmdrec_attempt *a, struct scsi_cmnd *cmd)
 	if (a->rec.scsi.status == SAM_STAT_CHECK_CONDITION)
 		cmdrec_scsi_take_sense(&a->rec, &a->detail, cmd->sense_buffer);
 	a->rec.outcome = cmdrec_scsi_outcome(&a->rec, scsi_host_in_recovery(cmd->device->host));
+	/* How some kernels' libata hands back a command that was still waiting for its turn. */
+	if (a->rec.scsi.host == DID_SOFT_ERROR && READ_ONCE(a->dev->owner) &&
+	    !(a->hold.state & CMDREC_SLOT_TASKFILE))
+		a->rec.outcome = CMDREC_REQUEUED;
 	if (a->rec.outcome == CMDREC_ERROR && !a->rec.scsi.host) {
 		a->detail.has_result = true;
 		a->detail.result = scsi_get_resid(cmd);
@@ -196,7 +200,7 @@ static notrace void on_done(void *data, struct scsi_cmnd *cmd)
 		complete_command(cmd, slot);
 }
 
-/* The driver was busy. On SATA, that is how a flush waits for the queued commands. */
+/* The driver was busy. On SATA, that is routine while a flush waits for the queued commands. */
 static void on_refused(void *data, struct scsi_cmnd *cmd, int reason)
 {
 	struct cmdrec_attempt a;

@@ -167,7 +167,8 @@ static int borrowed_restored(struct kretprobe_instance *call, struct pt_regs *re
 	struct scsi_cmnd *cmd = cmdrec_argument(regs, 0);
 	struct cmdrec_attempt a;
 
-	if (!cmdrec_attempt_take(&a, borrowed_key(cmd)))
+	/* usb-storage borrows the handler's command in turn, to fetch its sense. */
+	if (current != cmd->device->host->ehandler || !cmdrec_attempt_take(&a, borrowed_key(cmd)))
 		return 1;
 	a.rec.flags |= CMDREC_F_NO_STATUS;
 	a.rec.outcome = cmd->device->host->eh_action ? CMDREC_REQUEUED : CMDREC_TIMEOUT;
