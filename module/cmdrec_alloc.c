@@ -14,17 +14,20 @@ static void account(enum cmdrec_pool pool, s64 bytes)
 	atomic64_add(bytes, cmdrec_atomic(&cmdrec_root.info.memory_bytes));
 }
 
+/* Fails rather than kill a process, or wait in reclaim for the very disk that is in trouble. */
+static void *alloc_gently(size_t size)
+{
+	unsigned int scope = memalloc_noio_save();
+	void *memory = __vmalloc(size, GFP_KERNEL | __GFP_ZERO | __GFP_NORETRY | __GFP_NOWARN);
+
+	memalloc_noio_restore(scope);
+	return memory;
+}
+
+/* With a @node, for a CPU that is coming online, it insists as the rest of the kernel does. */
 void *cmdrec_alloc(enum cmdrec_pool pool, size_t size, int node)
 {
-	/* Reclaim must not wait for the very disk that is in trouble. */
-	unsigned int scope = memalloc_noio_save();
-	void *memory;
-
-	if (node == NUMA_NO_NODE)
-		memory = __vmalloc(size, GFP_KERNEL | __GFP_ZERO | __GFP_NORETRY | __GFP_NOWARN);
-	else
-		memory = vzalloc_node(size, node);
-	memalloc_noio_restore(scope);
+	void *memory = node == NUMA_NO_NODE ? alloc_gently(size) : vzalloc_node(size, node);
 
 	if (memory)
 		account(pool, PAGE_ALIGN(size));

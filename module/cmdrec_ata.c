@@ -225,8 +225,7 @@ static bool find_cause(struct ata_port *ap, struct cmdrec_record *cause)
 	int tag;
 
 	cause->time_ns = 0;
-	ata_qc_for_each_raw(ap, qc, tag)
-	{
+	ata_qc_for_each_raw(ap, qc, tag) {
 		struct scsi_cmnd *cmd = READ_ONCE(qc->scsicmd);
 
 		if (!(qc->flags & ATA_QCFLAG_ACTIVE) || !cmd ||

@@ -22,8 +22,7 @@ static atomic_t last_id;
 
 struct cmdrec_device *cmdrec_next_device(unsigned int index)
 {
-	for_each_set_bit_from(index, cmdrec_devices.used, cmdrec_root.info.max_devices)
-	{
+	for_each_set_bit_from(index, cmdrec_devices.used, cmdrec_root.info.max_devices) {
 		struct cmdrec_device *dev = &cmdrec_devices.all[index];
 
 		/* Pairs with the release in cmdrec_device_claim(). */
@@ -37,8 +36,7 @@ static struct cmdrec_device *take_free(void)
 {
 	unsigned int index;
 
-	for_each_clear_bit(index, cmdrec_devices.used, cmdrec_root.info.max_devices)
-	{
+	for_each_clear_bit(index, cmdrec_devices.used, cmdrec_root.info.max_devices) {
 		/* Pairs with the clear_bit_unlock() in cmdrec_device_free(). */
 		if (!test_and_set_bit_lock(index, cmdrec_devices.used))
 			return &cmdrec_devices.all[index];

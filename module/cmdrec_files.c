@@ -15,35 +15,36 @@ static int status_open(struct inode *inode, struct file *file)
 	return single_open(file, cmdrec_status_show, NULL);
 }
 
-static const struct cmdrec_file {
-	const char *name;
-	struct file_operations ops;
-} files[] = {
-	{ "ring",
-	  { .owner = THIS_MODULE,
-	    .open = cmdrec_ring_open,
-	    .read = cmdrec_reader_read,
-	    .release = cmdrec_reader_release } },
-	{ "brief",
-	  { .owner = THIS_MODULE,
-	    .open = cmdrec_brief_open,
-	    .read = cmdrec_reader_read,
-	    .release = cmdrec_reader_release } },
-	{ "stream",
-	  { .owner = THIS_MODULE,
-	    .open = cmdrec_stream_open,
-	    .read = cmdrec_reader_read,
-	    .poll = cmdrec_stream_poll,
-	    .release = cmdrec_stream_release } },
-	{ "status",
-	  { .owner = THIS_MODULE,
-	    .open = status_open,
-	    .read = seq_read,
-	    .llseek = seq_lseek,
-	    .release = single_release } },
+static const struct file_operations ring_ops = {
+	.owner = THIS_MODULE,
+	.open = cmdrec_ring_open,
+	.read = cmdrec_reader_read,
+	.release = cmdrec_reader_release,
 };
 
-static struct proc_ops proc_ops[ARRAY_SIZE(files)];
+static const struct file_operations brief_ops = {
+	.owner = THIS_MODULE,
+	.open = cmdrec_brief_open,
+	.read = cmdrec_reader_read,
+	.release = cmdrec_reader_release,
+};
+
+static const struct file_operations stream_ops = {
+	.owner = THIS_MODULE,
+	.open = cmdrec_stream_open,
+	.read = cmdrec_reader_read,
+	.poll = cmdrec_stream_poll,
+	.release = cmdrec_stream_release,
+};
+
+static const struct file_operations status_ops = {
+	.owner = THIS_MODULE,
+	.open = status_open,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.release = single_release,
+};
+
 static struct proc_dir_entry *proc_dir;
 static struct dentry *debugfs_dir;
 
@@ -71,34 +72,33 @@ static int proc_release(struct inode *inode, struct file *file)
 	return 0;
 }
 
-static bool add_to_procfs(void)
-{
-	proc_dir = proc_mkdir("cmdrec", NULL);
-	for (int i = 0; proc_dir && i < ARRAY_SIZE(files); i++) {
-		const struct file_operations *ops = &files[i].ops;
-
-		proc_ops[i] = (struct proc_ops){
-			.proc_open = proc_open,
-			.proc_read = ops->read,
-			.proc_poll = ops->poll,
-			.proc_lseek = ops->llseek ?: noop_llseek,
-			.proc_release = proc_release,
-		};
-		if (!proc_create_data(files[i].name, 0400, proc_dir, &proc_ops[i], (void *)ops))
-			return false;
+#define PROC_OPS(read, lseek, poll)                                                 \
+	{                                                                           \
+		.proc_open = proc_open, .proc_read = (read), .proc_lseek = (lseek), \
+		.proc_poll = (poll), .proc_release = proc_release                   \
 	}
-	return proc_dir;
+
+static const struct proc_ops snapshot_proc_ops = PROC_OPS(cmdrec_reader_read, noop_llseek, NULL);
+static const struct proc_ops stream_proc_ops = PROC_OPS(cmdrec_reader_read, noop_llseek,
+							cmdrec_stream_poll);
+static const struct proc_ops status_proc_ops = PROC_OPS(seq_read, seq_lseek, NULL);
+
+static void add(const char *name, const struct file_operations *ops, const struct proc_ops *proc)
+{
+	debugfs_create_file(name, 0400, debugfs_dir, NULL, ops);
+	if (proc_dir)
+		proc_create_data(name, 0400, proc_dir, proc, (void *)ops);
 }
 
+/* Never fails: a file may be open by then, and a vmcore needs none. */
 int cmdrec_files_init(void)
 {
-	if (!add_to_procfs() && IS_ENABLED(CONFIG_PROC_FS)) {
-		proc_remove(proc_dir);
-		return -ENOMEM;
-	}
+	proc_dir = proc_mkdir("cmdrec", NULL);
 	debugfs_dir = debugfs_create_dir("cmdrec", NULL);
-	for (int i = 0; i < ARRAY_SIZE(files); i++)
-		debugfs_create_file(files[i].name, 0400, debugfs_dir, NULL, &files[i].ops);
+	add("ring", &ring_ops, &snapshot_proc_ops);
+	add("brief", &brief_ops, &snapshot_proc_ops);
+	add("stream", &stream_ops, &stream_proc_ops);
+	add("status", &status_ops, &status_proc_ops);
 	return 0;
 }
 

@@ -18,38 +18,51 @@ static const char *const outcome_names[] = {
 	[CMDREC_UNKNOWN] = "unknown",	[CMDREC_IN_FLIGHT] = "in flight",
 };
 
-static void print_command(const struct cmdrec_record *rec)
-{
-	if (cmdrec_is_nvme(rec))
-		pr_cont(" NVMe qid %u opcode %02x cdw10-12 %08x %08x %08x", (u32)rec->queue,
-			rec->nvme.opcode, rec->nvme.cdw[0], rec->nvme.cdw[1], rec->nvme.cdw[2]);
-	else if (rec->kind == CMDREC_KIND_EVENT)
-		pr_cont(" an abort or a reset");
-	else if (rec->kind == CMDREC_KIND_REQUEST)
-		pr_cont(" request for %llu+%u", rec->extent.lba, rec->extent.blocks);
-	else if (rec->cdb_len)
-		pr_cont(" CDB %*ph", rec->cdb_len, rec->cdb);
-	else
-		pr_cont(" taskfile %12ph", rec->ata.taskfile);
+/* Only the CPU that panics gets here. */
+static char line[256];
+static int length;
 
-	if (rec->comm[0])
-		pr_cont(" by %*pE[%u]%s", (int)strnlen(rec->comm, sizeof(rec->comm)), rec->comm,
-			rec->pid, rec->flags & CMDREC_F_TASK_INFERRED ? "?" : "");
+static __printf(1, 2) void add(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	length += vscnprintf(line + length, sizeof(line) - length, format, args);
+	va_end(args);
 }
 
-static void print_result(const struct cmdrec_record *rec)
+static void add_command(const struct cmdrec_record *rec)
 {
-	pr_cont(": %s", outcome_names[rec->outcome % CMDREC_OUTCOMES]);
+	if (cmdrec_is_nvme(rec))
+		add(" NVMe qid %u opcode %02x cdw10-12 %08x %08x %08x", (u32)rec->queue,
+		    rec->nvme.opcode, rec->nvme.cdw[0], rec->nvme.cdw[1], rec->nvme.cdw[2]);
+	else if (rec->kind == CMDREC_KIND_EVENT)
+		add(" an abort or a reset");
+	else if (rec->kind == CMDREC_KIND_REQUEST)
+		add(" request for %llu+%u", rec->extent.lba, rec->extent.blocks);
+	else if (rec->cdb_len)
+		add(" CDB %*ph", rec->cdb_len, rec->cdb);
+	else
+		add(" taskfile %12ph", rec->ata.taskfile);
+
+	if (rec->comm[0])
+		add(" by %*pE[%u]%s", (int)strnlen(rec->comm, sizeof(rec->comm)), rec->comm,
+		    rec->pid, rec->flags & CMDREC_F_TASK_INFERRED ? "?" : "");
+}
+
+static void add_result(const struct cmdrec_record *rec)
+{
+	add(": %s", outcome_names[rec->outcome % CMDREC_OUTCOMES]);
 	if (rec->kind == CMDREC_KIND_ATA && rec->ata.replied)
-		pr_cont(", ATA %02x/%02x", rec->ata.status, rec->ata.error);
+		add(", ATA %02x/%02x", rec->ata.status, rec->ata.error);
 	else if (rec->flags & CMDREC_F_SENSE)
-		pr_cont(", sense %02x/%02x/%02x", rec->scsi.key, rec->scsi.asc, rec->scsi.ascq);
+		add(", sense %02x/%02x/%02x", rec->scsi.key, rec->scsi.asc, rec->scsi.ascq);
 	else if (!(rec->flags & CMDREC_F_NO_STATUS) && cmdrec_is_nvme(rec))
-		pr_cont(", status %#x", cmdrec_nvme_status(rec));
+		add(", status %#x", cmdrec_nvme_status(rec));
 	else if (!(rec->flags & CMDREC_F_NO_STATUS))
-		pr_cont(", status %02x, host %02x", rec->scsi.status, rec->scsi.host);
+		add(", status %02x, host %02x", rec->scsi.status, rec->scsi.host);
 	if (rec->error)
-		pr_cont(", errno %u", rec->error);
+		add(", errno %u", rec->error);
 }
 
 static void print_line(const struct cmdrec_device *dev, const struct cmdrec_record *rec, bool out)
@@ -57,14 +70,15 @@ static void print_line(const struct cmdrec_device *dev, const struct cmdrec_reco
 	u64 age_ms = (u64)max_t(s64, cmdrec_now() - rec->time_ns, 0) / NSEC_PER_MSEC;
 	char label[CMDREC_LABEL_MAX];
 
-	pr_emerg("%s: %llu.%03llu s ago", cmdrec_device_label(dev, label), age_ms / MSEC_PER_SEC,
-		 age_ms % MSEC_PER_SEC);
-	print_command(rec);
+	length = 0;
+	add("%s: %llu.%03llu s ago", cmdrec_device_label(dev, label), age_ms / MSEC_PER_SEC,
+	    age_ms % MSEC_PER_SEC);
+	add_command(rec);
 	if (out)
-		pr_cont(": in flight");
+		add(": in flight");
 	else
-		print_result(rec);
-	pr_cont("\n");
+		add_result(rec);
+	pr_emerg("%s\n", line);
 }
 
 /* The oldest that was issued after @previous, which it replaces. Counts them all. */

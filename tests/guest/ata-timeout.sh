@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # After a SMART command, a dozen queued writes time out together, and libata resets the link.
+# shellcheck disable=SC2016
 kernels='6.1 6.12'
 shared=yes
 devices=(scsi sata nvme cdrom)

@@ -13,12 +13,13 @@ guest() {
 	modinfo -F depends cmdrec >"$OUT/depends"
 	capture waiting
 	load_drivers
-	for disk in $(cut -d' ' -f2 "$OUT/disks"); do
+	while read -r _ disk; do
 		smartctl -x "/dev/$disk" >/dev/null || (($? > 3))
 		cat "/sys/block/$disk/"{wwid,device/wwid} 2>/dev/null | sed -n 1p >"$OUT/$disk.wwid" || :
-	done
+	done <"$OUT/disks"
 	must_fail read_sectors sr0 0
 	capture ring
+	# shellcheck disable=SC2002
 	cat /sys/kernel/debug/cmdrec/ring | cmdrec-dump >"$OUT/debugfs.txt"
 	cat /sys/kernel/debug/cmdrec/status >"$OUT/debugfs.status"
 	cp /proc/sys/kernel/random/boot_id "$OUT"

@@ -10,12 +10,12 @@ guest() {
 
 	load_drivers
 	load_cmdrec
-	for disk in $(cut -d' ' -f2 "$OUT/disks"); do
+	while read -r _ disk; do
 		read_sectors "$disk" 1000
 		write_sectors "$disk" 2000 16
 		sync "/dev/$disk"
 		blkdiscard --force --offset 1M --length 2M "/dev/$disk" 2>/dev/null
-	done
+	done <"$OUT/disks"
 	capture ring
 }
 

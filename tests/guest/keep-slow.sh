@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # A read past slow_ms is an incident, unless that is 0. The histogram counts it either way.
+# shellcheck disable=SC2016
 shared=yes
 
 guest() {

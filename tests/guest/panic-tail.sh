@@ -22,10 +22,10 @@ guest() {
 }
 
 check() {
-	grep -a 'cmdrec: ' console | sed -n '/outstanding/,$p' >tail
-	assert_match 'how many are out' 'cmdrec: 31 commands outstanding' "$(<tail)"
+	grep -a 'cmdrec: ' console | sed -n '/outstanding/,$p' >lines
+	assert_match 'how many are out' 'cmdrec: 31 commands outstanding' "$(<lines)"
 	assert_match 'the oldest first' 'sda: .* s ago CDB 28 00 00 00 03 e8 00 00 08 00 by dd\[.*: in flight' \
-		"$(sed -n 2p tail)"
-	assert_match 'the latest failure' 'CDB 28 00 00 00 12 34 .*: error, sense 03/11/00, errno 61' "$(<tail)"
-	assert_eq 'a heading and 16, then a heading and one' 19 "$(wc -l <tail)"
+		"$(sed -n 2p lines)"
+	assert_match 'the latest failure' 'CDB 28 00 00 00 12 34 .*: error, sense 03/11/00, errno 61' "$(<lines)"
+	assert_eq 'a heading and 16, then a heading and one' 19 "$(wc -l <lines)"
 }

@@ -46,10 +46,10 @@ check() {
 			      | map(length, (map(.bytes) | add))' -d "$name"
 	done
 
-	traced | sort >traced
+	traced | sort >expected
 	query ring 'commands[] | select(.lba)
 		    | "\({ "28": 40, "2a": 42 }[.raw[:2]] // .opcode) \(.lba) \(.blocks)"' | sort >recorded
-	assert_same 'opcodes, LBAs and lengths are those that ftrace saw' traced recorded
+	assert_same 'opcodes, LBAs and lengths are those that ftrace saw' expected recorded
 	assert_query 'both CPUs issued commands' '[0,1]' ring 'commands | map(.cpu) | unique'
 	assert_query 'no id is used twice' true ring 'commands | length == (unique_by(.id) | length)'
 	assert_query 'the list is in time order' true ring 'commands | map(.issue_ns) | . == sort'

@@ -2,6 +2,7 @@
 #
 # After wrapping, each CPU holds its last `depth` commands, and the output says from when the
 # history is complete.
+# shellcheck disable=SC2016
 kernels='6.1 6.12'
 shared=yes
 

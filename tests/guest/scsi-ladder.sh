@@ -2,6 +2,7 @@
 #
 # A disk that never answers goes through every step of recovery, and then offline. A read is
 # then abandoned.
+# shellcheck disable=SC2016
 kernels='6.1 6.12'
 shared=yes
 timeout=600

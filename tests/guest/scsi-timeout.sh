@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # A read times out, is aborted and succeeds when retried. A pass-through is not retried.
+# shellcheck disable=SC2016
 kernels='6.1 6.12'
 shared=yes
 

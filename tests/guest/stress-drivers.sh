@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # Drivers come and go under cmdrec, with I/O and readers running. Nothing is left behind.
+# shellcheck disable=SC2016
 kernels='6.1 6.12'
 shared=yes
 devices=(scsi sata nvme cdrom)

@@ -2,6 +2,7 @@
 #
 # A full in-flight table, no free descriptor and no room for rings: every command is still there
 # once, and every loss is counted.
+# shellcheck disable=SC2016
 kernels='6.1 6.12'
 shared=yes
 

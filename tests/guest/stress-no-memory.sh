@@ -1,56 +1,50 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
-# Allocations fail at random while cmdrec loads, is read and meets devices. This needs the
-# kernel's fault injection.
-kernels=
-cannot='6.1 6.12'
-allow_log='vmalloc error|page allocation failure|Call Trace'
-timeout=900
+# Allocations fail for want of memory: a load is undone, a device gets a short history, a reader
+# gets an error, and nothing is killed.
+memory=1024
 
-# Lets fail-nth reach allocations of any kind.
-allow_failures() {
-	local dir
-
-	for dir in /sys/kernel/debug/fail{slab,_page_alloc}; do
-		echo N >"$dir/ignore-gfp-wait"
-		echo 0 >"$dir/verbose"
-	done
-	echo N >/sys/kernel/debug/fail_page_alloc/ignore-gfp-highmem
-	echo 0 >/sys/kernel/debug/fail_page_alloc/min-order
+# Takes all the memory but 64 MiB, in a form that cannot be reclaimed.
+hog() {
+	mount -t tmpfs -o size=100% hog /mnt
+	echo 1 >/proc/sys/vm/drop_caches
+	fallocate -l $(($(awk '/MemFree/ { print $2 }' /proc/meminfo) - 65536))K /mnt/hog
 }
 
-# nth N COMMAND...: runs it with its Nth allocation failing.
-nth() {
-	bash -c 'echo "$0" >/proc/self/fail-nth; exec "$@"' "$@"
+release() {
+	umount /mnt
 }
 
 guest() {
-	local disk n
+	local first second
 
-	disk=$(load_scsi_debug delay=0)
-	cp /run/cmdrec.ko /tmp
-	allow_failures
-	echo 1 >/proc/sys/kernel/printk
-	for ((n = 150; n < 2600; n += 90)); do
-		if nth $n insmod /tmp/cmdrec.ko depth=4096 2>/dev/null; then
-			read_sectors "$disk" 1000
-			capture "loaded-$n"
-			rmmod cmdrec
-		else
-			echo $n >>"$OUT/refused"
-		fi
-	done
+	first=$(load_scsi_debug delay=0 fake_rw=1)
+	hog
+	must_fail modprobe cmdrec slots=524288 2>"$OUT/refused"
+	grep -c cmdrec /proc/vmallocinfo >"$OUT/left" || :
+	release
 
-	load_cmdrec
-	for ((n = 20; n < 400; n += 12)); do
-		nth $n cat /proc/cmdrec/ring >/dev/null 2>>"$OUT/errors" || :
-	done
-	read_sectors "$disk" 1000
+	load_cmdrec device_depth=1000000
+	hog
+	read_sectors "$first" 1000
+	wait_for grep -q 'history shortened' /proc/cmdrec/status
+	release
+	scsi_debug_set add_host=1
+	second=$(wait_for disk_ready sdb)
+	read_sectors "$second" 2000
+	hog
+	must_fail cat /proc/cmdrec/ring >/dev/null 2>"$OUT/reader"
+	release
 	capture ring
 }
 
 check() {
-	assert_range 'some loads failed, and cleanly' 3 '' "$(wc -l <refused)"
-	assert_match 'some went on without the ring of a CPU' 'no memory for the ring of CPU' "$(<dmesg)"
-	assert_query 'and it still records' 1 ring 'commands | length' --lba 1000
+	assert_match 'the load is refused' 'Cannot allocate memory' "$(<refused)"
+	assert_eq 'and undone' 0 "$(<left)"
+	assert_eq 'status names the one device that went short' 'sda' \
+		"$(awk '/history shortened/ { print $1 }' ring.status)"
+	assert_match 'the reader is told' 'Cannot allocate memory' "$(<reader)"
+	assert_query 'both disks are recorded' '[1000,2000]' ring 'commands | map(.lba)' --comm dd
+	assert_no_match 'nothing was killed' 'Out of memory|oom-kill' "$(<dmesg)"
+	assert_settled ring
 }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # Suspend to RAM and resume. The resets that come with it are no incident.
+# shellcheck disable=SC2016
 kernels='6.1 6.12'
 devices=(sata nvme)
 panics=yes

@@ -182,6 +182,7 @@ set_timeout() {
 hang() {
 	scsi_debug_set opts=4 every_nth=1
 	"${@:2}" &
+	# shellcheck disable=SC2034
 	hung=$!
 	wait_for has_outstanding "$1"
 	# From here on, the driver logs its aborts and resets.
