@@ -46,6 +46,7 @@ guest() {
 }
 
 check() {
+	# shellcheck source=../lab/wireshark.sh
 	. "$LAB/wireshark.sh"
 	assert_wireshark ring
 	assert_eq 'a read failed in each protocol' 'ata nvme scsi' "$(packets ring '
