@@ -46,7 +46,7 @@ guest() {
 }
 
 check() {
-	# shellcheck source=../lab/wireshark.sh
+	# shellcheck source=tests/lab/wireshark.sh
 	. "$LAB/wireshark.sh"
 	assert_wireshark ring
 	assert_eq 'a read failed in each protocol' 'ata nvme scsi' "$(packets ring '
