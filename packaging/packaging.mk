@@ -103,11 +103,13 @@ check-install:
 	$(Q)$(MAKE) deb tools
 	$(Q)O=$(O) tests/install/run
 
-# The scenarios that `make check` runs on both of its kernels are the main ones.
+# The scenarios that `make check` runs on both of its kernels are the main ones. Debian 13's crash
+# cannot open this kernel's dumps.
 check-newest:
 	$(Q)scripts/deps check newest
 	$(Q)O=$(O) tests/run -k newest \
-		$(or $(T),$$(grep -lE '^kernels=.6\.1 6\.12' tests/guest/*.sh))
+		$(or $(T),$$(grep -lE '^kernels=.6\.1 6\.12' tests/guest/*.sh | \
+			xargs grep -L run_crash))
 
 check-arm64:
 	$(Q)scripts/deps check arm64
