@@ -11,7 +11,8 @@ struct saver {
 	const struct cmdrec_view *view;
 	struct cmdrec_ring_writer ring;
 	uint64_t position;
-	bool *wanted; /* by device index */
+	bool counting; /* nothing is written */
+	bool *wanted;  /* by device index */
 };
 
 static void save_info(const struct cmdrec_view *view, struct cmdrec_out *out)
@@ -66,7 +67,8 @@ static void save_cell(struct saver *saver, const void *from)
 
 	memcpy(&cell, from, sizeof(cell));
 	cell.rec.seq = cmdrec_seq(saver->position++);
-	cmdrec_write_cell(&saver->ring, &cell);
+	if (!saver->counting)
+		cmdrec_write_cell(&saver->ring, &cell);
 }
 
 static void save_anchors(struct saver *saver)
@@ -112,6 +114,16 @@ static void save_entry(struct saver *saver, const struct cmdrec_record *rec)
 	save_cell(saver, rec);
 }
 
+static void save_cells(struct saver *saver)
+{
+	const struct cmdrec_view *view = saver->view;
+
+	saver->position = 0;
+	save_anchors(saver);
+	for (size_t i = 0; i < view->count; i++)
+		save_entry(saver, view->cap->entries[view->selected[i]].rec);
+}
+
 static enum cmdrec_status bin_write(const struct cmdrec_view *view, struct cmdrec_out *out,
 				    struct cmdrec_error *err)
 {
@@ -124,10 +136,13 @@ static enum cmdrec_status bin_write(const struct cmdrec_view *view, struct cmdre
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
 	save_info(view, out);
 	save_devices(&saver, out);
+	/* The head lets a reader tell that the last section is missing. */
+	saver.counting = true;
+	save_cells(&saver);
+	saver.counting = false;
+	ring.head = saver.position;
 	cmdrec_write_ring(&saver.ring, out, &ring);
-	save_anchors(&saver);
-	for (size_t i = 0; i < view->count && !out->error; i++)
-		save_entry(&saver, cap->entries[view->selected[i]].rec);
+	save_cells(&saver);
 	cmdrec_write_ring_end(&saver.ring);
 	cmdrec_write_section(out, CMDREC_SEC_END, NULL, 0);
 	free(saver.wanted);

@@ -16,6 +16,13 @@ ssize_t cmdrec_fd_read(void *fd, void *buf, size_t size)
 	return got < 0 ? -errno : got;
 }
 
+bool cmdrec_same_file(const char *left, const char *right)
+{
+	struct stat a, b;
+
+	return !stat(left, &a) && !stat(right, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 /* zlib passes on what is not gzipped as it is. */
 static ssize_t gz_read(void *file, void *buf, size_t size)
 {

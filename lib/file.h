@@ -11,6 +11,8 @@
 ssize_t cmdrec_fd_read(void *fd, void *buf, size_t size);
 int cmdrec_fd_write(void *fd, const void *buf, size_t size);
 
+bool cmdrec_same_file(const char *left, const char *right);
+
 /* As cmdrec_capture_read(), gzipped or not. Closes @fd. Messages begin with @name. */
 enum cmdrec_status cmdrec_capture_read_fd(struct cmdrec_capture **cap, int fd, const char *name,
 					  struct cmdrec_error *err);

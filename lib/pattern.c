@@ -22,6 +22,7 @@ static bool is_first_attempt(const struct cmdrec_item *item)
 static bool locate(struct cmdrec_step *step, const struct cmdrec_item *item)
 {
 	uint64_t block_size = item->device->info.block_size, end;
+	uint64_t capacity = item->device->info.blocks;
 
 	if (item->op == CMDREC_OP_FLUSH)
 		return true;
@@ -30,6 +31,12 @@ static bool locate(struct cmdrec_step *step, const struct cmdrec_item *item)
 	if (!block_size && item->op != CMDREC_OP_DISCARD)
 		block_size = item->rec->bytes / item->extent.blocks;
 	step->bytes = item->extent.blocks * block_size;
+	/* No request holds more bytes than this. */
+	if (step->bytes > UINT32_MAX)
+		return false;
+	if (capacity &&
+	    (item->extent.lba > capacity || item->extent.blocks > capacity - item->extent.lba))
+		return false;
 	return block_size && block_size % 512 == 0 && block_size <= 65536 &&
 	       !__builtin_mul_overflow(item->extent.lba, block_size, &step->offset) &&
 	       !__builtin_add_overflow(step->offset, step->bytes, &end);

@@ -427,6 +427,9 @@ enum cmdrec_status cmdrec_reader_finish(struct cmdrec_reader *reader,
 		*result = NULL;
 	if (reader->phase != STOPPED)
 		parse_rest(reader);
+	cmdrec_close_ring(cap, &reader->ring);
+	if (reader->status == CMDREC_DONE && cap->priv->has_holes)
+		note_damage(reader, "damaged: a ring lacks records, in a capture that ends");
 	if (reader->status == CMDREC_DONE && cap->info.flags & CMDREC_INFO_DAMAGED) {
 		reader->status =
 			cmdrec_fail(&reader->error, CMDREC_DAMAGED,
@@ -434,7 +437,6 @@ enum cmdrec_status cmdrec_reader_finish(struct cmdrec_reader *reader,
 		cap->damaged = true;
 	}
 	if (reader->status == CMDREC_DONE || reader->status == CMDREC_DAMAGED) {
-		cmdrec_close_ring(cap, &reader->ring);
 		if (reader->batch) {
 			close_batch(reader);
 		} else if (result && !cap->priv->following) {

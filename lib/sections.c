@@ -7,6 +7,7 @@
 
 #define PERIPHERAL_TYPE 0x1f
 #define SEQ_STEP	2
+#define PENDING_MAX	256 /* writes in progress, side by side in a shared ring */
 
 /* A later release may have added to the end. */
 static bool copy_struct(void *to, size_t size, const void *payload, size_t length)
@@ -68,6 +69,24 @@ bool cmdrec_take_device(struct cmdrec_capture *cap, const void *payload, size_t 
 	return device || cap->priv->following;
 }
 
+/* How many positions follow the last record. */
+static uint32_t missing_at_end(const struct cmdrec_ring_reader *ring)
+{
+	int32_t step = (int32_t)(cmdrec_seq(ring->info.head - 1) - ring->seq);
+
+	return ring->info.head && step > 0 ? step / SEQ_STEP : 0;
+}
+
+/* These have one writer. A stream and a dump count what they lose themselves. */
+static bool lacks_records(const struct cmdrec_capture *cap, const struct cmdrec_ring_reader *ring)
+{
+	if (ring->info.kind == CMDREC_RING_SAVED)
+		return ring->hole || missing_at_end(ring);
+	return ring->info.kind == CMDREC_RING_CPU && ring->started &&
+	       !(cap->info.flags & (CMDREC_INFO_STREAM | CMDREC_INFO_DUMP)) &&
+	       (ring->hole || missing_at_end(ring) > 2);
+}
+
 void cmdrec_close_ring(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ring)
 {
 	const struct cmdrec_ring_info *info = &ring->info;
@@ -76,8 +95,11 @@ void cmdrec_close_ring(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ri
 
 	/* Nothing in it says when its gap ended. A lone missing record is one being written. */
 	if (ring->seeking || (!ring->started && info->head > 1) ||
+	    missing_at_end(ring) > PENDING_MAX ||
 	    (info->skipped && ring->seq != cmdrec_seq(info->head - 1)))
 		ns = CMDREC_NEVER;
+	if (lacks_records(cap, ring))
+		cap->priv->has_holes = cap->priv->has_gaps = true;
 
 	if (info->kind == CMDREC_RING_SAVED) {
 		cap->priv->rings_ns = cmdrec_max(cap->priv->rings_ns, info->complete_ns);
@@ -190,8 +212,13 @@ static bool admit_from_ring(struct cmdrec_ring_reader *ring, union cmdrec_cell *
 	if (rec->seq & 1 || (ring->started && step <= 0) || !is_valid(cell))
 		return false;
 	/* It has wrapped; or here is a hole, which is no write in progress if some were skipped. */
-	if (step != SEQ_STEP && (!ring->started || ring->info.skipped))
-		ring->seeking = true;
+	if (step != SEQ_STEP) {
+		uint32_t hole = (uint32_t)step / SEQ_STEP - 1;
+
+		ring->seeking |= !ring->started || ring->info.skipped || hole > PENDING_MAX;
+		if (ring->started || ring->info.kind == CMDREC_RING_SAVED)
+			ring->hole = cmdrec_max(ring->hole, hole);
+	}
 	ring->started = true;
 	ring->seq = rec->seq;
 	rec->seq = CMDREC_RANK_RING;

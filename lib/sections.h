@@ -10,6 +10,7 @@ struct cmdrec_ring_reader {
 	struct cmdrec_ring_info info; /* .kind is 0 before the first, and if it is not known */
 	bool started;		      /* .seq is that of a record */
 	bool seeking; /* records are missing before this point, and .complete_ns has yet to follow */
+	uint32_t hole; /* the most positions that are missing in a row, after the first record */
 	uint32_t seq;
 	uint64_t complete_ns;
 };

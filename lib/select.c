@@ -14,11 +14,13 @@ enum mark {
 static enum cmdrec_status find_times(struct cmdrec_view *view, const struct cmdrec_options *opts,
 				     struct cmdrec_error *err)
 {
+	const uint64_t no_start = CMDREC_NEVER;
+
 	/* In "--since 03:00 --until 04:00" the second follows the first, whenever the capture was. */
 	if (opts->since)
 		cmdrec_parse_when(opts->since, view->cap, NULL, &view->since_ns);
 	if (opts->until)
-		cmdrec_parse_when(opts->until, view->cap, opts->since ? &view->since_ns : NULL,
+		cmdrec_parse_when(opts->until, view->cap, opts->since ? &view->since_ns : &no_start,
 				  &view->until_ns);
 	if (view->since_ns > view->until_ns)
 		return cmdrec_fail(err, CMDREC_USAGE, "--since %s is later than --until %s",
@@ -33,7 +35,7 @@ static bool is_in_time(const struct cmdrec_view *view, const struct cmdrec_recor
 }
 
 static bool is_match(const struct cmdrec_view *view, const struct cmdrec_options *opts,
-		     size_t index, uint8_t *scopes)
+		     size_t index, const struct cmdrec_map *scopes)
 {
 	const struct cmdrec_record *rec = view->cap->entries[index].rec;
 	const struct cmdrec_device *device = cmdrec_device_of(view->cap, rec);
@@ -54,20 +56,19 @@ static bool find_matches(struct cmdrec_view *view, const struct cmdrec_options *
 {
 	const struct cmdrec_capture *cap = view->cap;
 	bool all = !cmdrec_has_filters(opts) && !view->some_devices && !opts->since && !opts->until;
-	uint8_t *scopes = calloc(cap->device_count + 1, 1);
+	struct cmdrec_map scopes = { 0 };
+	bool ok = !view->some_devices || cmdrec_find_scopes(view, &scopes);
 
-	if (!scopes)
-		return false;
-	for (size_t i = 0; i < cap->count; i++)
-		if (all || is_match(view, opts, i, scopes))
+	for (size_t i = 0; ok && i < cap->count; i++)
+		if (all || is_match(view, opts, i, &scopes))
 			view->selected[view->count++] = i;
-	free(scopes);
+	free(scopes.slots);
 	if (view->count > opts->last) {
 		memmove(view->selected, view->selected + view->count - opts->last,
 			opts->last * sizeof(*view->selected));
 		view->count = opts->last;
 	}
-	return true;
+	return ok;
 }
 
 /* Marks the @count commands of its device that follow each match, or that precede it. */
@@ -113,11 +114,24 @@ static bool add_context(struct cmdrec_view *view, const struct cmdrec_options *o
 	return done;
 }
 
+static bool is_on_record(const struct cmdrec_capture *cap, const char *op)
+{
+	struct cmdrec_item item;
+
+	for (size_t i = 0; i < cap->count; i++) {
+		cmdrec_decode(cap, i, &item);
+		if (cmdrec_is_op(op, &item))
+			return true;
+	}
+	return false;
+}
+
 /* "None" would be a wrong answer to a misspelt name. */
-static enum cmdrec_status check_ops(const struct cmdrec_list *ops, struct cmdrec_error *err)
+static enum cmdrec_status check_ops(const struct cmdrec_capture *cap, const struct cmdrec_list *ops,
+				    struct cmdrec_error *err)
 {
 	for (size_t i = 0; i < ops->count; i++)
-		if (!cmdrec_op_exists(ops->arg[i]))
+		if (!cmdrec_op_exists(ops->arg[i]) && !is_on_record(cap, ops->arg[i]))
 			return cmdrec_fail(err, CMDREC_USAGE,
 					   "no command or event is called '%s'; give --op a name "
 					   "as the list shows it, or an opcode such as 0x2a",
@@ -142,9 +156,9 @@ static enum cmdrec_status fill(struct cmdrec_view *view, const struct cmdrec_opt
 	if (!find_matches(view, opts) ||
 	    ((opts->after || opts->before) && !add_context(view, opts)))
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
-	if (view->count || view->cap->priv->batches)
+	if ((view->count && opts->ops.count == 1) || view->cap->priv->batches)
 		return CMDREC_DONE;
-	return check_ops(&opts->ops, err);
+	return check_ops(view->cap, &opts->ops, err);
 }
 
 enum cmdrec_status cmdrec_view_init(struct cmdrec_view *view, const struct cmdrec_options *opts,

@@ -11,7 +11,6 @@
 #define KNOWN_MAX 640 /* bytes of names, in a message */
 
 enum scope {
-	SCOPE_KNOWN = 0x01,
 	SCOPE_TARGET = 0x02,
 	SCOPE_BUS = 0x04,
 	SCOPE_HOST = 0x08, /* or NVMe controller */
@@ -163,17 +162,57 @@ enum cmdrec_status cmdrec_select_devices(struct cmdrec_view *view, const struct 
 	return CMDREC_DONE;
 }
 
-static unsigned int shared_scope(const struct cmdrec_device *a, const struct cmdrec_device *b)
+/*
+ * The scopes are a tree: a node's key is its parent's value and its own number. The parent of a
+ * host is the initial of its name, which tells host2 from nvme2, and that of a port is 0.
+ */
+static uint32_t find_node(const struct cmdrec_map *scopes, uint32_t parent, uint32_t number)
 {
-	unsigned int scope = 0;
+	return cmdrec_map_get(scopes, (uint64_t)parent << 32 | number);
+}
 
-	if (a->info.ata_port && a->info.ata_port == b->info.ata_port)
-		scope |= SCOPE_PORT;
-	if (a->info.host != b->info.host || !a->host[0] || strcmp(a->host, b->host) != 0)
-		return scope;
-	if (a->info.channel == b->info.channel)
-		scope |= SCOPE_BUS | (a->info.target == b->info.target ? SCOPE_TARGET : 0);
-	return scope | SCOPE_HOST;
+/* 0 if out of memory. */
+static uint32_t add_node(struct cmdrec_map *scopes, uint32_t parent, uint32_t number)
+{
+	uint32_t node = find_node(scopes, parent, number), next = UINT8_MAX + 1 + scopes->count;
+
+	if (node)
+		return node;
+	return cmdrec_map_add(scopes, (uint64_t)parent << 32 | number, next) ? next : 0;
+}
+
+static bool add_scopes(struct cmdrec_map *scopes, const struct cmdrec_device *device)
+{
+	const struct cmdrec_device_info *info = &device->info;
+	uint32_t host, bus;
+
+	if (info->ata_port && !add_node(scopes, 0, info->ata_port))
+		return false;
+	if (!*device->host)
+		return true;
+	host = add_node(scopes, (uint8_t)*device->host, info->host);
+	bus = host ? add_node(scopes, host, info->channel) : 0;
+	return bus && add_node(scopes, bus, info->target);
+}
+
+bool cmdrec_find_scopes(const struct cmdrec_view *view, struct cmdrec_map *scopes)
+{
+	for (size_t i = 0; i < view->cap->device_count; i++)
+		if (view->device_selected[i] && !add_scopes(scopes, view->cap->devices[i]))
+			return false;
+	return true;
+}
+
+static unsigned int shared_scope(const struct cmdrec_map *scopes,
+				 const struct cmdrec_device *device)
+{
+	const struct cmdrec_device_info *info = &device->info;
+	uint32_t host = *device->host ? find_node(scopes, (uint8_t)*device->host, info->host) : 0;
+	uint32_t bus = host ? find_node(scopes, host, info->channel) : 0;
+
+	return (find_node(scopes, 0, info->ata_port) ? SCOPE_PORT : 0) | (host ? SCOPE_HOST : 0) |
+	       (bus ? SCOPE_BUS : 0) |
+	       (bus && find_node(scopes, bus, info->target) ? SCOPE_TARGET : 0);
 }
 
 /* How far an entry reaches beyond the device that it is recorded on. */
@@ -200,23 +239,14 @@ static unsigned int reach(const struct cmdrec_item *item)
 }
 
 bool cmdrec_concerns_selected(const struct cmdrec_view *view, const struct cmdrec_item *item,
-			      uint8_t *scopes)
+			      const struct cmdrec_map *scopes)
 {
 	const struct cmdrec_capture *cap = view->cap;
 	ssize_t victim = item->is_event || !item->cause.time_ns ? -1 :
 								  cmdrec_find(cap, item->cause);
-	uint8_t *scope = &scopes[item->device->index];
 
 	if (victim >= 0)
 		return view
 			->device_selected[cmdrec_device_of(cap, cap->entries[victim].rec)->index];
-	if (!reach(item))
-		return false;
-	if (!*scope) {
-		*scope = SCOPE_KNOWN;
-		for (size_t i = 0; i < cap->device_count; i++)
-			if (view->device_selected[i])
-				*scope |= shared_scope(item->device, cap->devices[i]);
-	}
-	return *scope & reach(item);
+	return shared_scope(scopes, item->device) & reach(item);
 }

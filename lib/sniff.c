@@ -34,7 +34,7 @@ static const struct {
 	START("BZh", UNPACK("bzcat")),
 	START("\x04\x22\x4d\x18", UNPACK("lz4cat")),
 	START("PK\x03\x04", UNPACK("unzip -p")),
-	START("\x1f\x8b", "gzipped twice; try 'zcat FILE | cmdrec-dump'"),
+	START("\x1f\x8b", "gzipped twice, or gzipped and given to -f; pipe it through zcat first"),
 	START("\177ELF", DUMP),
 	START("KDUMP   ", DUMP),
 	START("makedumpfile", DUMP),

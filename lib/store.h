@@ -118,7 +118,8 @@ struct cmdrec_capture_private {
 	uint64_t rings_ns; /* from when the CPU rings, or the saved one, are complete */
 	uint64_t batches;  /* merged so far; 0 unless a stream is being followed */
 	bool following;
-	bool has_gaps; /* records are missing, and nobody knows which */
+	bool has_gaps;	/* records are missing, and nobody knows which */
+	bool has_holes; /* a ring lacks records that its writer cannot have left out */
 	bool devices_changed;
 	bool out_of_memory; /* once set, the capture is of no use */
 };

@@ -130,10 +130,6 @@ static void note_state(struct cmdrec_device_state *state, const struct cmdrec_it
 		       size_t index)
 {
 	if (item->is_event) {
-		if (item->rec->event.type == CMDREC_EV_OFFLINE)
-			state->offline_ns = item->time_ns;
-		if (item->rec->event.type == CMDREC_EV_ONLINE)
-			state->offline_ns = 0;
 		if (item->outcome == CMDREC_IN_FLIGHT)
 			state->step = (ssize_t)index;
 	} else if (item->outcome == CMDREC_IN_FLIGHT) {
@@ -141,9 +137,43 @@ static void note_state(struct cmdrec_device_state *state, const struct cmdrec_it
 			state->oldest = (ssize_t)index;
 		state->in_flight++;
 		state->stuck += item->bad;
-	} else if (item->outcome == CMDREC_OK && !is_recovery(item)) {
-		state->offline_ns = 0;
 	}
+}
+
+static void note_offline(struct cmdrec_device_state *state, const struct cmdrec_item *item)
+{
+	if (item->is_event && item->rec->event.type == CMDREC_EV_OFFLINE)
+		state->offline_ns = item->time_ns;
+	else if (item->is_event ? item->rec->event.type == CMDREC_EV_ONLINE :
+				  item->outcome == CMDREC_OK && !is_recovery(item))
+		state->offline_ns = 0;
+}
+
+/* Incident @number was under way at @time_ns. Is anything missing since the last on record? */
+static void note_evicted(const struct cmdrec_view *view, struct cmdrec_device_state *state,
+			 uint32_t number, uint64_t time_ns)
+{
+	uint64_t cleared_ns = MAX(view->cap->info.cleared_ns, state->device->info.cleared_ns);
+	uint64_t from_ns = MAX(state->known_ns, cleared_ns);
+	uint64_t to_ns = MIN(time_ns, state->device->complete_ns);
+	bool missing = number == state->known_number ? time_ns > from_ns + CMDREC_INCIDENT_GAP_NS :
+						       number > state->known_number + 1;
+
+	if (missing && from_ns < to_ns && view->since_ns < to_ns && view->until_ns > from_ns)
+		state->evicted = true;
+}
+
+/* What lies outside the selected times bears on them too. */
+static void note_history(const struct cmdrec_view *view, struct cmdrec_device_state *state,
+			 const struct cmdrec_item *item)
+{
+	if (item->time_ns <= view->until_ns)
+		note_offline(state, item);
+	if (!item->bad || !item->incident)
+		return;
+	note_evicted(view, state, item->incident, item->time_ns);
+	state->known_number = item->incident;
+	state->known_ns = MAX(state->known_ns, end_of(item));
 }
 
 static bool scan(struct cmdrec_triage *triage)
@@ -151,12 +181,19 @@ static bool scan(struct cmdrec_triage *triage)
 	const struct cmdrec_view *view = triage->view;
 	struct cmdrec_item item;
 
-	for (size_t i = 0; i < view->count; i++) {
-		cmdrec_decode(view->cap, view->selected[i], &item);
+	for (size_t i = 0, next = 0; i < view->cap->count; i++) {
+		bool selected = next < view->count && view->selected[next] == i;
+
+		next += selected;
+		cmdrec_decode(view->cap, i, &item);
 		if (!item.device)
 			continue;
-		note_state(&triage->devices[item.device->index], &item, view->selected[i]);
-		if (item.bad && !note_bad(triage, &item, view->selected[i]))
+		if (view->device_selected[item.device->index])
+			note_history(view, &triage->devices[item.device->index], &item);
+		if (!selected)
+			continue;
+		note_state(&triage->devices[item.device->index], &item, i);
+		if (item.bad && !note_bad(triage, &item, i))
 			return false;
 	}
 	return true;
@@ -272,6 +309,31 @@ static unsigned int find_doubts(const struct cmdrec_triage *triage)
 	       (hooks_missing(cap) ? CMDREC_DOUBT_HOOKS : 0);
 }
 
+static unsigned int doubt_times(struct cmdrec_triage *triage)
+{
+	const struct cmdrec_view *view = triage->view;
+	unsigned int doubts = 0;
+
+	if (!view->since_ns && view->until_ns == UINT64_MAX)
+		return 0;
+	if (view->until_ns < triage->watched_ns || view->since_ns > view->cap->until_ns)
+		return CMDREC_DOUBT_OUTSIDE;
+	for (size_t i = 0; i < view->cap->device_count; i++) {
+		struct cmdrec_device_state *state = &triage->devices[i];
+		uint32_t latest = state->device->info.incident.number;
+
+		if (!view->device_selected[i])
+			continue;
+		/* The latest may itself be gone, so stand at the start of the one to come. */
+		if (latest)
+			note_evicted(view, state, latest + (latest > state->known_number),
+				     cmdrec_last_bad_ns(state->device));
+		if (state->evicted)
+			doubts |= CMDREC_DOUBT_EVICTED;
+	}
+	return doubts;
+}
+
 static int by_number(const void *a, const void *b)
 {
 	const uint32_t *x = a, *y = b;
@@ -318,7 +380,7 @@ static void conclude(struct cmdrec_triage *triage)
 	qsort(triage->busy, triage->busy_count, sizeof(void *), by_urgency);
 
 	triage->watched_ns = MAX(cap->info.started_ns, cap->info.cleared_ns);
-	triage->doubts = find_doubts(triage);
+	triage->doubts = find_doubts(triage) | doubt_times(triage);
 	if (trouble)
 		triage->verdict = CMDREC_VERDICT_TROUBLE;
 	else

@@ -56,6 +56,10 @@ struct cmdrec_device_state {
 	size_t latest;		 /* the index of the latest of them */
 	bool shaken;		 /* its NVMe controller had an incident */
 	bool unseen;		 /* the module counted an incident of which no record is here */
+	/* Of its latest numbered bad record, selected or not. */
+	uint32_t known_number;
+	uint64_t known_ns;
+	bool evicted; /* bad records that are gone may have lain in the selected times */
 };
 
 enum cmdrec_verdict {
@@ -73,6 +77,8 @@ enum cmdrec_doubt {
 	CMDREC_DOUBT_EMPTY = 0x10,
 	CMDREC_DOUBT_STREAM = 0x20,
 	CMDREC_DOUBT_HOOKS = 0x40,
+	CMDREC_DOUBT_OUTSIDE = 0x80,
+	CMDREC_DOUBT_EVICTED = 0x100,
 };
 
 struct cmdrec_triage {

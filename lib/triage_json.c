@@ -19,7 +19,7 @@ static const char *const verdicts[] = {
 
 /* By bit number in enum cmdrec_doubt. */
 static const char *const doubts[] = {
-	"filtered", "damaged", "stopped", "short", "empty", "stream", "hooks",
+	"filtered", "damaged", "stopped", "short", "empty", "stream", "hooks", "outside", "evicted",
 };
 
 static const char *const fates[] = {

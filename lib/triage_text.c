@@ -136,7 +136,8 @@ static void tell_other_busy(struct cmdrec_page *page, size_t shown)
 static void tell_in_flight(struct cmdrec_page *page)
 {
 	const struct cmdrec_triage *triage = page->triage;
-	const unsigned int blind = CMDREC_DOUBT_STOPPED | CMDREC_DOUBT_STREAM;
+	const unsigned int blind = CMDREC_DOUBT_STOPPED | CMDREC_DOUBT_STREAM |
+				   CMDREC_DOUBT_OUTSIDE;
 	const unsigned int partial = CMDREC_DOUBT_FILTERED | CMDREC_DOUBT_DAMAGED;
 	size_t shown = 0;
 
@@ -213,6 +214,11 @@ static void say_doubts(struct cmdrec_page *page)
 		say(page, "No command is on record. ");
 	if (triage->doubts & CMDREC_DOUBT_STREAM)
 		say(page, "This is a saved stream: it lacks what came before it. ");
+	if (triage->doubts & CMDREC_DOUBT_OUTSIDE)
+		say(page, "The selected times lie outside the recording. ");
+	if (triage->doubts & CMDREC_DOUBT_EVICTED)
+		say(page,
+		    "Failures whose records were overwritten may lie in the selected times. ");
 }
 
 static void say_blind_spots(struct cmdrec_page *page)

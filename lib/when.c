@@ -83,11 +83,23 @@ static uint64_t find_day(struct wall_time wall, uint64_t from_ns, int step)
 	return epoch_ns(wall);
 }
 
+/* The last before the capture; but if nothing was recorded by then, the next, if that is nearer. */
+static uint64_t find_end(const struct wall_time *wall, const struct cmdrec_capture *cap)
+{
+	uint64_t origin_ns = cmdrec_wall_ns(cap, cmdrec_origin_ns(cap));
+	uint64_t loaded_ns = cmdrec_wall_ns(cap, cap->info.loaded_ns);
+	uint64_t last_ns = find_day(*wall, origin_ns, -1), next_ns = find_day(*wall, origin_ns, 1);
+
+	return last_ns < loaded_ns && next_ns - origin_ns < loaded_ns - last_ns ? next_ns : last_ns;
+}
+
 static uint64_t resolve_wall(const struct wall_time *wall, const struct cmdrec_capture *cap,
 			     const uint64_t *after_ns)
 {
 	if (wall->has_date)
 		return epoch_ns(*wall);
+	if (after_ns && *after_ns == CMDREC_NEVER)
+		return find_end(wall, cap);
 	if (after_ns)
 		return find_day(*wall, cmdrec_wall_ns(cap, *after_ns), 1);
 	return find_day(*wall, cmdrec_wall_ns(cap, cmdrec_origin_ns(cap)), -1);

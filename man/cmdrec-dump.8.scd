@@ -51,7 +51,8 @@ same options but for the live ones.
 	Read the running kernel, whatever standard input is.
 
 *-f*, *--follow*
-	Print commands as they end, until interrupted.
+	Print commands as they end, until interrupted. A gzipped _FILE_ needs zcat.
+	If _FILE_ ends and a *-d* device has not appeared, the status is 2.
 
 *--watch* _DIR_
 	Save a capture in _DIR_ when an incident begins or a command is stuck,
@@ -85,7 +86,9 @@ same options but for the live ones.
 	textfile collector.
 
 *-o*, *--output* _FILE_
-	Write to _FILE_, which is replaced only once the new one is whole.
+	Write to _FILE_, which is replaced only once the new one is whole. With
+	*-f* it is replaced once the input proves to be a capture. It cannot be
+	the input.
 
 *-v*, *--verbose*
 	Add ids, tags, queues, timeouts and raw bytes.

@@ -47,7 +47,9 @@ repeated, and it must then meet one of each.
 	a wall time (03:12, '2026-03-01 03:12:07') or dmesg's seconds (8123.5).
 
 *--until* _TIME_
-	What had been issued by _TIME_.
+	What had been issued by _TIME_. A time of day is the first after *--since*,
+	or else the last before the capture. If that was before the module was
+	loaded and the next is nearer to the recording, it is the next.
 
 *-n*, *--last* _N_
 	Only the last _N_ matches.

@@ -94,12 +94,27 @@ static enum cmdrec_status describe_self(const struct cmdrec_options *opts, struc
 	return cmdrec_output_close(&output, CMDREC_DONE, err);
 }
 
+static bool overwrites_input(const struct cmdrec_options *opts)
+{
+	const char *path = opts->operand_count ? opts->operands[0] : "-";
+	struct stat st;
+
+	return !opts->live && opts->output && strcmp(opts->output, "-") != 0 &&
+	       !stat(opts->output, &st) && S_ISREG(st.st_mode) &&
+	       cmdrec_same_file(strcmp(path, "-") ? path : "/dev/stdin", opts->output);
+}
+
 static enum cmdrec_status act(const struct cmdrec_options *opts, struct cmdrec_error *err)
 {
 	if (opts->help || opts->version)
 		return describe_self(opts, err);
 	if (opts->watch)
 		return cmdrec_watch(opts, err);
+	if (overwrites_input(opts))
+		return cmdrec_fail(
+			err, CMDREC_USAGE,
+			"%s is the input, and -o would overwrite it; choose another name",
+			opts->output);
 	return opts->follow ? cmdrec_follow(opts, err) : dump(opts, err);
 }
 

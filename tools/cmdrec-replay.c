@@ -125,13 +125,6 @@ static enum cmdrec_status replay_view(struct cmdrec_replay *replay, const struct
 	return status;
 }
 
-static bool same_file(const char *left, const char *right)
-{
-	struct stat a, b;
-
-	return !stat(left, &a) && !stat(right, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static enum cmdrec_status replay_capture(struct cmdrec_replay *replay,
 					 const struct cmdrec_options *opts, struct cmdrec_out *out,
 					 struct cmdrec_error *err)
@@ -142,7 +135,7 @@ static enum cmdrec_status replay_capture(struct cmdrec_replay *replay,
 
 	if (opts->operand_count != 2)
 		return cmdrec_fail(err, CMDREC_USAGE, "needs a CAPTURE and a TARGET; see --help");
-	if (same_file(opts->operands[0], opts->operands[1]))
+	if (cmdrec_same_file(opts->operands[0], opts->operands[1]))
 		return cmdrec_fail(err, CMDREC_USAGE, "the TARGET is the CAPTURE itself");
 	read_status = cmdrec_capture_read_file(&cap, opts->operands[0], err);
 	if (read_status != CMDREC_DONE && read_status != CMDREC_DAMAGED)

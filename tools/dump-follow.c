@@ -36,7 +36,7 @@ struct follower {
 	size_t context_count;
 	struct cmdrec_view view; /* of the latest batch */
 	void *state;		 /* the format's */
-	bool begun;
+	bool opened, begun;
 	uint64_t missed;
 	uint64_t delivered_ns; /* everything that ended before this has been read */
 };
@@ -126,6 +126,17 @@ static bool put_batch(struct follower *f)
 	return ok;
 }
 
+/* It empties the file, so it waits until the input is known to be a capture. */
+static enum cmdrec_status open_output(struct follower *f, struct cmdrec_error *err)
+{
+	unsigned int flags = CMDREC_OUTPUT_DIRECT |
+			     (f->opts.format->binary ? CMDREC_OUTPUT_BINARY : 0);
+	enum cmdrec_status status = cmdrec_output_open(&f->output, f->opts.output, flags, err);
+
+	f->opened = !status;
+	return status;
+}
+
 static enum cmdrec_status select_batch(struct follower *f, struct cmdrec_capture *cap,
 				       struct cmdrec_error *err)
 {
@@ -148,8 +159,10 @@ static enum cmdrec_status on_batch(void *context, struct cmdrec_capture *cap, ui
 				   struct cmdrec_error *err)
 {
 	struct follower *f = context;
-	enum cmdrec_status status = select_batch(f, cap, err);
+	enum cmdrec_status status = f->opened ? CMDREC_DONE : open_output(f, err);
 
+	if (!status)
+		status = select_batch(f, cap, err);
 	if (status)
 		return status;
 	f->missed += missed;
@@ -165,7 +178,8 @@ static enum cmdrec_status on_batch(void *context, struct cmdrec_capture *cap, ui
 /* Returns whether there is something to read. A pipe whose reader has left is noticed at once. */
 static bool await_input(struct follower *f, int fd)
 {
-	struct pollfd fds[] = { { .fd = fd, .events = POLLIN }, { .fd = f->output.fd } };
+	struct pollfd fds[] = { { .fd = fd, .events = POLLIN },
+				{ .fd = f->opened ? f->output.fd : -1 } };
 
 	while (!cmdrec_stopping() && cmdrec_wait(fds, 2, -1) <= 0)
 		;
@@ -193,18 +207,34 @@ static enum cmdrec_status read_some(struct follower *f, struct cmdrec_reader *re
 	return status;
 }
 
+/* The input has ended, and no device can appear any more. */
+static enum cmdrec_status finish(struct follower *f, struct cmdrec_reader *reader,
+				 enum cmdrec_status status, struct cmdrec_error *err)
+{
+	struct cmdrec_capture *none;
+
+	status = cmdrec_reader_finish(reader, &none, err) ?: status;
+	if (f->opts.live || (status && status != CMDREC_DAMAGED))
+		return status;
+	for (size_t i = 0; i < f->opts.devices.count; i++)
+		if (!f->awaited.found[i])
+			return cmdrec_fail(err, CMDREC_USAGE,
+					   "unknown device '%.128s': the input ended without it",
+					   f->opts.devices.arg[i]);
+	return status;
+}
+
 static enum cmdrec_status pump(struct follower *f, struct cmdrec_reader *reader, int fd,
 			       struct cmdrec_error *err)
 {
 	enum cmdrec_status status = CMDREC_DONE;
-	struct cmdrec_capture *none;
 	ssize_t size = 1;
 	uint64_t stop_ns;
 
 	while (!status && size && await_input(f, fd))
 		status = read_some(f, reader, fd, &size, err);
 	if (status || !size)
-		return cmdrec_reader_finish(reader, &none, err) ?: status;
+		return finish(f, reader, status, err);
 	/* Whatever ended before the signal is still owed to the user. */
 	stop_ns = cmdrec_now_ns();
 	while (f->opts.live && !status && !f->output.out.error && f->delivered_ns < stop_ns) {
@@ -254,8 +284,6 @@ static enum cmdrec_status open_input(int *fd, const struct cmdrec_options *opts,
 enum cmdrec_status cmdrec_follow(const struct cmdrec_options *opts, struct cmdrec_error *err)
 {
 	struct follower f = { .opts = *opts, .after = opts->after, .before = opts->before };
-	unsigned int flags = CMDREC_OUTPUT_DIRECT |
-			     (opts->format->binary ? CMDREC_OUTPUT_BINARY : 0);
 	enum cmdrec_status status;
 	int fd;
 
@@ -265,9 +293,12 @@ enum cmdrec_status cmdrec_follow(const struct cmdrec_options *opts, struct cmdre
 	status = open_input(&fd, opts, err);
 	if (status)
 		return status;
-	status = cmdrec_output_open(&f.output, opts->output, flags, err);
+	if (opts->live || !opts->output)
+		status = open_output(&f, err);
 	if (!status)
-		status = cmdrec_output_close(&f.output, follow(&f, fd, err), err);
+		status = follow(&f, fd, err);
+	if (f.opened)
+		status = cmdrec_output_close(&f.output, status, err);
 	close(fd);
 	return status;
 }

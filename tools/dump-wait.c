@@ -60,12 +60,15 @@ static bool is_there(const char *name, const struct cmdrec_capture *cap, struct 
 	struct cmdrec_options one = { .devices = { { name }, 1 }, .last = UINT64_MAX };
 	struct cmdrec_capture devices_only = *cap;
 	struct cmdrec_view view;
+	bool found;
 
 	devices_only.count = 0;
 	if (cmdrec_view_init(&view, &one, &devices_only, err))
 		return false;
+	/* After a stream's first batch, an unknown name is no error. */
+	found = memchr(view.device_selected, true, cap->device_count);
 	cmdrec_view_deinit(&view);
-	return true;
+	return found;
 }
 
 enum cmdrec_status cmdrec_view_await(struct cmdrec_view *view, const struct cmdrec_options *opts,
@@ -77,9 +80,11 @@ enum cmdrec_status cmdrec_view_await(struct cmdrec_view *view, const struct cmdr
 
 	present.devices.count = 0;
 	for (size_t i = 0; i < opts->devices.count; i++) {
-		struct cmdrec_error why;
+		struct cmdrec_error why = { "" };
+		bool there = is_there(opts->devices.arg[i], cap, &why);
 
-		if (is_there(opts->devices.arg[i], cap, &why))
+		awaited->found[i] |= there;
+		if (there)
 			present.devices.arg[present.devices.count++] = opts->devices.arg[i];
 		else if (!awaited->warned[i])
 			warnx("waiting for a device to appear: %s", why.text);

@@ -16,9 +16,9 @@ int cmdrec_wait(struct pollfd *fds, nfds_t count, int seconds);
 /* On the clock of the records. */
 uint64_t cmdrec_now_ns(void);
 
-/* Which -d arguments have been warned about. Starts as zeros. */
+/* Which -d arguments have been warned about, and which have appeared. Starts as zeros. */
 struct cmdrec_awaited {
-	bool warned[CMDREC_REPEATS_MAX];
+	bool warned[CMDREC_REPEATS_MAX], found[CMDREC_REPEATS_MAX];
 };
 
 /* As cmdrec_view_init(), but a device that is not there yet selects nothing, with one warning. */

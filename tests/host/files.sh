@@ -81,8 +81,16 @@ ln -s file out/link
 cmdrec-dump --format bin -o out/link good.bin
 assert 'a symbolic link stays one' test -L out/link
 assert_eq 'a capture is private' 600 "$(stat -c %a out/file)"
-cmdrec-dump --format bin -o out/file out/file
-assert_same 'it can replace its own input' good.txt <(cmdrec-dump out/file)
+refused '-o on the input' 2 'is the input' cmdrec-dump -o out/link out/file
+refused '-o on standard input' 2 'is the input' bash -c 'cmdrec-dump -o out/file <out/file'
+refused '-f -o on the input' 2 'is the input' cmdrec-dump -f -o out/file out/file
+refused '-f on no capture' 1 'not a capture' cmdrec-dump -f -o out/file zeros
+assert_same 'none of them harms the file' good.txt <(cmdrec-dump out/file)
+assert_status '-f -o with a known device' 0 cmdrec-dump -f -d sda -o followed good.bin
+assert 'writes its commands' grep -q postgres followed
+assert_status '-f with a device that never appears' 2 cmdrec-dump -f -d sda -d sdq good.bin
+assert_match 'names it' "'sdq': the input ended" "$stderr"
+refused '-f on a gzip' 1 'given to -f.*zcat' cmdrec-dump -f good.bin.gz
 cmdrec-dump -o out/text good.bin
 assert_eq 'text follows the umask' 644 "$(stat -c %a out/text)"
 

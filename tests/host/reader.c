@@ -83,6 +83,53 @@ static void test_recovery(void)
 	synth_destroy(s);
 }
 
+/* Drops the full section that starts @back sections before END. */
+static void expect_dropped(const uint8_t *bytes, size_t size, size_t back, const char *what)
+{
+	const size_t section = SECTION_SIZE(CMDREC_SECTION_CELLS);
+	size_t at = size - SECTION_SIZE(0) - back * section, count;
+	uint8_t *rest = malloc(size);
+
+	memcpy(mempcpy(rest, bytes, at), bytes + at + section, size - at - section);
+	tap_ok(count_entries(rest, size - section, &count) == CMDREC_DAMAGED &&
+		       count == 2 * CMDREC_SECTION_CELLS,
+	       "a lost %s is damage", what);
+	free(rest);
+}
+
+static void test_lost_sections(void)
+{
+	struct synth *s = reads(3 * CMDREC_SECTION_CELLS);
+	const struct synth_result *saved = synth_run(s, "--format bin");
+	struct cmdrec_device_info *sdb;
+	struct cmdrec_capture *cap;
+	size_t size;
+	uint8_t *bytes = synth_bytes(s, &size);
+
+	expect_dropped(bytes, size, 2, "middle of a CPU ring");
+	expect_dropped(bytes, size, 1, "end of a CPU ring");
+	expect_dropped((uint8_t *)saved->text, saved->size, 3, "start of a saved ring");
+	expect_dropped((uint8_t *)saved->text, saved->size, 2, "middle of a saved ring");
+	expect_dropped((uint8_t *)saved->text, saved->size, 1, "end of a saved ring");
+	s->ring->head++;
+	tap_num(synth_run(s, "-n 0")->status, CMDREC_DONE, "a write in progress is not");
+
+	s->info.device_depth = 256;
+	sdb = synth_scsi(s, "sdb", 0, 1);
+	synth_ring(s, CMDREC_RING_CPU, 1)->head = 5000;
+	synth_io(s, sdb, CMDREC_OP_READ, 900 * SEC, MS, 0, 1);
+	synth_ring(s, CMDREC_RING_HISTORY, sdb->id);
+	synth_io(s, sdb, CMDREC_OP_READ, 100 * SEC, MS, 0, 1);
+	s->ring->head += CMDREC_SECTION_CELLS;
+	synth_io(s, sdb, CMDREC_OP_READ, 800 * SEC, MS, 0, 1);
+	cap = synth_capture(s);
+	tap_num(cap->devices[1]->complete_ns, 800 * SEC + MS,
+		"a long hole ends a shared ring's window");
+	cmdrec_capture_free(cap);
+	free(bytes);
+	synth_destroy(s);
+}
+
 static void expect_refused_record(void (*spoil)(struct cmdrec_record *), const char *what)
 {
 	struct synth *s = reads(2);
@@ -260,6 +307,7 @@ int main(void)
 	use_time_zone("UTC");
 	test_cuts_and_flips();
 	test_recovery();
+	test_lost_sections();
 	test_invalid();
 	test_future();
 	test_bombs();

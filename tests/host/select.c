@@ -92,6 +92,8 @@ static const struct {
 	{ "--since 03:18 --until 04:00", "13" },
 	{ "--until 2026-03-01T03:05:00", "1 2" },
 	{ "--until 2026-03-01T04:05:00+01:00", "1 2" },
+	{ "--until 03:25 -d sdb", "3 7 13" },
+	{ "--until 03:00", "" },
 	{ "--until 2026-02-28", "" },
 	{ "-n 2", "12 13" },
 	{ "-n 0", "" },
@@ -109,6 +111,7 @@ static const struct {
 	{ "-n -1", "--last takes a count" },
 	{ "--op 2a", "such as 0x2a" },
 	{ "--op raed", "no command or event is called 'raed'" },
+	{ "--op read --op bogus", "no command or event is called 'bogus'" },
 	{ "--since yesterday", "--since takes an age" },
 	{ "--since 2026-02-30", "--since takes an age" },
 	{ "--since 1m --until 5m", "is later than" },
@@ -128,6 +131,32 @@ static const struct {
 	{ "-f -n 5", "do not apply" },
 };
 
+/* Each reset is on a device of its own, and only the last shares a host with sda. */
+static void test_many_resets(void)
+{
+	struct synth *s = synth_create();
+
+	synth_scsi(s, "sda", 60000, 0);
+	for (uint32_t i = 1; i <= 60000; i++)
+		synth_event(s, synth_scsi(s, "", i, 1), CMDREC_EV_HOST_RESET, SEC + i, NULL)->cpu =
+			i == 60000;
+	expect_column(s, "-d sda", "cpu", "1", "-d among 60,000 devices that have events");
+	synth_destroy(s);
+}
+
+static void test_impossible_steps(void)
+{
+	struct synth *s = synth_create();
+	struct cmdrec_device_info *sda = synth_scsi(s, "sda", 2, 0);
+
+	synth_cdb(s, sda, 2 * SEC, "88 00 00 00 00 00 00 00 00 00 ff ff ff ff 00 00");
+	synth_cdb(s, sda, 3 * SEC, "88 00 00 00 00 00 ff ff ff ff 00 00 00 02 00 00");
+	synth_cdb(s, sda, 4 * SEC, "88 00 00 00 00 00 ff ff ff ff 00 00 00 01 00 00");
+	expect(s, "--format fio", "open\n1 TARGET read 2199023255040 512\n1 TARGET close",
+	       "a log leaves out what is too long, or ends past the device");
+	synth_destroy(s);
+}
+
 int main(void)
 {
 	struct synth *s = machine();
@@ -145,5 +174,7 @@ int main(void)
 	expect(s, "--devices -v", "2:0:5:0: scanned, and nothing was there", "but for -v");
 	expect(s, "--devices -d sdb --format json", "\"block_size\":4096", "it has JSON too");
 	synth_destroy(s);
+	test_many_resets();
+	test_impossible_steps();
 	return tap_done();
 }

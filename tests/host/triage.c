@@ -275,6 +275,39 @@ static void test_old_storm(void)
 	says("3 more incidents left no record");
 }
 
+static void test_times(void)
+{
+	start();
+	s->info.started_ns = 2 * SEC;
+	triage("a time before the recording", "--triage --until 1");
+	says("CANNOT TELL");
+	says("outside the recording");
+	triage("a time after the capture", "--triage --since 2000");
+	says("CANNOT TELL");
+	omits("HEALTHY");
+
+	sda->complete_ns = 400 * SEC;
+	sda->incident = (union cmdrec_incident_state){ .number = 9, .end_ms = 450900 };
+	medium_error(sda, 100 * SEC, 1);
+	medium_error(sda, 450 * SEC, 9);
+	triage("a time whose incidents are gone", "--triage --since 150 --until 350");
+	says("CANNOT TELL");
+	says("overwritten");
+	triage("that time on another disk", "--triage --since 150 --until 350 -d sdb");
+	says("NOTHING WRONG");
+	triage("a time before the first", "--triage --until 90");
+	says("NOTHING WRONG");
+	triage("a time of complete history", "--triage --since 410 --until 440");
+	says("NOTHING WRONG");
+
+	step(sdb, CMDREC_EV_OFFLINE, T, CMDREC_OK);
+	triage("a disk that went offline earlier", "--triage --since 1ms");
+	says("OFFLINE        sdb");
+	omits("sda, sdb");
+	triage("a disk that went offline later", "--triage --until 90");
+	omits("OFFLINE");
+}
+
 static void test_crowd(void)
 {
 	start();
@@ -316,6 +349,7 @@ int main(void)
 	test_paths();
 	test_in_flight();
 	test_old_storm();
+	test_times();
 	test_crowd();
 	synth_destroy(s);
 	return tap_done();
