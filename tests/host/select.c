@@ -33,12 +33,13 @@ static struct synth *machine(void)
 	numbered(synth_io(s, sda, CMDREC_OP_WRITE, 300 * SEC, MS, 108, 8));
 	rec = numbered(synth_io(s, sda, CMDREC_OP_READ, 400 * SEC, 2 * SEC, 4660, 8));
 	synth_fail(s, rec, CMDREC_ERROR, 1);
-	numbered(synth_event(s, sda, CMDREC_EV_LUN_RESET, 410 * SEC, rec));
-	numbered(synth_event(s, sda, CMDREC_EV_HOST_RESET, 420 * SEC, rec));
+	numbered(synth_event(s, sda, CMDREC_EV_LUN_RESET, 410 * SEC, rec))->flags = CMDREC_F_BAD;
+	numbered(synth_event(s, sda, CMDREC_EV_HOST_RESET, 420 * SEC, rec))->flags = CMDREC_F_BAD;
 	numbered(synth_io(s, sda, CMDREC_OP_FLUSH, 500 * SEC, MS, 0, 0))->outcome = CMDREC_REQUEUED;
 	numbered(synth_io(s, sdc, CMDREC_OP_READ, 600 * SEC, MS, 5, 1));
 	numbered(synth_io(s, ns, CMDREC_OP_DISCARD, 700 * SEC, MS, 96, 5));
-	numbered(synth_event(s, controller, CMDREC_EV_CONTROLLER_RESET, 800 * SEC, NULL));
+	numbered(synth_event(s, controller, CMDREC_EV_CONTROLLER_RESET, 800 * SEC, NULL))->flags =
+		CMDREC_F_BAD;
 	numbered(synth_admin(s, controller, 810 * SEC, 0x06, 1));
 	synth_ring(s, CMDREC_RING_TABLE, 0);
 	numbered(synth_io(s, sdb, CMDREC_OP_READ, 900 * SEC, 0, 0, 1));
