@@ -151,11 +151,11 @@ static void note_offline(struct cmdrec_device_state *state, const struct cmdrec_
 
 /* Incident @number was under way at @time_ns. Is anything missing since the last on record? */
 static void note_evicted(const struct cmdrec_view *view, struct cmdrec_device_state *state,
-			 uint32_t number, uint64_t time_ns)
+			 const struct cmdrec_device *device, uint32_t number, uint64_t time_ns)
 {
-	uint64_t cleared_ns = MAX(view->cap->info.cleared_ns, state->device->info.cleared_ns);
+	uint64_t cleared_ns = MAX(view->cap->info.cleared_ns, device->info.cleared_ns);
 	uint64_t from_ns = MAX(state->known_ns, cleared_ns);
-	uint64_t to_ns = MIN(time_ns, state->device->complete_ns);
+	uint64_t to_ns = MIN(time_ns, device->complete_ns);
 	bool missing = number == state->known_number ? time_ns > from_ns + CMDREC_INCIDENT_GAP_NS :
 						       number > state->known_number + 1;
 
@@ -171,7 +171,7 @@ static void note_history(const struct cmdrec_view *view, struct cmdrec_device_st
 		note_offline(state, item);
 	if (!item->bad || !item->incident)
 		return;
-	note_evicted(view, state, item->incident, item->time_ns);
+	note_evicted(view, state, item->device, item->incident, item->time_ns);
 	state->known_number = item->incident;
 	state->known_ns = MAX(state->known_ns, end_of(item));
 }
@@ -326,7 +326,8 @@ static unsigned int doubt_times(struct cmdrec_triage *triage)
 			continue;
 		/* The latest may itself be gone, so stand at the start of the one to come. */
 		if (latest)
-			note_evicted(view, state, latest + (latest > state->known_number),
+			note_evicted(view, state, state->device,
+				     latest + (latest > state->known_number),
 				     cmdrec_last_bad_ns(state->device));
 		if (state->evicted)
 			doubts |= CMDREC_DOUBT_EVICTED;
