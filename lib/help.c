@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What the options are. The manual page is made from this text. */
+/* What the options are. A test checks that the manual pages have them all. */
 #include <string.h>
 
 #include "option_table.h"

@@ -101,6 +101,9 @@ same options but for the live ones.
 	Leave the host name, boot id, serial numbers, WWIDs, process names and
 	vendor-specific bytes out of any format.
 
+*--write*
+	With *--format fio*, include the writes and not only the reads.
+
 *-h*, *--help*
 	Show a summary of the options.
 
