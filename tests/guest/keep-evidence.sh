@@ -25,6 +25,7 @@ guest() {
 	sg_logs --temperature "/dev/$busy" >/dev/null
 
 	read_many "$busy" 40000
+	cp "/sys/block/$busy/device/iorequest_cnt" "$OUT/sent"
 	capture ring
 }
 
@@ -45,7 +46,8 @@ check() {
 		'commands | map(.lba) == [range(3036; 3100)]' -d "$failing" --lba 3000-3099
 	assert_query "the busy disk's management command" 'sg_logs' ring \
 		'commands | last.comm' -d "$(disk BUSY)" --op 'LOG SENSE'
-	assert_query 'the counts since load' true ring \
-		'devices[0].counts.ok | . >= 80000 and . < 80100' -d "$(disk BUSY)"
+	assert_range 'the busy disk had its reads' 80000 '' $(($(<sent)))
+	assert_query "its count since load is the midlayer's" $(($(<sent))) ring \
+		'devices[0].counts | add' -d "$(disk BUSY)"
 	assert_first_failure ring 'commands[0]' -d "$failing" --lba 4660
 }

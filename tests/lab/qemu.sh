@@ -19,6 +19,8 @@ accelerator() {
 		echo "${CMDREC_ACCEL/%tcg/tcg,thread=multi}"
 	elif [[ -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo; then
 		echo kvm
+	elif ((cpus > 4)); then
+		echo tcg,thread=single
 	else
 		echo tcg,thread=multi
 	fi

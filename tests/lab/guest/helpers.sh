@@ -206,6 +206,7 @@ inject() {
 
 # read_many DISK COUNT [FIO_OPTION]...: that many direct 4 KiB reads on every CPU.
 read_many() {
+	echo 2 >"/sys/block/$1/queue/nomerges"
 	fio --name=reads --filename="/dev/$1" --direct=1 --rw=randread --norandommap --size=1M \
 		--io_size=$(($2 * 4))k --numjobs="$(nproc)" --cpus_allowed="0-$(($(nproc) - 1))" \
 		--cpus_allowed_policy=split --output=/dev/null "${@:3}"
