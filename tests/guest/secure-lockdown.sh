@@ -21,9 +21,10 @@ guest() {
 		dd if="/dev/$disk" of=/tmp/copy iflag=direct bs=4k skip=100 count=16 status=none
 		cmp /tmp/pattern /tmp/copy
 	done <"$OUT/disks"
-	# Set Features, Host Memory Buffer, whose dwords 13 and 14 are a DMA address.
+	# Set Features, Host Memory Buffer, whose dwords 13 and 14 are a DMA address. Linux 6.12
+	# keeps it from the drive.
 	must_fail nvme admin-passthru /dev/nvme0 --opcode=9 --cdw10=0x0d --cdw12=0x11223344 \
-		--cdw13=0x5a5a5a5a --cdw14=0x5a5a5a5a 2>/dev/null
+		--cdw13=0x5a5a5a5a --cdw14=0x5a5a5a5a &>"$OUT/reply"
 
 	for file in /proc/cmdrec/*; do
 		must_fail setpriv --reuid=65534 --regid=65534 --clear-groups head -c 1 "$file" \
@@ -40,7 +41,9 @@ check() {
 	assert_eq 'nobody else can read any file' 4 "$(count 'Permission denied' denied)"
 	assert_eq 'no payload' 0 "$(count PAYLOAD ring.bin)"
 	assert_eq 'no host memory buffer' 0 "$(count ZZZZ ring.bin)"
-	assert_query 'though its command is there' 1 ring 'commands | map(select(.raw // "" | test("44 33 22 11"))) | length'
+	assert_query 'though its command is there, if the drive answered it' \
+		"$(count 'NVMe status' reply)" ring \
+		'commands | map(select(.raw // "" | test("44 33 22 11"))) | length'
 	od -An -v -tx8 -w8 ring.bin >words
 	assert_eq 'no kernel address' 0 "$(count '^ ffff([89a-e]|ffff[89a-c])' words)"
 	assert_no_match 'nor in status' 'ffff[89a-f]' "$(<ring.status)"
