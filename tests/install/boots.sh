@@ -106,7 +106,7 @@ boot removed
 assert_eq "the machine boots without it" no "$(<removed/loaded)"
 assert_no_match "the initramfs has none of it" cmdrec "$(<removed/initramfs)"
 assert_match "the saved captures stay" '^/var/lib/cmdrec/.' "$(<removed/left)"
-assert_eq "and nothing else" "" "$(grep -vE '^/var/(lib/cmdrec|crash/)' removed/left)"
+assert_eq "and nothing else" "" "$(grep -vE '^/var/(lib/cmdrec|crash/)' removed/left || :)"
 
 in_root 'dpkg -P kdump-tools && apt-get install -y /srv/dracut/*.deb /srv/cmdrec-*.deb' \
 	>dracut.log 2>&1
