@@ -7,7 +7,7 @@ boots=$RESULTS/install/boots
 tools=$(echo "$BUILD"/cmdrec-tools_*.deb)
 version=$(dpkg-deb -f "$tools" Version)
 
-apt_sources bookworm | mmdebstrap --quiet --variant=apt --include="$tools,crash" \
+apt_sources bookworm | mmdebstrap --quiet --variant=apt --include="$tools" --include=crash \
 	--hook-dir=/usr/share/mmdebstrap/hooks/file-mirror-automount bookworm "$GUEST" -
 assert_no_match "it brings in no DKMS, compiler or kernel" '^(dkms|gcc|linux-.*)$' \
 	"$(in_root "dpkg-query -W -f '\${Package}\n'")"
