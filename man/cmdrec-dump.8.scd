@@ -130,8 +130,8 @@ same options but for the live ones.
 # ENVIRONMENT
 
 *TMPDIR*
-	Where the temporary copy of a flattened dump is made, by
-	*makedumpfile*(8). The default is _/var/tmp_.
+	Where the temporary copy of a flattened dump is made. The default is
+	_/var/tmp_.
 
 *TZ*
 	The time zone of wall times.
