@@ -148,10 +148,16 @@ void cmdrec_scsi_late_sense(struct cmdrec_attempt *a, struct request *rq)
 			   a->hold.state & CMDREC_SLOT_TASKFILE);
 }
 
+/* Newer kernels let a driver send its own requests, such as aborts, through a pseudo device. */
+static bool is_drivers_own(struct scsi_cmnd *cmd)
+{
+	return blk_mq_is_reserved_rq(scsi_cmd_to_rq(cmd));
+}
+
 /* Ends a command that has no slot, or that the midlayer has failed instead of issuing it. */
 static bool adopt(struct cmdrec_attempt *a, struct scsi_cmnd *cmd, bool never_sent)
 {
-	if (!READ_ONCE(cmdrec_recording))
+	if (!READ_ONCE(cmdrec_recording) || is_drivers_own(cmd))
 		return false;
 	cmdrec_attempt_adopt(a, scsi_cmd_to_rq(cmd), cmdrec_scsi_device(cmd->device));
 	cmdrec_scsi_describe(&a->rec, cmd);
@@ -229,7 +235,7 @@ static void on_timeout(void *data, struct scsi_cmnd *cmd)
 
 	if (known ? cmdrec_is_out(&cause) &&
 			    cmdrec_is_overdue(&cause.rec, cmdrec_now() - cause.rec.time_ns) :
-		    cmdrec_scsi_is_overdue(cmd))
+		    !is_drivers_own(cmd) && cmdrec_scsi_is_overdue(cmd))
 		cmdrec_timed_out(rq, cmdrec_scsi_device(cmd->device), known ? &cause.rec : NULL);
 }
 

@@ -34,8 +34,11 @@ check() {
 
 	assert_query 'the timeouts that ftrace saw' "$(count cmd_timeout io.trace)" ring \
 		'events | map(select(.kind == "timeout")) | length'
-	assert_query 'the aborts that the driver logged, each with its command' \
-		"$(count scsi_debug_abort dmesg)" ring \
+	assert_query 'each brought an abort' "$(count cmd_timeout io.trace)" ring \
+		'events | map(select(.kind == "abort")) | length'
+	assert_query 'only the disk has anything bad' '["sda"]' ring 'map(select(.bad).device) | unique'
+	assert_query 'the aborts that the driver logged as done, each with its command' \
+		"$(count scsi_debug_abort: dmesg)" ring \
 		'(commands | map(select(.timed_out).id)) as $ids | events
 		 | map(select(.kind == "abort" and .outcome == "ok" and (.cause | IN($ids[])))) | length'
 	assert_first_failure ring 'commands[0]' --lba 1000
