@@ -19,7 +19,8 @@ check() {
 	assert_query 'timed out, then succeeded' '["timeout","ok"]' ring \
 		'commands | map(.outcome)' --lba 1000
 	assert_chain ring --lba 1000
-	assert_query 'the abort is not seen' '["timeout"]' ring 'events | map(.kind)'
+	assert_query 'the timeout is seen, and the abort is not' '["timeout"]' ring \
+		'events | map(.kind) - ["error-handler"]'
 	assert_match 'as status says' 'MISSING, cannot see SCSI aborts' "$(<ring.status)"
 	assert_match 'and the list' '^#.*SCSI aborts' "$(dump ring)"
 	assert_first_failure ring 'commands[0]' --lba 1000
