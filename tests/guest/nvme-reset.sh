@@ -9,10 +9,10 @@ devices=(nvme)
 guest() {
 	local culprit
 
-	modprobe nvme_core admin_timeout=600
+	modprobe nvme_core admin_timeout=60
 	load_cmdrec
 	load_drivers
-	echo 3000 >/sys/block/nvme0c0n1/queue/io_timeout
+	echo 6000 >/sys/block/nvme0c0n1/queue/io_timeout
 	trace_start nvme:nvme_complete_rq
 	setpci -s "$(</sys/class/nvme/nvme0/address)" 4.b=00:04
 	read_sectors nvme0n1 1000 &
