@@ -39,5 +39,6 @@ check() {
 	assert_query 'a namespace without multipath' '["nvme0n1",null,"NVME0"]' ring \
 		'devices[0] | [.device, .path_name, .serial]' -d nvme0n1
 	assert_query 'has its read' 1 ring 'commands | length' -d nvme0n1 --lba 1000
+	assert_first_failure ring 'commands[0]' --lba 4660
 	assert_settled ring
 }
