@@ -260,6 +260,11 @@ static inline int cmdrec_is_command(const struct cmdrec_record *rec)
 	return rec->kind >= CMDREC_KIND_SCSI && rec->kind <= CMDREC_KIND_REQUEST;
 }
 
+static inline int cmdrec_is_nvme(const struct cmdrec_record *rec)
+{
+	return rec->kind == CMDREC_KIND_NVME || rec->kind == CMDREC_KIND_NVME_ADMIN;
+}
+
 /* The latency past which a command is slow, or 0 if it never is. */
 static inline __u64 cmdrec_slow_ns(const struct cmdrec_record *rec, int on_disk, __u32 slow_ms,
 				   __u32 hz)

@@ -87,11 +87,6 @@ bool cmdrec_has_status(const struct cmdrec_record *rec);
 /* Dword 0 of an NVMe completion, where it is known. */
 bool cmdrec_nvme_result(const struct cmdrec_item *item, uint32_t *result);
 
-static inline bool cmdrec_is_nvme(const struct cmdrec_record *rec)
-{
-	return rec->kind == CMDREC_KIND_NVME || rec->kind == CMDREC_KIND_NVME_ADMIN;
-}
-
 static inline bool cmdrec_is_nvme_abort(const struct cmdrec_record *rec)
 {
 	return rec->kind == CMDREC_KIND_NVME_ADMIN && rec->nvme.opcode == 0x08;

@@ -163,18 +163,13 @@ static inline struct cmdrec_hold cmdrec_take_rest(const void *key, struct cmdrec
 	return slot ? cmdrec_held(slot) : cmdrec_table_search(key, false);
 }
 
-/* Each of these three begins a private copy; park, finish or leave ends it. */
+/* Each of these three begins a private copy; park or finish ends it. */
 bool cmdrec_attempt_load(struct cmdrec_attempt *a, struct cmdrec_hold hold);
 bool cmdrec_attempt_take(struct cmdrec_attempt *a, const void *key);
 void cmdrec_attempt_adopt(struct cmdrec_attempt *a, const void *key, struct cmdrec_device *dev);
 
 void cmdrec_attempt_park(struct cmdrec_attempt *a, u32 phase);
 void cmdrec_attempt_finish(struct cmdrec_attempt *a);
-
-static inline void cmdrec_attempt_leave(struct cmdrec_attempt *a)
-{
-	cmdrec_slot_return(a->hold.slot, a->hold.state);
-}
 
 /* Whether it was still out when it was loaded, so that its probe is the one that ends it. */
 static inline bool cmdrec_attempt_was_out(const struct cmdrec_attempt *a)

@@ -12,11 +12,6 @@
 #define CMDREC_NVME_NO_PATH   0x370
 #define CMDREC_NVME_CANCELLED 0x371
 
-static inline bool cmdrec_is_nvme(const struct cmdrec_record *rec)
-{
-	return rec->kind == CMDREC_KIND_NVME || rec->kind == CMDREC_KIND_NVME_ADMIN;
-}
-
 /* Reads, writes, flushes and discards. */
 bool cmdrec_scsi_is_io(const u8 *cdb);
 bool cmdrec_nvme_is_io(u8 opcode);

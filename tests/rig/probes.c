@@ -67,7 +67,7 @@ static bool load(struct cmdrec_attempt *a, struct rig_request *rq, struct cmdrec
 	if (cmdrec_attempt_load(a, hold)) {
 		if (cmdrec_attempt_was_out(a))
 			return true;
-		cmdrec_attempt_leave(a);
+		cmdrec_slot_return(a->hold.slot, a->hold.state);
 		return false;
 	}
 	if (rq->has_slot)
