@@ -88,9 +88,11 @@ static void read_disk(struct request_queue *q, struct cmdrec_device_info *info)
 	rcu_read_lock();
 	disk = READ_ONCE(q->disk);
 	if (disk) {
+		sector_t sectors = get_capacity(disk);
+
 		info->block_size = queue_logical_block_size(q);
-		info->blocks = get_capacity(disk) / (info->block_size / SECTOR_SIZE) ?:
-										       info->blocks;
+		if (sectors)
+			info->blocks = sectors / (info->block_size / SECTOR_SIZE);
 		if (info->kind == CMDREC_DEV_SCSI)
 			learn(info->name, disk->disk_name);
 		else

@@ -13,6 +13,7 @@ static void introduce(struct cmdrec_device *dev, void *source)
 {
 	struct scsi_device *sdev = source;
 	const struct Scsi_Host *host = sdev->host;
+	const char *driver = host->hostt->proc_name ?: host->hostt->name;
 	struct cmdrec_device_info *info = &dev->info;
 
 	dev->scanning = scsi_device_created(sdev);
@@ -21,11 +22,7 @@ static void introduce(struct cmdrec_device *dev, void *source)
 	info->channel = sdev->channel;
 	info->target = sdev->id;
 	info->lun = sdev->lun;
-	strscpy(info->driver,
-		host->hostt->proc_name	  ?:
-			host->hostt->name ?:
-					    "",
-		sizeof(info->driver));
+	strscpy(info->driver, driver ?: "", sizeof(info->driver));
 	if (host->dma_dev)
 		strscpy(info->adapter, dev_name(host->dma_dev), sizeof(info->adapter));
 }

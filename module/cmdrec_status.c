@@ -47,17 +47,16 @@ static void show_settings(struct seq_file *file, const struct cmdrec_info *info)
 {
 	seq_printf(file, "cmdrec %s: %s\n", info->version,
 		   READ_ONCE(cmdrec_recording) ? "recording" : "not recording");
-	seq_printf(
-		file,
-		"depth %u, device_depth %u, slow_ms %u, slots %u, max_devices %u, device_mb %u\n",
-		info->depth, info->device_depth, info->slow_ms, info->slots, info->max_devices,
-		info->device_mb);
-	for (int driver = 0; driver < CMDREC_DRIVERS; driver++)
-		if (info->late_drivers & BIT(driver))
-			seq_printf(
-				file,
-				"%s was there before cmdrec: its earlier commands are not recorded\n",
-				driver_names[driver]);
+	seq_printf(file, "depth %u, device_depth %u, slow_ms %u, ", info->depth, info->device_depth,
+		   info->slow_ms);
+	seq_printf(file, "slots %u, max_devices %u, device_mb %u\n", info->slots, info->max_devices,
+		   info->device_mb);
+	for (int driver = 0; driver < CMDREC_DRIVERS; driver++) {
+		if (!(info->late_drivers & BIT(driver)))
+			continue;
+		seq_puts(file, driver_names[driver]);
+		seq_puts(file, " was there before cmdrec: its earlier commands are not recorded\n");
+	}
 }
 
 static void show_hooks(struct seq_file *file)
