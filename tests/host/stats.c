@@ -39,9 +39,44 @@ static void test_percentiles(void)
 	       "the device's percentiles are over all its opcodes");
 	prints(s, "--stats --format json", "{\"up_to\":512000,\"count\":256}", "the histogram");
 	prints(s, "--stats --format json", "\"max\":4}", "queue depth");
-	prints(s, "--stats --format json", "{\"comm\":\"backup\",\"pid\":4211,\"count\":4,",
-	       "processes");
+	prints(s, "--stats --format json", "},{\"comm\":\"backup\",\"pid\":4211,\"count\":4,",
+	       "processes, the busiest first");
 	prints(s, "--stats --op write", "filtered", "a filter is pointed out");
+	synth_destroy(s);
+}
+
+static void test_outcomes(void)
+{
+	struct synth *s = synth_create();
+	struct cmdrec_device_info *sda = synth_scsi(s, "sda", 2, 0);
+
+	/* Each takes a millisecond more than the last. */
+	for (uint64_t i = CMDREC_OK; i < CMDREC_IN_FLIGHT; i++)
+		synth_io(s, sda, CMDREC_OP_READ, T + i * SEC, (i + 1) * MS, 0, 8)->outcome = i;
+	synth_ring(s, CMDREC_RING_TABLE, 0);
+	synth_io(s, sda, CMDREC_OP_READ, SYNTH_NOW - SEC, 0, 0, 8);
+	prints(s, "--stats --format json", "\"count\":8,\"errors\":4,\"bytes\":4096,",
+	       "four of the outcomes are errors");
+	prints(s, "--stats --format json", "\"max\":4000000}",
+	       "only what was sent and has ended has a latency");
+	synth_destroy(s);
+}
+
+static void test_depth(void)
+{
+	/* At each issue, 1 2 3 3 3 4 1 are outstanding. */
+	static const uint64_t ends_ms[] = { 95, 35, 25, 75, 65, 55, 105 };
+	struct synth *s = synth_create();
+	struct cmdrec_device_info *sda = synth_scsi(s, "sda", 2, 0);
+
+	for (uint64_t i = 0; i < 7; i++) {
+		uint64_t issue_ms = i < 6 ? 10 * i : 100;
+
+		synth_io(s, sda, CMDREC_OP_READ, T + issue_ms * MS, (ends_ms[i] - issue_ms) * MS, 0,
+			 8);
+	}
+	prints(s, "--stats --format json", "\"queue_depth\":{\"mean\":2.43,\"max\":4}",
+	       "commands leave the queue as they end, in any order");
 	synth_destroy(s);
 }
 
@@ -73,6 +108,9 @@ static void test_bursts(void)
 	for (uint64_t i = 0; i < 100; i++) {
 		synth_io(s, sda, CMDREC_OP_READ, T + i * 100 * MS, 4 * MS, 0, 8);
 		synth_io(s, sdb, CMDREC_OP_READ, T + i * 100 * MS + 1, i == 35 ? 400 * MS : 5 * MS,
+			 0, 8);
+		/* Ninety times the usual, but too short to matter. */
+		synth_io(s, sda, CMDREC_OP_WRITE, T + i * 100 * MS + 2, (i == 35 ? 900 : 10) * US,
 			 0, 8);
 	}
 	prints(s, "--stats --interval 1s",
@@ -112,6 +150,8 @@ int main(void)
 {
 	setenv("TZ", "UTC", 1);
 	test_percentiles();
+	test_outcomes();
+	test_depth();
 	test_window();
 	test_bursts();
 	test_metrics();

@@ -117,6 +117,16 @@ static void test_doubts(void)
 	says("Losses: slot 3");
 
 	start();
+	s->hooks[s->hook_count++] = (struct cmdrec_hook_info){ "scsi_eh", .optional = 1,
+							       .state = CMDREC_HOOK_MISSING };
+	triage("an optional hook that is missing", "--triage");
+	says("NOTHING WRONG");
+	says("Hooks not attached: scsi_eh.");
+	s->hooks[0].optional = 0;
+	triage("a required one", "--triage");
+	says("CANNOT TELL");
+
+	start();
 	s->info.cleared_ns = SYNTH_NOW - 5 * SEC;
 	read_at(sda, SYNTH_NOW - SEC, MS);
 	triage("a history just cleared", "--triage");
@@ -226,8 +236,50 @@ static void test_timeouts(void)
 	says("2 of 2 devices behind host2 failed within 1.00s");
 }
 
+static void test_gap(void)
+{
+	start();
+	medium_error(sda, T, 1);
+	medium_error(sda, T + 10900 * MS, 2);
+	triage("errors a gap apart, however they are numbered", "--triage");
+	says("sda, 03:11:40 for 11.8s: 2 errors");
+	omits("LATEST");
+	medium_error(sda, T + 21801 * MS, 3);
+	triage("an error just past the gap", "--triage");
+	says("LATEST         03:12:01.801");
+}
+
+static void test_nvme_abort(void)
+{
+	struct cmdrec_device_info *disk;
+	struct cmdrec_detail *detail;
+	struct cmdrec_record *abort;
+
+	start();
+	disk = synth_nvme(s, "nvme0n1", 0);
+	ends(read_at(disk, T, 31 * SEC), CMDREC_TIMEOUT);
+	read_at(disk, T + SEC, MS);
+	read_at(disk, T + 2 * SEC, MS);
+	abort = synth_admin(s, synth_nvme_controller(s, 0), T + 30 * SEC, 0x08, 0);
+	abort->flags |= CMDREC_F_RECOVERY;
+	detail = synth_fail(s, abort, CMDREC_OK, 1);
+	detail->has_result = 1;
+	triage("one command that hung alone", "--triage");
+	says("Meanwhile 2 others succeeded.");
+	says("1 abort (ok)");
+	detail->result = 1;
+	triage("an Abort that aborted nothing", "--triage");
+	says("1 abort (failed)");
+}
+
 static void test_paths(void)
 {
+	start();
+	medium_error(sda, T, 1);
+	read_at(sda, T + SEC, MS);
+	triage("a read repeated on its own path", "--triage");
+	omits("another path");
+
 	start();
 	memcpy(sdb->wwid, sda->wwid, sizeof(sdb->wwid));
 	medium_error(sda, T, 1);
@@ -346,6 +398,8 @@ int main(void)
 	test_medium_error();
 	test_culprit();
 	test_timeouts();
+	test_gap();
+	test_nvme_abort();
 	test_paths();
 	test_in_flight();
 	test_old_storm();
