@@ -73,6 +73,16 @@ static bool continues(const struct cmdrec_incident *incident, const struct cmdre
 	       item->time_ns <= incident->end_ns + CMDREC_INCIDENT_GAP_NS;
 }
 
+/* The numbers skipped between @last and @item. They prove nothing if the selection skipped them. */
+static uint32_t count_forgotten(const struct cmdrec_view *view, const struct cmdrec_incident *last,
+				const struct cmdrec_item *item)
+{
+	if (view->filtered || !view->device_selected[item->device->index])
+		return 0;
+	return last->number && item->incident > last->number ? item->incident - last->number - 1 :
+							       0;
+}
+
 static struct cmdrec_incident *incident_for(struct cmdrec_triage *triage,
 					    const struct cmdrec_item *item)
 {
@@ -89,9 +99,9 @@ static struct cmdrec_incident *incident_for(struct cmdrec_triage *triage,
 			return NULL;
 		triage->incidents = more;
 	}
-	if (state->incidents && triage->incidents[state->latest].number &&
-	    item->incident > triage->incidents[state->latest].number && !triage->view->filtered)
-		triage->forgotten += item->incident - triage->incidents[state->latest].number - 1;
+	if (state->incidents)
+		triage->forgotten += count_forgotten(triage->view,
+						     &triage->incidents[state->latest], item);
 	state->incidents++;
 	state->latest = triage->incident_count++;
 	triage->incidents[count] = (struct cmdrec_incident){

@@ -144,10 +144,12 @@ struct cmdrec_failure {
 		*other_path; /* on which its failed I/O then succeeded, or NULL */
 
 	/* The device's commands before it. */
-	size_t before, before_bad, before_refused; /* the last are neither ok nor bad */
-	uint64_t before_slowest_ns;
-	ssize_t management; /* the last management command, if it was recent */
-	ssize_t step;	    /* a recovery step of the same incident that began earlier */
+	size_t before, before_bad;
+	size_t before_refused,
+		before_open;	    /* the rest that are not ok: with a result, and without */
+	uint64_t before_slowest_ns; /* of those that ended; or 0 */
+	ssize_t management;	    /* the last management command, if it was recent */
+	ssize_t step;		    /* a recovery step of the same incident that began earlier */
 
 	/* If it hung or was slow: the device's other commands meanwhile. */
 	bool hung;

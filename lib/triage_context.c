@@ -25,6 +25,21 @@ static bool is_traffic(const struct cmdrec_item *item)
 	return !item->is_event && !(item->rec->flags & CMDREC_F_RECOVERY);
 }
 
+static void count_lead_up(struct cmdrec_failure *failure, const struct cmdrec_item *item)
+{
+	failure->before++;
+	if (item->bad)
+		failure->before_bad++;
+	else if (item->outcome == CMDREC_IN_FLIGHT || item->outcome == CMDREC_UNKNOWN)
+		failure->before_open++;
+	else if (item->outcome != CMDREC_OK)
+		failure->before_refused++;
+	else
+		failure->last_success_ns = MAX(failure->last_success_ns, cmdrec_end_ns(item->rec));
+	if (item->has_latency && item->outcome != CMDREC_IN_FLIGHT)
+		failure->before_slowest_ns = MAX(failure->before_slowest_ns, item->latency_ns);
+}
+
 static void find_lead_up(struct cmdrec_failure *failure, const struct cmdrec_capture *cap,
 			 ssize_t index)
 {
@@ -37,17 +52,8 @@ static void find_lead_up(struct cmdrec_failure *failure, const struct cmdrec_cap
 		if (item.bad &&
 		    item.time_ns + item.latency_ns + CMDREC_INCIDENT_GAP_NS < failure->item.time_ns)
 			break; /* an earlier incident, and what lies between the two may be gone */
-		if (!is_traffic(&item))
-			continue;
-		failure->before++;
-		failure->before_bad += item.bad;
-		failure->before_refused += !item.bad && item.outcome != CMDREC_OK;
-		if (item.has_latency)
-			failure->before_slowest_ns = MAX(failure->before_slowest_ns,
-							 item.latency_ns);
-		if (item.outcome == CMDREC_OK && !item.bad)
-			failure->last_success_ns = MAX(failure->last_success_ns,
-						       item.time_ns + item.latency_ns);
+		if (is_traffic(&item))
+			count_lead_up(failure, &item);
 	}
 }
 

@@ -147,22 +147,30 @@ static void say_earlier(struct cmdrec_page *page, const struct cmdrec_failure *f
 	cmdrec_end_paragraph(&page->screen);
 }
 
+static void say_lead_up(struct cmdrec_page *page, const struct cmdrec_failure *failure)
+{
+	cmdrec_say_count(&page->screen, failure->before, "command");
+	if (failure->before_bad)
+		say(page, ", %zu failed or slow", failure->before_bad);
+	if (failure->before_refused)
+		say(page, ", %zu harmlessly refused or requeued", failure->before_refused);
+	if (failure->before_open)
+		say(page, ", %zu with no known result", failure->before_open);
+	if (!failure->before_bad && !failure->before_refused && !failure->before_open)
+		say(page, failure->before > 1 ? ", all ok" : ", ok");
+	if (failure->before_slowest_ns) {
+		say(page, failure->before > 1 ? ", slowest " : ", took ");
+		cmdrec_say_duration(page, failure->before_slowest_ns);
+	}
+}
+
 static void tell_lead_up(struct cmdrec_page *page, const struct cmdrec_failure *failure)
 {
 	page->screen.label = "BEFORE IT";
-	if (failure->before) {
-		cmdrec_say_count(&page->screen, failure->before, "command");
-		if (failure->before_bad)
-			say(page, ", %zu aborted or slow", failure->before_bad);
-		if (failure->before_refused)
-			say(page, ", %zu harmlessly refused or requeued", failure->before_refused);
-		if (!failure->before_bad && !failure->before_refused)
-			say(page, failure->before > 1 ? ", all ok" : ", ok");
-		say(page, failure->before > 1 ? ", slowest " : ", took ");
-		cmdrec_say_duration(page, failure->before_slowest_ns);
-	} else {
+	if (failure->before)
+		say_lead_up(page, failure);
+	else
 		say(page, "no command on record");
-	}
 	cmdrec_end_paragraph(&page->screen);
 	say_earlier(page, failure, failure->management);
 	say_earlier(page, failure, failure->step);
@@ -238,10 +246,10 @@ static void say_tally(struct cmdrec_page *page, const struct cmdrec_incident *in
 			say(page, failed ? " (failed)" : " (ok)");
 	}
 	say_part(page, &separator, tally->unanswered, "unanswered recovery command");
-	if (*separator != ',')
-		say(page, ": error handling ran");
 	if (tally->event[CMDREC_EV_OFFLINE])
-		say(page, ", went offline");
+		say(page, *separator == ',' ? ", went offline" : ": went offline");
+	else if (*separator != ',')
+		say(page, ": error handling ran");
 	separator = "; ";
 	say_part(page, &separator, tally->failed_requests, "failed request");
 }
@@ -317,7 +325,8 @@ static void tell_failed_request(struct cmdrec_page *page, const struct cmdrec_ep
 {
 	const struct cmdrec_incident *first = NULL;
 
-	if (failure->fate == CMDREC_FATE_FAILED)
+	if (failure->fate == CMDREC_FATE_FAILED &&
+	    !(failure->item.rec->flags & CMDREC_F_MANAGEMENT))
 		return;
 	for (size_t i = 0; i < episode->count; i++) {
 		const struct cmdrec_incident *incident = &episode->incidents[i];

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The triage picks the right first failure, says only what it knows, and fits one screen. */
+#include <errno.h>
 #include <stdlib.h>
 
 #include "synth.h"
@@ -184,6 +185,47 @@ static void test_medium_error(void)
 	says("HEALTHY        sdb");
 	tap_num(synth_run(s, "--check")->status, CMDREC_TROUBLE, "--check fails");
 	tap_num(synth_run(s, "--check --since 1m")->status, CMDREC_DONE, "but not since then");
+}
+
+static void test_lead_up(void)
+{
+	start();
+	medium_error(sda, T, 1);
+	medium_error(sda, T + 5 * SEC, 1);
+	triage("a selection that begins inside an incident", "--triage --since 502");
+	says("1 command, 1 failed or slow");
+
+	start();
+	read_at(sda, SYNTH_NOW - 990 * MS, MS)->outcome = CMDREC_UNKNOWN;
+	read_at(sda, SYNTH_NOW - 980 * MS, 2 * MS)->outcome = CMDREC_REQUEUED;
+	medium_error(sda, SYNTH_NOW - 950 * MS, 1);
+	synth_ring(s, CMDREC_RING_TABLE, 0);
+	read_at(sda, SYNTH_NOW - 960 * MS, 0);
+	triage("an error that overtook other commands", "--triage");
+	says("1 harmlessly refused or requeued, 2 with no known result, slowest 2.00ms");
+}
+
+static void test_what_followed(void)
+{
+	struct cmdrec_record *inquiry;
+
+	start();
+	inquiry = ends(synth_cdb(s, sda, T, "12 00 00 00 24 00"), CMDREC_TIMEOUT);
+	inquiry->flags |= CMDREC_F_MANAGEMENT;
+	inquiry->error = EIO;
+	medium_error(sda, T + SEC, 1);
+	step(sdb, CMDREC_EV_OFFLINE, T + 2 * SEC, CMDREC_OK);
+	triage("a failed INQUIRY, a failed read, and a disk set offline", "--triage");
+	says("I/O ERROR      03:11:41.000  sda");
+	says("sdb, 03:11:42: went offline");
+
+	start();
+	step(sdb, CMDREC_EV_HOST_RESET, T, CMDREC_OK);
+	medium_error(sdb, T + 20 * SEC, 2);
+	step(sdb, CMDREC_EV_HOST_RESET, T + 40 * SEC, CMDREC_OK)->event.incident = 3;
+	triage("a neighbour's resets", "--triage -d sda");
+	says("LATEST         03:12:20.000  sdb");
+	omits("left no record");
 }
 
 static void test_culprit(void)
@@ -396,6 +438,8 @@ int main(void)
 	test_doubts();
 	test_damaged();
 	test_medium_error();
+	test_lead_up();
+	test_what_followed();
 	test_culprit();
 	test_timeouts();
 	test_gap();
