@@ -82,7 +82,8 @@ static void put_latency(const struct metrics *m)
 	const struct cmdrec_counts *counts = &m->device->info.counts;
 	uint64_t total = 0, above = 0;
 
-	for (int outcome = 0; outcome < CMDREC_IN_FLIGHT; outcome++)
+	/* What was abandoned, or not seen to end, has no latency and would pass for fast. */
+	for (int outcome = 0; outcome <= CMDREC_REQUEUED; outcome++)
 		total += counts->outcome[outcome];
 	for (int i = 0; i < CMDREC_TAIL_BUCKETS; i++)
 		above += counts->tail[i];

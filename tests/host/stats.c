@@ -131,6 +131,8 @@ static void test_metrics(void)
 	old->removed_ns = T;
 	strcpy(sda->model, "a\"b\\c\n");
 	sda->counts = (struct cmdrec_counts){ .outcome = { 90, 10 }, .tail = { 5, 0, 2 } };
+	sda->counts.outcome[CMDREC_ABANDONED] = 300;
+	sda->counts.outcome[CMDREC_UNKNOWN] = 4000;
 	synth_ring(s, CMDREC_RING_TABLE, 0);
 	synth_io(s, sda, CMDREC_OP_READ, SYNTH_NOW - 2500 * MS, 0, 0, 8);
 	prints(s, args,
@@ -140,7 +142,7 @@ static void test_metrics(void)
 	prints(s, args, "model=\"a\\\"b\\\\c\\\\x0a\"", "labels are escaped");
 	prints(s, args, "le=\"0.001\"} 93\n", "the first bucket is what the tail leaves");
 	prints(s, args, "le=\"0.004\"} 98\n", "buckets add up");
-	prints(s, args, "le=\"0.008\"} 100\n", "to the count");
+	prints(s, args, "le=\"0.008\"} 100\n", "to the count of those that have a latency");
 	prints(s, args, "id=\"2\"} 2.500\n", "the oldest command's age");
 	prints(s, "--stats", "sda#1", "the tables tell the two apart too");
 	synth_destroy(s);
