@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "html.h"
@@ -53,6 +54,14 @@ static void put_time(struct cmdrec_out *out, const char *key, uint64_t time_ns, 
 		      time_ns < origin_ns ? origin_ns - time_ns : time_ns - origin_ns);
 }
 
+/* The page hatches what came earlier, where an empty stretch does not mean an idle device. */
+static uint64_t complete_since(const struct cmdrec_view *view, const struct cmdrec_device *device)
+{
+	if (view->some_devices && !view->device_selected[device->index])
+		return CMDREC_NEVER;
+	return MAX(device->complete_ns, view->since_ns);
+}
+
 static void put_devices(const struct cmdrec_triage *triage, uint64_t origin_ns, const bool *shown,
 			struct cmdrec_out *out)
 {
@@ -74,7 +83,7 @@ static void put_devices(const struct cmdrec_triage *triage, uint64_t origin_ns, 
 		put_string(out, "serial", device->serial);
 		if (device->info.flags & CMDREC_DEV_PHANTOM)
 			cmdrec_puts(out, "\"phantom\":true,");
-		put_time(out, "since", device->complete_ns, origin_ns);
+		put_time(out, "since", complete_since(triage->view, device), origin_ns);
 		cmdrec_puts(out, "}");
 	}
 	cmdrec_puts(out, "],\n");
@@ -171,11 +180,11 @@ static void put_facts(const struct cmdrec_triage *triage, uint64_t origin_ns, co
 	put_devices(triage, origin_ns, shown, out);
 	put_failures(triage, out);
 	put_clock(view, origin_ns, out);
-	put_time(out, "since", cap->since_ns, origin_ns);
+	put_time(out, "since", MAX(cap->since_ns, view->since_ns), origin_ns);
 	cmdrec_puts(out, ",");
-	put_time(out, "until", cap->until_ns, origin_ns);
+	put_time(out, "until", MIN(cap->until_ns, view->until_ns), origin_ns);
 	cmdrec_printf(out, ",\"rows\":%zu,\"filtered\":%s,\"damaged\":%s}</script>\n", view->count,
-		      view->filtered || cap->info.flags & CMDREC_INFO_SELECTED ? "true" : "false",
+		      view->filtered ? "true" : "false",
 		      cap->damaged || cap->info.flags & CMDREC_INFO_DAMAGED ? "true" : "false");
 }
 

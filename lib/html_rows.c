@@ -103,17 +103,17 @@ static uint32_t intern(struct packer *p, const char *text)
 
 static bool has_exact_extent(const struct cmdrec_item *item)
 {
-	return !item->is_event && item->has_extent && item->extent.lba < EXACT_MAX;
+	return item->has_extent && item->extent.lba < EXACT_MAX;
 }
 
 static uint32_t intern_name(struct packer *p, const struct cmdrec_item *item)
 {
 	char words[CMDREC_WORDS_MAX];
 
-	if (!item->is_event && item->has_extent && !has_exact_extent(item))
+	if (item->has_extent && !has_exact_extent(item))
 		snprintf(words, sizeof(words), "%s %" PRIu64 "+%" PRIu64, item->name,
 			 item->extent.lba, item->extent.blocks);
-	else if (!item->is_event && item->about)
+	else if (item->about)
 		snprintf(words, sizeof(words), "%s: %s", item->name, item->about);
 	else
 		return intern(p, item->name);

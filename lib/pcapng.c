@@ -167,9 +167,9 @@ static void say_entry(struct pcapng *p, const struct cmdrec_item *item)
 	if (item->device)
 		say(p, "%s: ", item->device->name);
 	say(p, "%s", item->name);
-	if (!item->is_event && item->about)
+	if (item->about)
 		say(p, " (%s)", item->about);
-	if (!item->is_event && item->has_extent)
+	if (item->has_extent)
 		say(p, " %" PRIu64 "+%" PRIu64, item->extent.lba, item->extent.blocks);
 }
 
@@ -308,7 +308,7 @@ static void say_history(struct pcapng *p, const struct cmdrec_view *view)
 		say(p, "The history is complete since %s %s, the writer's local time.",
 		    cmdrec_date_words(date, cap, cap->since_ns),
 		    cmdrec_time_words(time, cap, CMDREC_CLOCK_WALL, cap->since_ns, 6));
-	if (view->filtered || cap->info.flags & CMDREC_INFO_SELECTED)
+	if (cmdrec_view_is_partial(view))
 		say(p, " This is a selection from it.");
 	if (cap->damaged)
 		say(p, " The capture was damaged or cut.");
@@ -326,8 +326,8 @@ static enum cmdrec_status pcapng_begin(const struct cmdrec_view *view, struct cm
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
 	p->cap = view->cap;
 	start(p, NULL);
-	say(p, "Storage commands recorded by cmdrec on %s, Linux %s. ", p->cap->host,
-	    p->cap->release);
+	say(p, "Storage commands recorded by cmdrec on %s%sLinux %s. ", p->cap->host,
+	    *p->cap->host ? ", " : "", p->cap->release);
 	say(p, "No network carried them: the IP, TCP, iSCSI and NVMe/TCP headers are synthetic, ");
 	say(p, "and no data was recorded. ");
 	say_history(p, view);

@@ -19,7 +19,8 @@ static void put_command(struct cmdrec_out *out, const struct cmdrec_item *item)
 	const struct cmdrec_record *rec = item->rec;
 	char buf[CMDREC_VALUE_MAX];
 
-	cmdrec_printf(out, ", queue %u", (unsigned int)rec->queue);
+	if (rec->kind != CMDREC_KIND_REQUEST)
+		cmdrec_printf(out, ", queue %u", (unsigned int)rec->queue);
 	if (rec->tag != CMDREC_NO_TAG)
 		cmdrec_printf(out, ", tag %u", rec->tag);
 	if (cmdrec_is_nvme(rec))

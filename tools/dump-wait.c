@@ -93,6 +93,7 @@ enum cmdrec_status cmdrec_view_await(struct cmdrec_view *view, const struct cmdr
 	status = cmdrec_view_init(view, &present, cap, err);
 	if (!status && opts->devices.count && !present.devices.count) {
 		memset(view->device_selected, 0, cap->device_count * sizeof(bool));
+		view->some_devices = true;
 		view->count = 0;
 	}
 	return status;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Text, hex, JSON and bin: known commands, hostile strings, redaction and saving. */
+/* The formats: known commands, hostile strings, selections, redaction and saving. */
 #include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
@@ -27,21 +27,34 @@ static uint64_t later(void)
 	return now_ns += SEC;
 }
 
-/* Through the program itself, and jq. */
-static void expect_last(const char *filter, const char *want)
+/* Through the program itself, and jq. @entry picks one of the objects. */
+static void expect_json(const char *args, const char *entry, const char *filter, const char *want)
 {
 	char command[512], got[512] = "";
 	FILE *pipe;
 
 	synth_save(s, "vector.bin");
-	snprintf(
-		command, sizeof(command),
-		"cmdrec-dump --format json vector.bin | jq -sj 'last | [%s] | map(tostring) | join(\" \")'",
-		filter);
+	snprintf(command, sizeof(command),
+		 "cmdrec-dump --format json %s vector.bin | "
+		 "jq -sj '%s | [%s] | map(tostring) | join(\" \")'",
+		 args, entry, filter);
 	pipe = popen(command, "r"); /* NOLINT(cert-env33-c) */
 	if (!pipe || !fgets(got, sizeof(got), pipe) || pclose(pipe))
 		strcpy(got, "(failed)");
 	tap_str(got, want, filter);
+}
+
+static void expect_last(const char *filter, const char *want)
+{
+	expect_json("", "last", filter, want);
+}
+
+static void expect_bytes(const char *args, const char *want, const char *what)
+{
+	const struct synth_result *result = synth_run(s, args);
+
+	tap_ok(!result->status && memmem(result->text, result->size, want, strlen(want)), "%s",
+	       what);
 }
 
 static void test_command_vectors(void)
@@ -153,6 +166,7 @@ static void test_text(void)
 	for (size_t i = 0; i < sizeof(lines) / sizeof(lines[0]); i++)
 		expect(s, "", lines[i], "a line of text");
 	expect(s, "-v", "timeout 30.0s, retry of 15000000000-0", "-v has the links");
+	expect_not(s, "-v -d sda --lba 64", "queue", "and no queue for what was never sent");
 
 	start();
 	strcpy(scsi->name, "nvme10c12n100");
@@ -164,6 +178,42 @@ static void test_text(void)
 	tap_ok(widest_line(synth_run(s, "")->text) <= 120, "all is well within 120 columns");
 	expect(s, "", "ATA PASS-THROUGH(16): SMART READ LOG",
 	       "with the ATA command in a pass-through");
+}
+
+static void test_asynchronous_event(void)
+{
+	const uint32_t too_hot = 0x020101;
+	char buf[CMDREC_NAME_MAX];
+	const char *words = cmdrec_nvme_event_name(too_hot, buf);
+
+	start();
+	synth_event(s, nvme, CMDREC_EV_ASYNC, later(), NULL)->event.arg[0] = too_hot;
+	expect(s, "", words, "text says what a drive warned of");
+	expect(s, "--format html", words, "so does the report");
+	expect_bytes("--format pcapng", words, "and so does pcapng");
+}
+
+static void test_selections(void)
+{
+	struct cmdrec_device_info *neighbour;
+
+	start();
+	neighbour = synth_scsi(s, "sdc", 0, 1);
+	synth_io(s, scsi, CMDREC_OP_READ, 10 * SEC, 30 * SEC, 0, 8);
+	synth_event(s, neighbour, CMDREC_EV_HOST_RESET, 22 * SEC, NULL);
+	expect_bytes("--format pcapng -d sda", "a selection", "pcapng says that -d left some out");
+	expect_bytes("--format pcapng --since 20", "a selection", "or --since");
+	expect_bytes("--format pcapng --redact", "cmdrec on Linux", "and has no gap for a host");
+
+	/* Its times count from the first row. */
+	expect(s, "--format html --since 20 --until 25",
+	       "\"since\":10000000000,\"until\":15000000000",
+	       "a report is complete only in the selected times");
+	expect(s, "--format html --since 20", "\"SERIAL1\",\"since\":10000000000}", "so is a lane");
+	expect(s, "--format html -d sda", "\"SERIAL4\",\"since\":18446744063709551615}",
+	       "and never that of a device that was not selected");
+
+	expect_json("-f -d sdz 2>/dev/null", "first", ".selection", "true");
 }
 
 static void test_hostile_strings(void)
@@ -310,6 +360,8 @@ int main(void)
 	test_command_vectors();
 	test_result_vectors();
 	test_text();
+	test_asynchronous_event();
+	test_selections();
 	test_hostile_strings();
 	test_redaction();
 	test_saving();
