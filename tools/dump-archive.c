@@ -253,5 +253,9 @@ enum cmdrec_status cmdrec_archive_save(struct cmdrec_archive *archive, struct cm
 	archive->saved_ns = cap->info.time_ns;
 	archive->settled = settled;
 	prune(archive);
+	if (access(archive->path, F_OK))
+		strcpy(archive->fate, "not kept: earlier captures fill --max-files or --max-bytes");
+	else
+		snprintf(archive->fate, sizeof(archive->fate), "saved in %s", archive->path);
 	return CMDREC_DONE;
 }

@@ -12,7 +12,9 @@ struct cmdrec_archive {
 	/* Of this boot's latest capture. */
 	uint64_t saved_ns; /* 0 if there is none */
 	bool settled;
-	char path[PATH_MAX]; /* once cmdrec_archive_save() has made one */
+	/* Once cmdrec_archive_save() has made one. */
+	char path[PATH_MAX];
+	char fate[PATH_MAX + 16]; /* for the log: "saved in PATH", or why it is not there */
 };
 
 /* Makes the directory if need be, and keeps any other watcher out of it until closed. */

@@ -169,21 +169,20 @@ static enum cmdrec_status look(struct watcher *w, struct cmdrec_capture *cap,
 }
 
 static void log_incident(const struct cmdrec_triage *triage, const struct cmdrec_incident *incident,
-			 const char *path)
+			 const char *fate)
 {
 	char words[CMDREC_FAILURE_WORDS_MAX], date[CMDREC_VALUE_MAX], time[CMDREC_VALUE_MAX];
 	const struct cmdrec_capture *cap = triage->view->cap;
 	struct cmdrec_item item;
 
 	cmdrec_decode(cap, incident->first, &item);
-	printf("%s: incident at %s %s: %s; %s%s\n", triage->labels[incident->device->index],
+	printf("%s: incident at %s %s: %s; %s\n", triage->labels[incident->device->index],
 	       cmdrec_date_words(date, cap, item.time_ns),
 	       cmdrec_time_words(time, cap, CMDREC_CLOCK_WALL, item.time_ns, 3),
-	       cmdrec_failure_words(words, &item), path ? "saved in " : "not saved yet",
-	       path ?: "");
+	       cmdrec_failure_words(words, &item), fate);
 }
 
-static void log_incidents(struct watcher *w, const struct cmdrec_triage *triage, const char *path)
+static void log_incidents(struct watcher *w, const struct cmdrec_triage *triage, const char *fate)
 {
 	const struct cmdrec_capture *cap = triage->view->cap;
 
@@ -194,7 +193,7 @@ static void log_incidents(struct watcher *w, const struct cmdrec_triage *triage,
 		if (track && track->announce &&
 		    (incident->number > track->logged ||
 		     i == triage->devices[incident->device->index].latest))
-			log_incident(triage, incident, path);
+			log_incident(triage, incident, fate);
 	}
 	for (size_t i = 0; i < cap->device_count; i++) {
 		struct track *track = find_track(w, cap->devices[i]);
@@ -202,16 +201,16 @@ static void log_incidents(struct watcher *w, const struct cmdrec_triage *triage,
 		if (!track || !track->announce)
 			continue;
 		if (!triage->devices[i].incidents)
-			printf("%s: incident whose records are gone; %s%s\n", triage->labels[i],
-			       path ? "saved in " : "not saved yet", path ?: "");
+			printf("%s: incident whose records are gone; %s\n", triage->labels[i],
+			       fate);
 		track->announce = false;
 		track->seen = cap->devices[i]->info.incident;
 	}
 	fflush(stdout);
 }
 
-/* @path is NULL if the capture could not be saved: the log is then all the evidence there is. */
-static void announce(struct watcher *w, struct cmdrec_capture *cap, const char *path)
+/* Even if the capture could not be saved: the log is then all the evidence there is. */
+static void announce(struct watcher *w, struct cmdrec_capture *cap, const char *fate)
 {
 	struct cmdrec_options everything = { .last = UINT64_MAX, .redact = w->opts->redact };
 	struct cmdrec_triage triage;
@@ -221,7 +220,7 @@ static void announce(struct watcher *w, struct cmdrec_capture *cap, const char *
 	if (cmdrec_view_init(&view, &everything, cap, &err))
 		return;
 	if (!cmdrec_triage_init(&triage, &view, &err)) {
-		log_incidents(w, &triage, path);
+		log_incidents(w, &triage, fate);
 		cmdrec_triage_deinit(&triage);
 	}
 	cmdrec_view_deinit(&view);
@@ -238,7 +237,7 @@ static void save(struct watcher *w)
 	if (!status || status == CMDREC_DAMAGED) {
 		status = cmdrec_archive_save(&w->archive, cap, !w->begun, &err);
 		if (w->begun)
-			announce(w, cap, status ? NULL : w->archive.path);
+			announce(w, cap, status ? "not saved yet" : w->archive.fate);
 		cmdrec_capture_free(cap);
 	}
 	end_ns = cmdrec_now_ns();
@@ -249,7 +248,7 @@ static void save(struct watcher *w)
 	if (status)
 		return;
 	if (late || !w->begun)
-		warnx("%ssaved in %s", w->begun ? "" : "settled; ", w->archive.path);
+		warnx("%s%s", w->begun ? "" : "settled; ", w->archive.fate);
 	w->begun = w->settled = false;
 }
 

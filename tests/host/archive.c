@@ -71,6 +71,7 @@ int main(void)
 	archive.saved_ns = 0;
 	save_at(50 * SEC, false);
 	strcpy(first, archive.path);
+	tap_ok(strstr(archive.fate, first), "the log is told where a capture is");
 	storm(51 * SEC);
 	holds("28800F* 36000F* 50F 68 69 70",
 	      "the last boot's failure outlives a storm in this one");
@@ -78,6 +79,7 @@ int main(void)
 	opts.max_bytes = 1;
 	save_at(80 * SEC, false);
 	holds("50F", "with room for nothing, the first capture alone stays");
+	tap_ok(!strstr(archive.fate, dir), "and the log does not name the one that went");
 
 	tap_ok(!unlink(first) && !rmdir(dir), "nothing else is left");
 	cmdrec_archive_close(&archive);
