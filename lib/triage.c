@@ -7,23 +7,10 @@
 #include "label.h"
 #include "triage.h"
 
-/* Twice the usual timeout: a shorter watch may have missed a command that hung before it. */
-#define SHORT_WATCH_NS 60000000000ULL
-
-static uint64_t end_of(const struct cmdrec_item *item)
-{
-	return item->time_ns + item->latency_ns;
-}
-
-static bool is_recovery(const struct cmdrec_item *item)
-{
-	return item->is_event || item->rec->flags & CMDREC_F_RECOVERY;
-}
-
 /* Which of the incident's candidates for first failure a bad item is one of. */
 static ssize_t *candidate(struct cmdrec_incident *incident, const struct cmdrec_item *item)
 {
-	if (is_recovery(item))
+	if (!cmdrec_is_traffic(item))
 		return &incident->step;
 	if (item->outcome == CMDREC_ABORTED)
 		return &incident->bystander;
@@ -51,7 +38,7 @@ static void tally_item(struct cmdrec_tally *tally, const struct cmdrec_item *ite
 
 	if (item->is_event) {
 		tally_event(tally, rec->event.type, item->outcome);
-	} else if (!is_recovery(item)) {
+	} else if (cmdrec_is_traffic(item)) {
 		tally->outcome[item->outcome]++;
 		tally->failed_requests += rec->error != 0;
 	} else if (cmdrec_is_nvme_abort(rec)) {
@@ -127,11 +114,11 @@ static bool note_bad(struct cmdrec_triage *triage, const struct cmdrec_item *ite
 	first = candidate(incident, item);
 	if (*first < 0)
 		*first = (ssize_t)index;
-	if (incident->first_failed_request < 0 && !is_recovery(item) && item->rec->error &&
+	if (incident->first_failed_request < 0 && cmdrec_is_traffic(item) && item->rec->error &&
 	    !(item->rec->flags & CMDREC_F_MANAGEMENT))
 		incident->first_failed_request = (ssize_t)index;
 	incident->number = MAX(incident->number, item->incident);
-	incident->end_ns = MAX(incident->end_ns, end_of(item));
+	incident->end_ns = MAX(incident->end_ns, cmdrec_end_ns(item->rec));
 	tally_item(&incident->tally, item);
 	return true;
 }
@@ -150,42 +137,6 @@ static void note_state(struct cmdrec_device_state *state, const struct cmdrec_it
 	}
 }
 
-static void note_offline(struct cmdrec_device_state *state, const struct cmdrec_item *item)
-{
-	if (item->is_event && item->rec->event.type == CMDREC_EV_OFFLINE)
-		state->offline_ns = item->time_ns;
-	else if (item->is_event ? item->rec->event.type == CMDREC_EV_ONLINE :
-				  item->outcome == CMDREC_OK && !is_recovery(item))
-		state->offline_ns = 0;
-}
-
-/* Incident @number was under way at @time_ns. Is anything missing since the last on record? */
-static void note_evicted(const struct cmdrec_view *view, struct cmdrec_device_state *state,
-			 const struct cmdrec_device *device, uint32_t number, uint64_t time_ns)
-{
-	uint64_t cleared_ns = MAX(view->cap->info.cleared_ns, device->info.cleared_ns);
-	uint64_t from_ns = MAX(state->known_ns, cleared_ns);
-	uint64_t to_ns = MIN(time_ns, device->complete_ns);
-	bool missing = number == state->known_number ? time_ns > from_ns + CMDREC_INCIDENT_GAP_NS :
-						       number > state->known_number + 1;
-
-	if (missing && from_ns < to_ns && view->since_ns < to_ns && view->until_ns > from_ns)
-		state->evicted = true;
-}
-
-/* What lies outside the selected times bears on them too. */
-static void note_history(const struct cmdrec_view *view, struct cmdrec_device_state *state,
-			 const struct cmdrec_item *item)
-{
-	if (item->time_ns <= view->until_ns)
-		note_offline(state, item);
-	if (!item->bad || !item->incident)
-		return;
-	note_evicted(view, state, item->device, item->incident, item->time_ns);
-	state->known_number = item->incident;
-	state->known_ns = MAX(state->known_ns, end_of(item));
-}
-
 static bool scan(struct cmdrec_triage *triage)
 {
 	const struct cmdrec_view *view = triage->view;
@@ -199,7 +150,7 @@ static bool scan(struct cmdrec_triage *triage)
 		if (!item.device)
 			continue;
 		if (view->device_selected[item.device->index])
-			note_history(view, &triage->devices[item.device->index], &item);
+			cmdrec_triage_note_history(triage, &item);
 		if (!selected)
 			continue;
 		note_state(&triage->devices[item.device->index], &item, i);
@@ -270,134 +221,6 @@ static void find_episodes(struct cmdrec_triage *triage)
 	}
 }
 
-/* The descriptor's word for it, which holds even when the device has no rings. */
-static bool counted_incident(const struct cmdrec_view *view, const struct cmdrec_device *device)
-{
-	uint64_t end_ns = cmdrec_last_bad_ns(device);
-
-	return view->device_selected[device->index] && !view->filtered &&
-	       device->info.incident.number && end_ns >= view->since_ns &&
-	       end_ns <= view->until_ns &&
-	       end_ns > MAX(view->cap->info.cleared_ns, device->info.cleared_ns);
-}
-
-static int by_urgency(const void *a, const void *b)
-{
-	const struct cmdrec_device_state *x = *(const struct cmdrec_device_state *const *)a;
-	const struct cmdrec_device_state *y = *(const struct cmdrec_device_state *const *)b;
-	bool x_stuck = x->stuck || x->step >= 0, y_stuck = y->stuck || y->step >= 0;
-	ssize_t x_at = x->in_flight ? x->oldest : x->step,
-		y_at = y->in_flight ? y->oldest : y->step;
-
-	if (x_stuck != y_stuck)
-		return y_stuck - x_stuck;
-	return (x_at > y_at) - (x_at < y_at);
-}
-
-static bool hooks_missing(const struct cmdrec_capture *cap)
-{
-	for (size_t i = 0; i < cap->hook_count; i++)
-		if (cap->hooks[i].state == CMDREC_HOOK_MISSING && !cap->hooks[i].optional)
-			return true;
-	return false;
-}
-
-static unsigned int find_doubts(const struct cmdrec_triage *triage)
-{
-	const struct cmdrec_capture *cap = triage->view->cap;
-	const struct cmdrec_info *info = &cap->info;
-	bool from_boot = !(info->late_drivers & ~(1U << CMDREC_DRIVER_BLOCK)) &&
-			 triage->watched_ns <= info->loaded_ns + 1000000000 && !info->cleared_ns;
-	bool brief_watch = !from_boot && cap->until_ns < triage->watched_ns + SHORT_WATCH_NS;
-
-	return (triage->view->filtered ? CMDREC_DOUBT_FILTERED : 0) |
-	       (cap->damaged || info->flags & CMDREC_INFO_DAMAGED ? CMDREC_DOUBT_DAMAGED : 0) |
-	       (info->stopped_ns || !info->started_ns ? CMDREC_DOUBT_STOPPED : 0) |
-	       (brief_watch && info->started_ns ? CMDREC_DOUBT_SHORT : 0) |
-	       (!cap->count && !(info->flags & CMDREC_INFO_BRIEF) ? CMDREC_DOUBT_EMPTY : 0) |
-	       (info->flags & CMDREC_INFO_STREAM ? CMDREC_DOUBT_STREAM : 0) |
-	       (hooks_missing(cap) ? CMDREC_DOUBT_HOOKS : 0);
-}
-
-static unsigned int doubt_times(struct cmdrec_triage *triage)
-{
-	const struct cmdrec_view *view = triage->view;
-	unsigned int doubts = 0;
-
-	if (!view->since_ns && view->until_ns == UINT64_MAX)
-		return 0;
-	if (view->until_ns < triage->watched_ns || view->since_ns > view->cap->until_ns)
-		return CMDREC_DOUBT_OUTSIDE;
-	for (size_t i = 0; i < view->cap->device_count; i++) {
-		struct cmdrec_device_state *state = &triage->devices[i];
-		uint32_t latest = state->device->info.incident.number;
-
-		if (!view->device_selected[i])
-			continue;
-		/* The latest may itself be gone, so stand at the start of the one to come. */
-		if (latest)
-			note_evicted(view, state, state->device,
-				     latest + (latest > state->known_number),
-				     cmdrec_last_bad_ns(state->device));
-		if (state->evicted)
-			doubts |= CMDREC_DOUBT_EVICTED;
-	}
-	return doubts;
-}
-
-static int by_number(const void *a, const void *b)
-{
-	const uint32_t *x = a, *y = b;
-
-	return (*x > *y) - (*x < *y);
-}
-
-/* A namespace is not healthy while its controller is being reset, even if it was idle. */
-static bool find_shaken(struct cmdrec_triage *triage)
-{
-	const struct cmdrec_capture *cap = triage->view->cap;
-	uint32_t *controllers = calloc(cap->device_count + 1, sizeof(*controllers));
-	size_t count = 0;
-
-	if (!controllers)
-		return false;
-	for (size_t i = 0; i < cap->device_count; i++)
-		if (cap->devices[i]->info.kind == CMDREC_DEV_NVME_CONTROLLER &&
-		    triage->devices[i].incidents)
-			controllers[count++] = cap->devices[i]->info.host;
-	qsort(controllers, count, sizeof(*controllers), by_number);
-	for (size_t i = 0; i < cap->device_count; i++)
-		triage->devices[i].shaken = cap->devices[i]->info.kind ==
-						    CMDREC_DEV_NVME_NAMESPACE &&
-					    bsearch(&cap->devices[i]->info.host, controllers, count,
-						    sizeof(*controllers), by_number);
-	free(controllers);
-	return true;
-}
-
-static void conclude(struct cmdrec_triage *triage)
-{
-	const struct cmdrec_capture *cap = triage->view->cap;
-	bool trouble = triage->incident_count;
-
-	for (size_t i = 0; i < cap->device_count; i++) {
-		struct cmdrec_device_state *state = &triage->devices[i];
-
-		state->unseen = !state->incidents && counted_incident(triage->view, state->device);
-		trouble |= state->unseen;
-		if (state->in_flight || state->step >= 0)
-			triage->busy[triage->busy_count++] = state;
-	}
-	qsort(triage->busy, triage->busy_count, sizeof(void *), by_urgency);
-
-	triage->watched_ns = MAX(cap->info.started_ns, cap->info.cleared_ns);
-	triage->doubts = find_doubts(triage) | doubt_times(triage);
-	if (trouble)
-		triage->verdict = CMDREC_VERDICT_TROUBLE;
-	else
-		triage->verdict = triage->doubts ? CMDREC_VERDICT_UNKNOWN : CMDREC_VERDICT_OK;
-}
-
 enum cmdrec_status cmdrec_triage_init(struct cmdrec_triage *triage, const struct cmdrec_view *view,
 				      struct cmdrec_error *err)
 {
@@ -415,13 +238,14 @@ enum cmdrec_status cmdrec_triage_init(struct cmdrec_triage *triage, const struct
 		triage->devices[i].device = cap->devices[i];
 		triage->devices[i].oldest = triage->devices[i].step = -1;
 	}
-	if (!scan(triage) || !find_shaken(triage))
+	if (!scan(triage))
 		goto fail;
 	triage->episodes = calloc(triage->incident_count + 1, sizeof(*triage->episodes));
 	if (!triage->episodes)
 		goto fail;
 	find_episodes(triage);
-	conclude(triage);
+	if (!cmdrec_triage_conclude(triage))
+		goto fail;
 	return CMDREC_DONE;
 fail:
 	cmdrec_triage_deinit(triage);
@@ -435,66 +259,6 @@ void cmdrec_triage_deinit(struct cmdrec_triage *triage)
 	cmdrec_labels_destroy(triage->labels);
 	free(triage->busy);
 	free(triage->devices);
-}
-
-bool cmdrec_triage_unseen(const struct cmdrec_triage *triage, const struct cmdrec_device *device,
-			  uint64_t *time_ns)
-{
-	*time_ns = cmdrec_last_bad_ns(device);
-	return triage->devices[device->index].unseen;
-}
-
-bool cmdrec_triage_offline(const struct cmdrec_triage *triage, const struct cmdrec_device *device,
-			   uint64_t *time_ns)
-{
-	*time_ns = triage->devices[device->index].offline_ns;
-	return *time_ns && !device->info.removed_ns;
-}
-
-bool cmdrec_triage_removed(const struct cmdrec_triage *triage, const struct cmdrec_device *device,
-			   uint64_t *time_ns)
-{
-	const struct cmdrec_view *view = triage->view;
-
-	*time_ns = device->info.removed_ns;
-	return view->device_selected[device->index] && cmdrec_is_drive(device) &&
-	       *time_ns > view->cap->info.cleared_ns && *time_ns >= view->since_ns &&
-	       *time_ns <= view->until_ns;
-}
-
-bool cmdrec_triage_cleared(const struct cmdrec_triage *triage, const struct cmdrec_device *device,
-			   uint64_t *time_ns)
-{
-	*time_ns = device->info.cleared_ns;
-	return triage->view->device_selected[device->index] &&
-	       *time_ns > MAX(triage->watched_ns, triage->view->since_ns);
-}
-
-bool cmdrec_triage_healthy(const struct cmdrec_triage *triage, const struct cmdrec_device *device,
-			   uint64_t *time_ns)
-{
-	const struct cmdrec_device_state *state = &triage->devices[device->index];
-
-	*time_ns = 0;
-	return triage->view->device_selected[device->index] && cmdrec_is_drive(device) &&
-	       !(triage->doubts & (CMDREC_DOUBT_FILTERED | CMDREC_DOUBT_DAMAGED)) &&
-	       !state->incidents && !state->unseen && !state->shaken && !state->offline_ns &&
-	       !device->info.removed_ns;
-}
-
-bool cmdrec_check(const struct cmdrec_view *view)
-{
-	struct cmdrec_item item;
-
-	for (size_t i = 0; i < view->cap->device_count; i++)
-		if (counted_incident(view, view->cap->devices[i]))
-			return true;
-	for (size_t i = 0; i < view->count; i++) {
-		cmdrec_decode(view->cap, view->selected[i], &item);
-		if (item.bad && item.device)
-			return true;
-	}
-	return false;
 }
 
 static enum cmdrec_status write_triage(const struct cmdrec_view *view, struct cmdrec_out *out,

@@ -16,6 +16,12 @@ static inline uint64_t cmdrec_last_bad_ns(const struct cmdrec_device *device)
 	return (uint64_t)device->info.incident.end_ms * 1000000;
 }
 
+/* A command, and not one that error handling sent. */
+static inline bool cmdrec_is_traffic(const struct cmdrec_item *item)
+{
+	return !item->is_event && !(item->rec->flags & CMDREC_F_RECOVERY);
+}
+
 /* The bad commands and the events of an incident. */
 struct cmdrec_tally {
 	uint32_t outcome[CMDREC_OUTCOMES]; /* those that are ok were slow, or timed out */
@@ -102,6 +108,13 @@ struct cmdrec_triage {
 enum cmdrec_status cmdrec_triage_init(struct cmdrec_triage *triage, const struct cmdrec_view *view,
 				      struct cmdrec_error *err);
 void cmdrec_triage_deinit(struct cmdrec_triage *triage);
+
+/*
+ * triage_verdict.c, for cmdrec_triage_init(). The first takes every entry of a selected device,
+ * since what lies outside the selected times bears on them too. The second fails if out of memory.
+ */
+void cmdrec_triage_note_history(struct cmdrec_triage *triage, const struct cmdrec_item *item);
+bool cmdrec_triage_conclude(struct cmdrec_triage *triage);
 
 /* Whether a device belongs on a list; if so, *@time_ns is since when, or 0. */
 typedef bool cmdrec_member_fn(const struct cmdrec_triage *triage,

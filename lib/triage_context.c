@@ -20,11 +20,6 @@ static bool is_poll(const struct cmdrec_item *item)
 	       (item->opcode == 0x00 || item->opcode == 0x4a);
 }
 
-static bool is_traffic(const struct cmdrec_item *item)
-{
-	return !item->is_event && !(item->rec->flags & CMDREC_F_RECOVERY);
-}
-
 static void count_lead_up(struct cmdrec_failure *failure, const struct cmdrec_item *item)
 {
 	failure->before++;
@@ -50,9 +45,9 @@ static void find_lead_up(struct cmdrec_failure *failure, const struct cmdrec_cap
 			continue;
 		cmdrec_decode(cap, index, &item);
 		if (item.bad &&
-		    item.time_ns + item.latency_ns + CMDREC_INCIDENT_GAP_NS < failure->item.time_ns)
+		    cmdrec_end_ns(item.rec) + CMDREC_INCIDENT_GAP_NS < failure->item.time_ns)
 			break; /* an earlier incident, and what lies between the two may be gone */
-		if (is_traffic(&item))
+		if (cmdrec_is_traffic(&item))
 			count_lead_up(failure, &item);
 	}
 }
@@ -75,10 +70,10 @@ static ssize_t find_management(const struct cmdrec_item *failed, const struct cm
 		if (!(rec->flags & CMDREC_F_MANAGEMENT))
 			continue;
 		cmdrec_decode(cap, index, &item);
-		if (!is_traffic(&item) || is_poll(&item) || !manages(item.device, failed->device))
+		if (!cmdrec_is_traffic(&item) || is_poll(&item) ||
+		    !manages(item.device, failed->device))
 			continue;
-		return item.time_ns + item.latency_ns + MANAGEMENT_NS < failed->time_ns ? -1 :
-											  index;
+		return cmdrec_end_ns(item.rec) + MANAGEMENT_NS < failed->time_ns ? -1 : index;
 	}
 	return -1;
 }
@@ -88,7 +83,7 @@ static void find_meanwhile(struct cmdrec_failure *failure, const struct cmdrec_c
 			   size_t index)
 {
 	const struct cmdrec_item *failed = &failure->item;
-	uint64_t until_ns = failed->time_ns + failed->latency_ns;
+	uint64_t until_ns = cmdrec_end_ns(failed->rec);
 	struct cmdrec_item item;
 
 	if (failed->rec->flags & CMDREC_F_TIMED_OUT && failed->timeout_ns)
@@ -99,9 +94,9 @@ static void find_meanwhile(struct cmdrec_failure *failure, const struct cmdrec_c
 		if (cap->entries[index].rec->device != failed->rec->device)
 			continue;
 		cmdrec_decode(cap, index, &item);
-		if (!is_traffic(&item))
+		if (!cmdrec_is_traffic(&item))
 			continue;
-		end_ns = item.time_ns + item.latency_ns;
+		end_ns = cmdrec_end_ns(item.rec);
 		if (item.bad && (item.slow || end_ns >= until_ns)) {
 			failure->waiting++;
 		} else if (item.outcome == CMDREC_OK && end_ns < until_ns) {
@@ -123,7 +118,7 @@ static bool is_same_io(const struct cmdrec_item *a, const struct cmdrec_item *b)
 static ssize_t find_repeat(const struct cmdrec_capture *cap, const struct cmdrec_item *failed,
 			   size_t index, uint64_t within_ns, struct cmdrec_item *repeat)
 {
-	uint64_t end_ns = failed->time_ns + failed->latency_ns;
+	uint64_t end_ns = cmdrec_end_ns(failed->rec);
 
 	if (failed->op == CMDREC_OP_OTHER)
 		return -1;
@@ -200,7 +195,7 @@ void cmdrec_failure_examine(struct cmdrec_failure *failure, const struct cmdrec_
 	failure->step = incident->step < index ? incident->step : -1;
 	failure->management = find_management(item, cap, index);
 	find_lead_up(failure, cap, index);
-	if (!is_traffic(item))
+	if (!cmdrec_is_traffic(item))
 		return;
 	follow_retries(failure, cap, index);
 	failure->hung = item->slow || item->outcome == CMDREC_TIMEOUT ||

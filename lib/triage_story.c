@@ -232,6 +232,7 @@ static void say_tally(struct cmdrec_page *page, const struct cmdrec_incident *in
 	const struct cmdrec_tally *tally = &incident->tally;
 	const char *separator = incident->partial ? ": at least " : ": ";
 
+	/* What was ok, and merely slow, comes last. */
 	for (int i = 1; i <= CMDREC_OUTCOMES; i++)
 		say_part(page, &separator, tally->outcome[i % CMDREC_OUTCOMES],
 			 outcome_nouns[i % CMDREC_OUTCOMES]);

@@ -8,9 +8,10 @@
 #include "label.h"
 #include "triage_page.h"
 
-#define SCREEN_LINES 24
-#define MAX_ROWS     6
-#define OLD_NS	     1000000000ULL /* worth showing even when slow_ms is off */
+#define SCREEN_LINES	24
+#define PARAGRAPH_LINES 3
+#define MAX_ROWS	6
+#define OLD_NS		1000000000ULL /* worth showing even when slow_ms is off */
 
 void cmdrec_say_time(struct cmdrec_page *page, uint64_t time_ns, int digits)
 {
@@ -21,8 +22,7 @@ void cmdrec_say_time(struct cmdrec_page *page, uint64_t time_ns, int digits)
 	if (clock == CMDREC_CLOCK_WALL &&
 	    strcmp(cmdrec_date_words(value, page->cap, time_ns), today))
 		say(page, "%s ", value);
-	cmdrec_time_words(value, page->cap, clock, time_ns, digits);
-	say(page, "%s", value + strspn(value, " "));
+	say(page, "%s", cmdrec_time_words(value, page->cap, clock, time_ns, digits));
 }
 
 void cmdrec_say_duration(struct cmdrec_page *page, uint64_t ns)
@@ -47,7 +47,7 @@ static void tell_heading(struct cmdrec_page *page)
 	if (cap->info.started_ns) {
 		say(page, "Incidents kept since ");
 		cmdrec_say_time(page, page->triage->watched_ns, 0);
-		if (cap->since_ns > cap->until_ns || cap->info.flags & CMDREC_INFO_BRIEF) {
+		if (cap->since_ns > cap->until_ns) {
 			say(page, "; no stretch of the history is complete");
 		} else {
 			say(page, "; history complete since ");
@@ -270,12 +270,13 @@ static void tell_notes(struct cmdrec_page *page)
 	page->screen.max_lines = max_lines;
 }
 
-static unsigned int tell(struct cmdrec_page *page, struct cmdrec_out *out)
+/* Below two @rows to a list, paragraphs shrink too. Returns how many lines it all took. */
+static unsigned int tell(struct cmdrec_page *page, size_t rows, struct cmdrec_out *out)
 {
 	page->screen = (struct cmdrec_screen){ .out = out };
 	if (!page->triage->view->verbose)
-		page->screen.max_lines = page->rows > 1 ? 3 : page->rows + 1;
-	page->rows = MAX(page->rows, 1);
+		page->screen.max_lines = MIN(rows + 1, PARAGRAPH_LINES);
+	page->rows = MAX(rows, 1);
 	tell_heading(page);
 	tell_no_failure(page);
 	cmdrec_tell_story(page);
@@ -300,11 +301,7 @@ void cmdrec_triage_text(const struct cmdrec_triage *triage, struct cmdrec_out *o
 	if (count > 1)
 		cmdrec_failure_examine(&page.latest, page.cap, triage->episodes[count - 1].culprit);
 	/* Shorten the lists until it fits; the last resort is one line for each paragraph. */
-	for (; rows && !triage->view->verbose; rows--) {
-		page.rows = rows;
-		if (tell(&page, NULL) <= SCREEN_LINES)
-			break;
-	}
-	page.rows = rows;
-	tell(&page, out);
+	while (rows && !triage->view->verbose && tell(&page, rows, NULL) > SCREEN_LINES)
+		rows--;
+	tell(&page, rows, out);
 }
