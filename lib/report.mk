@@ -2,4 +2,4 @@
 #
 # The compiler does not report what the assembler includes.
 
-$(O)/lib/html.o $(O)/san/lib/html.o: $(wildcard lib/report/*)
+$(O)/lib/html.o $(O)/san/lib/html.o $(O)/fuzz/lib/html.o: $(wildcard lib/report/*)
