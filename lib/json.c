@@ -191,13 +191,6 @@ void cmdrec_json_open_item(const struct cmdrec_view *view, struct cmdrec_out *ou
 	put_inferred(out, item->inferred);
 }
 
-void cmdrec_json_item(const struct cmdrec_view *view, struct cmdrec_out *out,
-		      const struct cmdrec_item *item)
-{
-	cmdrec_json_open_item(view, out, item);
-	cmdrec_json_close(out);
-}
-
 /* By index, one more than .updates when the device was last written. */
 struct described {
 	uint32_t *updates;
@@ -242,7 +235,8 @@ static void json_item(const struct cmdrec_view *view, struct cmdrec_out *out, vo
 {
 	if (item->device)
 		describe(view, out, state, item->device);
-	cmdrec_json_item(view, out, item);
+	cmdrec_json_open_item(view, out, item);
+	cmdrec_json_close(out);
 }
 
 static void json_loss(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,

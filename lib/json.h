@@ -65,9 +65,7 @@ void cmdrec_json_capture(const struct cmdrec_view *view, struct cmdrec_out *out)
 void cmdrec_json_loss(struct cmdrec_out *out, enum cmdrec_loss loss, uint64_t count);
 void cmdrec_json_device(const struct cmdrec_view *view, struct cmdrec_out *out,
 			const struct cmdrec_device *device);
-void cmdrec_json_item(const struct cmdrec_view *view, struct cmdrec_out *out,
-		      const struct cmdrec_item *item);
-/* The same left open, for more keys or to be nested. */
+/* A command or an event, left open for more keys or to be nested. */
 void cmdrec_json_open_item(const struct cmdrec_view *view, struct cmdrec_out *out,
 			   const struct cmdrec_item *item);
 

@@ -9,6 +9,8 @@
 #define WIPE(field) memset(field, 0, sizeof(field))
 
 #define SCSI_VARIABLE	   0x7f
+#define SCSI_ATA_16	   0x85
+#define SCSI_ATA_12	   0xa1
 #define SCSI_VENDOR_ACTION 0xf8
 #define ATA_SMART	   0xb0
 #define ATA_SET_FEATURES   0xef
@@ -30,6 +32,14 @@ static bool is_vendor_ata(const struct cmdrec_taskfile *tf)
 	       (code >= 0xc1 && code <= 0xc3) || code == 0xf0 || code == 0xf7 || code >= 0xfa;
 }
 
+/* The low opcodes that SBC leaves to vendors. */
+static bool is_vendor_on_disk(uint8_t code)
+{
+	return code == 0x02 || code == 0x06 || code == 0x09 || (code >= 0x0c && code <= 0x11) ||
+	       code == 0x13 || code == 0x14 || code == 0x19 || (code >= 0x20 && code <= 0x24) ||
+	       code == 0x26 || code == 0x27;
+}
+
 /* How many of a CDB's first bytes a standard defines. */
 static size_t standard_length(const uint8_t *cdb, size_t len, uint8_t type)
 {
@@ -44,19 +54,14 @@ static size_t standard_length(const uint8_t *cdb, size_t len, uint8_t type)
 		return 2;
 	if (type != 0 && type != CMDREC_TYPE_UNKNOWN)
 		return len;
-	/* Those that SBC leaves to vendors on a disk. */
-	return code == 0x02 || code == 0x06 || code == 0x09 || (code >= 0x0c && code <= 0x11) ||
-			       code == 0x13 || code == 0x14 || code == 0x19 ||
-			       (code >= 0x20 && code <= 0x24) || code == 0x26 || code == 0x27 ?
-		       1 :
-		       len;
+	return is_vendor_on_disk(code) ? 1 : len;
 }
 
 /* Leaves a pass-through's protocol and its ATA command, which are what give it its name. */
 static void redact_passthrough(uint8_t *cdb, size_t len)
 {
-	size_t keep = cdb[0] == 0xa1 ? 3 : cdb[0] == 0x85 ? 3 : 12;
-	size_t command_at = cdb[0] == 0xa1 ? 9 : cdb[0] == 0x85 ? 14 : 25;
+	size_t keep = cdb[0] == SCSI_VARIABLE ? 12 : 3;
+	size_t command_at = cdb[0] == SCSI_ATA_12 ? 9 : cdb[0] == SCSI_ATA_16 ? 14 : 25;
 	uint8_t command = cdb[command_at];
 
 	memset(cdb + keep, 0, len - keep);

@@ -266,6 +266,7 @@ void cmdrec_stats_text(const struct cmdrec_stats *stats, struct cmdrec_out *out)
 		cmdrec_puts(out,
 			    "The input is filtered: these figures are of what was selected.\n\n");
 	if (view->interval_ns) {
+		/* CMDREC_OP_OTHER comes last. */
 		for (int op = 1; op <= CMDREC_OPS; op++)
 			put_intervals(out, stats, op % CMDREC_OPS);
 		put_bursts(out, stats);

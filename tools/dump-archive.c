@@ -44,7 +44,8 @@ static void describe(const struct cmdrec_archive *archive, struct file *file)
 	const char *name = file->entry->d_name, *boot = strchr(name, '-') + 1;
 	struct stat st = { 0 };
 
-	file->gone = fstatat(archive->lock, name, &st, AT_SYMLINK_NOFOLLOW) || !S_ISREG(st.st_mode);
+	file->gone = fstatat(archive->dir_fd, name, &st, AT_SYMLINK_NOFOLLOW) ||
+		     !S_ISREG(st.st_mode);
 	file->bytes = st.st_size;
 	file->this_boot = !strncmp(boot, archive->boot, strlen(archive->boot));
 	file->time_ns = strtoull(strchr(boot, '-') + 1, NULL, 10) * 1000000;
@@ -68,7 +69,7 @@ static int by_age(const void *a, const void *b)
 static void listing_init(struct listing *listing, const struct cmdrec_archive *archive)
 {
 	struct dirent **entries = NULL;
-	int count = scandirat(archive->lock, ".", &entries, is_own, NULL);
+	int count = scandirat(archive->dir_fd, ".", &entries, is_own, NULL);
 
 	listing->count = 0;
 	listing->files = count > 0 ? calloc(count, sizeof(*listing->files)) : NULL;
@@ -166,7 +167,7 @@ static void prune(struct cmdrec_archive *archive)
 			warnx("one capture is larger than --max-bytes; keeping that one alone");
 			break;
 		}
-		if (unlinkat(archive->lock, victim->entry->d_name, 0))
+		if (unlinkat(archive->dir_fd, victim->entry->d_name, 0))
 			warn("cannot delete %s/%s", archive->opts->watch, victim->entry->d_name);
 		victim->gone = true;
 	}
@@ -198,11 +199,11 @@ enum cmdrec_status cmdrec_archive_open(struct cmdrec_archive *archive,
 	*archive = (struct cmdrec_archive){ .opts = opts };
 	if ((mkdir(dir, 0700) && errno != EEXIST) || access(dir, W_OK))
 		return cmdrec_fail(err, CMDREC_FAILED, "cannot save captures in %s: %m", dir);
-	archive->lock = open(dir, O_RDONLY | O_DIRECTORY);
-	if (archive->lock < 0)
+	archive->dir_fd = open(dir, O_RDONLY | O_DIRECTORY);
+	if (archive->dir_fd < 0)
 		return cmdrec_fail(err, CMDREC_FAILED, "cannot save captures in %s: %m", dir);
-	if (flock(archive->lock, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
-		close(archive->lock);
+	if (flock(archive->dir_fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+		close(archive->dir_fd);
 		return cmdrec_fail(err, CMDREC_FAILED, "another cmdrec-dump is watching into %s",
 				   dir);
 	}
@@ -212,7 +213,7 @@ enum cmdrec_status cmdrec_archive_open(struct cmdrec_archive *archive,
 
 void cmdrec_archive_close(struct cmdrec_archive *archive)
 {
-	close(archive->lock);
+	close(archive->dir_fd);
 }
 
 static void name_file(struct cmdrec_archive *archive, const struct cmdrec_capture *cap,

@@ -7,7 +7,7 @@
 
 struct cmdrec_archive {
 	const struct cmdrec_options *opts;
-	int lock;     /* the directory */
+	int dir_fd;   /* holds the lock */
 	char boot[9]; /* how this boot's id begins */
 	/* Of this boot's latest capture. */
 	uint64_t saved_ns; /* 0 if there is none */

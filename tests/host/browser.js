@@ -139,10 +139,6 @@ class Browser {
 		await this.settle();
 	}
 
-	async screenshot(file) {
-		fs.writeFileSync(file, (await this.send('Page.captureScreenshot')).data, 'base64');
-	}
-
 	async close() {
 		this.session = undefined;
 		await this.send('Browser.close').catch(() => {});
