@@ -75,7 +75,10 @@ struct cmdrec_capture {
 /* The start of a window, where there is none. */
 #define CMDREC_NEVER UINT64_MAX
 
-/* Returns the bytes read, 0 at the end, or a negative errno. */
+/*
+ * Returns the bytes read, 0 at the end, or a negative errno: -ENODATA for gzip data that is cut,
+ * and -EBADMSG for gzip data that is wrong.
+ */
 typedef ssize_t cmdrec_read_fn(void *context, void *buf, size_t size);
 
 /* On CMDREC_DONE and CMDREC_DAMAGED, *@cap is to be freed; on all but the first, @err is set. */

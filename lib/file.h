@@ -7,8 +7,7 @@
 
 #include "out.h"
 
-/* A cmdrec_read_fn and a cmdrec_write_fn whose context points to a file descriptor. */
-ssize_t cmdrec_fd_read(void *fd, void *buf, size_t size);
+/* A cmdrec_write_fn whose context points to a file descriptor. */
 int cmdrec_fd_write(void *fd, const void *buf, size_t size);
 
 bool cmdrec_same_file(const char *left, const char *right);

@@ -307,17 +307,24 @@ static void parse_header(struct cmdrec_reader *reader, bool last)
 	}
 }
 
-/* The capture itself is whole, so its window stands. */
-static void note_trailing(struct cmdrec_reader *reader)
+/* Every section has been read, so the capture's window stands. */
+static void stop_after_end(struct cmdrec_reader *reader, const char *cause, const char *comment)
 {
 	if (reader->status == CMDREC_DONE)
-		reader->status =
-			cmdrec_fail(&reader->error, CMDREC_DAMAGED,
-				    "trailing data after the capture's end at byte %" PRIu64
-				    " was not read; keep each capture in a file of its own",
-				    reader->offset);
+		reader->status = cmdrec_fail(&reader->error, CMDREC_DAMAGED,
+					     "%s after the capture's end at byte %" PRIu64 "; %s",
+					     cause, reader->offset, comment);
 	reader->cap->damaged = true;
 	reader->phase = STOPPED;
+}
+
+static void parse_trailing(struct cmdrec_reader *reader, bool last)
+{
+	size_t have = reader->end - reader->start;
+
+	if (have >= CMDREC_SNIFF_SIZE || (have && last))
+		stop_after_end(reader, "trailing data",
+			       cmdrec_trailing_words(reader->buf + reader->start, have));
 }
 
 static void parse(struct cmdrec_reader *reader, bool last)
@@ -326,8 +333,8 @@ static void parse(struct cmdrec_reader *reader, bool last)
 		parse_header(reader, last);
 	while (reader->phase == AT_SECTIONS && parse_section(reader, last))
 		;
-	if (reader->phase == AT_END && reader->start < reader->end)
-		note_trailing(reader);
+	if (reader->phase == AT_END)
+		parse_trailing(reader, last);
 	reader->end -= reader->start;
 	memmove(reader->buf, reader->buf + reader->start, reader->end);
 	reader->start = 0;
@@ -463,8 +470,12 @@ static void fail_read(struct cmdrec_reader *reader, int error)
 		cmdrec_fail(&cause, CMDREC_FAILED, "cut short: its gzip data ends");
 	else
 		cmdrec_fail(&cause, CMDREC_FAILED, "cannot read (%s)", strerror(error));
-	reader->offset += reader->end;
-	stop(reader, cause.text);
+	if (reader->phase != AT_END) {
+		reader->offset += reader->end;
+		stop(reader, cause.text);
+	} else if (!reader->end) { /* else trailing data came first, and will be reported */
+		stop_after_end(reader, cause.text, "all of the capture was read");
+	}
 }
 
 enum cmdrec_status cmdrec_capture_read(struct cmdrec_capture **cap, cmdrec_read_fn *read,

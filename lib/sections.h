@@ -31,8 +31,12 @@ static inline bool cmdrec_ring_is_known(const struct cmdrec_ring_reader *ring)
 	return ring->info.kind >= CMDREC_RING_TABLE && ring->info.kind <= CMDREC_RING_SAVED;
 }
 
-/* sniff.c. Says what an input is, from its start, when that is not a capture's. */
+/* sniff.c. It judges by this many bytes, if there are as many. */
 #define CMDREC_SNIFF_SIZE 64
+bool cmdrec_begins_capture(const uint8_t *start, size_t size);
+/* Says what an input is, from its start, when that is not a capture's. */
 enum cmdrec_status cmdrec_refuse(const uint8_t *start, size_t size, struct cmdrec_error *err);
+/* The same for what follows a capture's end. */
+const char *cmdrec_trailing_words(const uint8_t *start, size_t size);
 
 #endif

@@ -44,6 +44,12 @@ static const struct {
 	START("\211CMDREC", "a capture whose line ends were converted, which ruins it; " RECOPY),
 };
 
+bool cmdrec_begins_capture(const uint8_t *start, size_t size)
+{
+	return size >= sizeof(CMDREC_CAPTURE_MAGIC) &&
+	       !memcmp(start, CMDREC_CAPTURE_MAGIC, sizeof(CMDREC_CAPTURE_MAGIC));
+}
+
 static bool is_text(const uint8_t *bytes, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
@@ -73,4 +79,18 @@ enum cmdrec_status cmdrec_refuse(const uint8_t *start, size_t size, struct cmdre
 				   "empty, not a capture; to read this machine's ring, use --live");
 	return cmdrec_fail(err, CMDREC_FAILED, "%s",
 			   identify(start, cmdrec_min(size, CMDREC_SNIFF_SIZE)));
+}
+
+const char *cmdrec_trailing_words(const uint8_t *start, size_t size)
+{
+	static const uint8_t zeros[CMDREC_SNIFF_SIZE];
+
+	size = cmdrec_min(size, CMDREC_SNIFF_SIZE);
+	if (cmdrec_begins_capture(start, size))
+		return "it is another capture, and was not read; keep each in a file of its own";
+	if (!memcmp(start, zeros, size))
+		return "it begins with zeros, as padding does, and was not read";
+	if (is_text(start, size))
+		return "it begins with text, such as a logout message, and was not read";
+	return "it was not read";
 }

@@ -20,6 +20,9 @@ assert_same 'a pipe' good.txt <(dd if=good.bin bs=1001 status=none | cmdrec-dump
 assert_same 'a FIFO' good.txt <(cmdrec-dump <(cat good.bin))
 assert_same 'gzipped' good.txt <(cmdrec-dump good.bin.gz)
 assert_same 'gzipped, in a pipe' good.txt <(gzip <good.bin | cmdrec-dump)
+{ head -c 1001 good.bin | gzip && gzip </dev/null && tail -c +1002 good.bin | gzip; } >members.gz
+assert_same 'gzipped in several members' good.txt <(cmdrec-dump members.gz)
+assert_same 'the same by the byte' good.txt <(dd if=members.gz bs=1 status=none | cmdrec-dump)
 
 : >empty
 cmdrec-dump --format json -o good.json good.bin
@@ -30,9 +33,8 @@ sed 's/$/\r/' good.bin >crlf.bin
 iconv -f latin1 -t utf16 good.bin >utf16.bin
 iconv -f latin1 -t utf8 good.bin >utf8.bin
 cat - good.bin <<<'Welcome to web17' >banner.bin
-cat good.bin good.bin >twice.bin
 head -c 100000 good.bin >cut.bin
-head -c -4 good.bin.gz >cut.gz
+head -c 20000 good.bin.gz >cut.gz
 head -c 1000 /dev/zero >zeros
 
 refused 'no such file' 1 'missing: No such file' cmdrec-dump missing
@@ -49,14 +51,35 @@ refused 'PowerShell' 1 'UTF-16' cmdrec-dump utf16.bin
 refused 'recoded' 1 'converted as text' cmdrec-dump utf8.bin
 refused 'a login message' 1 'other bytes before it' cmdrec-dump banner.bin
 refused 'anything else' 1 'not a capture' cmdrec-dump zeros
-refused 'two captures' 3 'trailing data' cmdrec-dump twice.bin
-refused 'a cut gzip' 3 'cut short' cmdrec-dump cut.gz
+refused 'a cut gzip' 3 'cut short: its gzip data ends at' cmdrec-dump cut.gz
 refused 'a cut file' 3 'cut short at byte 100000' cmdrec-dump cut.bin
 assert_match 'what could be read is printed' 'READ\(10\)' "$stdout"
 { head -c 100000 good.bin && head -c 20M /dev/zero; } | gzip -1 >bomb.gz
 refused 'a gzip bomb' 3 'no section found' cmdrec-dump bomb.gz
 refused 'an unknown device' 2 'known ones are: sda sdb nvme0n1' cmdrec-dump -d sdq good.bin
 refused 'an unknown option' 2 'see --help' cmdrec-dump --nonsense
+
+# after_end NAME REGEX FILE: the fault is named, and costs nothing.
+after_end() {
+	refused "$1" 3 "$2" cmdrec-dump "$3"
+	assert_eq "$1: all is printed" "$(<good.txt)" "$stdout"
+}
+
+end="after the capture's end at byte $(stat -c %s good.bin)"
+echo 'Connection to web17 closed.' >logout
+printf '\037' >byte
+for file in good.bin good.bin.gz; do
+	after_end "$file twice" "trailing data $end.*another capture" <(cat $file $file)
+	after_end "$file and a capture" "trailing data $end.*another capture" <(cat $file good.bin)
+	after_end "$file, padded" "trailing data $end.*padding" <(cat $file zeros)
+	after_end "$file and text" "trailing data $end.*text" <(cat $file logout)
+	after_end "$file and a byte" "trailing data $end; it was not read" <(cat $file byte)
+done
+for lost in 1 4 8; do
+	after_end "a gzip trailer short of $lost" "cut short.*$end" <(head -c -$lost good.bin.gz)
+done
+{ head -c -8 good.bin.gz && printf 'CRC!' && tail -c 4 good.bin.gz; } >crc.gz
+after_end 'a wrong gzip CRC' "gzip data goes wrong $end" crc.gz
 
 synth-capture 6000 3 | head -c -1 >failure.bin
 assert_status '--check comes before damage' 4 cmdrec-dump --check failure.bin
