@@ -32,7 +32,7 @@ static inline bool cmdrec_ring_is_known(const struct cmdrec_ring_reader *ring)
 }
 
 /* sniff.c. It judges by this many bytes, if there are as many. */
-#define CMDREC_SNIFF_SIZE 64
+#define CMDREC_SNIFF_SIZE 4096
 bool cmdrec_begins_capture(const uint8_t *start, size_t size);
 /* Says what an input is, from its start, when that is not a capture's. */
 enum cmdrec_status cmdrec_refuse(const uint8_t *start, size_t size, struct cmdrec_error *err);

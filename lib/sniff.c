@@ -13,7 +13,11 @@
 	"a kernel dump or another ELF file, not a capture; a dump must be an uncompressed " \
 	"file, given to cmdrec-dump by name"
 #define RECODED "a capture that was converted as text, which ruins it; " RECOPY
+#define BASE64	"base64 text; try 'base64 -di FILE | cmdrec-dump'"
 #define UTF16	"not a capture: it was saved as UTF-16 text, as PowerShell does; " RECOPY
+
+#define TAR_MAGIC    "ustar"
+#define TAR_MAGIC_AT 257
 
 #define START(bytes, words)                     \
 	{                                       \
@@ -40,7 +44,10 @@ static const struct {
 	START("makedumpfile", DUMP),
 	START("\xff\xfe", UTF16),
 	START("\xfe\xff", UTF16),
+	START("iUNNRFJF", BASE64), /* of a capture */
+	START("H4sI", BASE64),	   /* of a gzip file */
 	START("\302\211CMDREC", RECODED),
+	START("\037\302\213", "a gzip file that was converted as text, which ruins it; " RECOPY),
 	START("\211CMDREC", "a capture whose line ends were converted, which ruins it; " RECOPY),
 };
 
@@ -58,17 +65,29 @@ static bool is_text(const uint8_t *bytes, size_t size)
 	return true;
 }
 
+static bool is_tar(const uint8_t *start, size_t size)
+{
+	return size >= TAR_MAGIC_AT + strlen(TAR_MAGIC) &&
+	       !memcmp(start + TAR_MAGIC_AT, TAR_MAGIC, strlen(TAR_MAGIC));
+}
+
 static const char *identify(const uint8_t *start, size_t size)
 {
+	const uint8_t *gzip = memmem(start, size, "\x1f\x8b\x08", 3);
+
 	for (size_t i = 0; i < sizeof(starts) / sizeof(starts[0]); i++)
 		if (size >= starts[i].size && !memcmp(start, starts[i].bytes, starts[i].size))
 			return starts[i].words;
-	if (memmem(start, size, CMDREC_CAPTURE_MAGIC, strlen(CMDREC_CAPTURE_MAGIC)))
-		return "a capture with other bytes before it, such as a login message; " RECOPY;
-	if (memmem(start, size, "CMDREC\r", 7) || memmem(start, size, "CMDREC\n", 7))
-		return RECODED;
 	if (is_text(start, size))
 		return "text, such as cmdrec-dump's own output, and not a capture; " SAVE;
+	if (is_tar(start, size))
+		return "a tar archive; unpack it, and name the capture in it";
+	if (memmem(start, size, CMDREC_CAPTURE_MAGIC, strlen(CMDREC_CAPTURE_MAGIC)))
+		return "a capture with other bytes before it, such as a login message; " RECOPY;
+	if (gzip && is_text(start, gzip - start))
+		return "gzip data with text before it, such as a login message; " RECOPY;
+	if (memmem(start, size, "CMDREC\r", 7) || memmem(start, size, "CMDREC\n", 7))
+		return RECODED;
 	return "not a capture or a kernel dump; " SAVE;
 }
 

@@ -32,7 +32,8 @@ xz -k good.bin
 sed 's/$/\r/' good.bin >crlf.bin
 iconv -f latin1 -t utf16 good.bin >utf16.bin
 iconv -f latin1 -t utf8 good.bin >utf8.bin
-cat - good.bin <<<'Welcome to web17' >banner.bin
+iconv -f latin1 -t utf8 good.bin.gz >utf8.gz
+printf 'Welcome to web17, line %s\n' {1..40} >banner
 head -c 100000 good.bin >cut.bin
 head -c 20000 good.bin.gz >cut.gz
 head -c 1000 /dev/zero >zeros
@@ -49,7 +50,13 @@ refused 'xz' 1 'xzcat' cmdrec-dump good.bin.xz
 refused 'ssh -t' 1 'line ends.*ssh without -t' cmdrec-dump crlf.bin
 refused 'PowerShell' 1 'UTF-16' cmdrec-dump utf16.bin
 refused 'recoded' 1 'converted as text' cmdrec-dump utf8.bin
-refused 'a login message' 1 'other bytes before it' cmdrec-dump banner.bin
+refused 'a recoded gzip' 1 'gzip file that was converted as text' cmdrec-dump utf8.gz
+refused 'a login message' 1 'other bytes before it' cmdrec-dump <(cat banner good.bin)
+refused 'the same before a gzip' 1 'text before it' cmdrec-dump <(cat banner good.bin.gz)
+refused 'base64' 1 'base64 -d' cmdrec-dump <(base64 good.bin)
+refused 'base64 of a gzip' 1 'base64 -d' cmdrec-dump <(base64 good.bin.gz)
+refused 'a tar archive' 1 'a tar archive' cmdrec-dump <(tar c good.bin)
+refused 'a gzipped one' 1 'a tar archive' cmdrec-dump <(tar cz good.bin)
 refused 'anything else' 1 'not a capture' cmdrec-dump zeros
 refused 'a cut gzip' 3 'cut short: its gzip data ends at' cmdrec-dump cut.gz
 refused 'a cut file' 3 'cut short at byte 100000' cmdrec-dump cut.bin
