@@ -259,8 +259,11 @@ static bool parse_section(struct cmdrec_reader *reader, bool last)
 	if (have < sizeof(section))
 		return false;
 	memcpy(&section, reader->buf + reader->start, sizeof(section));
-	if (!section.type || section.length % 8 || section.length > CMDREC_SECTION_MAX ||
-	    (reader->gap && section.type > CMDREC_SEC_END)) {
+	if (cmdrec_begins_capture(reader->buf + reader->start, have)) {
+		/* Its records would pass for those of this machine's devices. */
+		stop(reader, "cut short, and another capture begins");
+	} else if (!section.type || section.length % 8 || section.length > CMDREC_SECTION_MAX ||
+		   (reader->gap && section.type > CMDREC_SEC_END)) {
 		skip_byte(reader);
 	} else if (have - sizeof(section) < section.length) {
 		if (!last)

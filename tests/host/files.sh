@@ -61,6 +61,10 @@ refused 'anything else' 1 'not a capture' cmdrec-dump zeros
 refused 'a cut gzip' 3 'cut short: its gzip data ends at' cmdrec-dump cut.gz
 refused 'a cut file' 3 'cut short at byte 100000' cmdrec-dump cut.bin
 assert_match 'what could be read is printed' 'READ\(10\)' "$stdout"
+cut_text=$stdout
+refused 'a cut file, then a capture' 3 'another capture begins at byte 100000' \
+	cmdrec-dump <(cat cut.bin && synth-capture 500 5)
+assert_eq 'the two are not mixed' "$cut_text" "$stdout"
 { head -c 100000 good.bin && head -c 20M /dev/zero; } | gzip -1 >bomb.gz
 refused 'a gzip bomb' 3 'no section found' cmdrec-dump bomb.gz
 refused 'an unknown device' 2 'known ones are: sda sdb nvme0n1' cmdrec-dump -d sdq good.bin
