@@ -408,14 +408,17 @@ enum cmdrec_status cmdrec_reader_flush(struct cmdrec_reader *reader, struct cmdr
 static void parse_rest(struct cmdrec_reader *reader)
 {
 	uint64_t size = reader->offset + reader->end;
-	bool was_whole = reader->status == CMDREC_DONE;
+	bool only_cut = reader->status == CMDREC_DONE;
 
 	parse(reader, true);
-	if (reader->phase == AT_END || (reader->phase == STOPPED && reader->offset < 16))
+	/* Only a stop inside the first section has yet to be explained. */
+	if (reader->phase == AT_END ||
+	    (reader->phase == STOPPED &&
+	     (reader->cap->info.hz || reader->offset < sizeof(struct cmdrec_file_header))))
 		return;
-	if (reader->phase == STOPPED && reader->cap->info.hz)
-		return;
-	if (was_whole && reader->cap->info.flags & CMDREC_INFO_STREAM) {
+	/* If not all that was skipped is at the end, a good section followed a bad one. */
+	only_cut &= reader->skipped == reader->gap;
+	if (only_cut && reader->cap->info.flags & CMDREC_INFO_STREAM) {
 		/* All that was written before its last INFO is here. */
 		reader->status = cmdrec_fail(&reader->error, CMDREC_DAMAGED,
 					     "a stream, cut at byte %" PRIu64 " as streams are",
@@ -425,7 +428,7 @@ static void parse_rest(struct cmdrec_reader *reader)
 		return;
 	}
 	reader->offset = size;
-	stop(reader, was_whole ? "cut short" : "damaged, and with no end");
+	stop(reader, only_cut ? "cut short" : "damaged, and with no end");
 }
 
 enum cmdrec_status cmdrec_reader_finish(struct cmdrec_reader *reader,

@@ -297,6 +297,12 @@ static void test_stream(void)
 	expect_result(synth_run_bytes(bytes, size, ""), CMDREC_DAMAGED,
 		      "history complete since 03:20:00",
 		      "a saved stream has no end, but is complete from its start");
+	expect_result(synth_run_bytes(bytes, size - 100, ""), CMDREC_DAMAGED,
+		      "history complete since 03:20:00",
+		      "and so is one that is cut inside a section");
+	bytes[size - sizeof(struct cmdrec_info) - SECTION_SIZE(0) - SECTION_SIZE(1) + 5] ^= 0x20;
+	expect_result(synth_run_bytes(bytes, size, ""), CMDREC_DAMAGED, "no complete window",
+		      "but not one whose last records have a damaged length");
 	cmdrec_reader_destroy(reader);
 	free(bytes);
 	synth_destroy(s);
