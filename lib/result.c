@@ -70,6 +70,19 @@ static void add_scsi(struct words *words, const struct cmdrec_item *item)
 		add(words, ", ", "%s", cmdrec_scsi_status_name(rec->scsi.status, buf));
 }
 
+/* A deferred error, such as that of a cached write, is reported to whichever command comes next. */
+static void add_place(struct words *words, const struct cmdrec_item *item)
+{
+	const struct cmdrec_detail *detail = item->detail;
+	struct cmdrec_sense sense;
+
+	if (item->has_failing_lba)
+		add(words, " ", "%sat %" PRIu64, words->used ? "" : "error ", item->failing_lba);
+	if (detail && cmdrec_sense_parse(detail->sense, detail->sense_len, &sense) &&
+	    sense.deferred)
+		add(words, ", ", "deferred from an earlier command");
+}
+
 static void add_ata(struct words *words, const struct cmdrec_item *item)
 {
 	const struct cmdrec_record *rec = item->rec;
@@ -79,8 +92,7 @@ static void add_ata(struct words *words, const struct cmdrec_item *item)
 		return;
 	if (cmdrec_has_status(rec))
 		add_scsi(words, item);
-	if (item->has_failing_lba)
-		add(words, " ", "at %" PRIu64, item->failing_lba);
+	add_place(words, item);
 	if (rec->ata.replied && rec->ata.status & ATA_ERR)
 		add(words, ", ", "ATA %02x/%02x (%s: %s)", rec->ata.status, rec->ata.error,
 		    cmdrec_ata_status_bits(rec->ata.status, status),
@@ -122,8 +134,7 @@ static void add_status(struct words *words, const struct cmdrec_item *item)
 			add_nvme(words, item);
 		else
 			add_scsi(words, item);
-		if (item->has_failing_lba)
-			add(words, " ", "at %" PRIu64, item->failing_lba);
+		add_place(words, item);
 	}
 }
 

@@ -147,6 +147,25 @@ static void test_retries(void)
 	expect(s, "", "ok (retry 1)", "and which it is");
 }
 
+static void test_failing_lba(void)
+{
+	struct cmdrec_detail *detail;
+	struct cmdrec_record *rec;
+
+	start();
+	rec = read_at(sda, 10);
+	detail = synth_fail(s, rec, CMDREC_ERROR, 1);
+	synth_sense(rec, detail, "f1 00 03 00 00 12 34 0a 00 00 00 00 0c 00");
+	expect(s, "", "Write error at 4660, deferred from an earlier command",
+	       "a deferred error is not put down to the command that was told of it");
+	detail->sense[0] = 0xf0;
+	expect_not(s, "", "deferred", "a current one is");
+	rec = read_at(synth_ata(s, "sdc", 1), 20);
+	synth_fill_medium_error(rec, synth_fail(s, rec, CMDREC_ERROR, 1), 20);
+	rec->flags |= CMDREC_F_NO_STATUS;
+	expect(s, "-d sdc", "error at 20, ATA ", "ATA registers alone name an error and its place");
+}
+
 static void test_nvme(void)
 {
 	struct cmdrec_device_info *a, *b, *controller;
@@ -231,6 +250,7 @@ int main(void)
 	test_windows();
 	test_incidents();
 	test_retries();
+	test_failing_lba();
 	test_nvme();
 	test_devices();
 	test_clocks();
