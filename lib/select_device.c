@@ -242,11 +242,11 @@ bool cmdrec_concerns_selected(const struct cmdrec_view *view, const struct cmdre
 			      const struct cmdrec_map *scopes)
 {
 	const struct cmdrec_capture *cap = view->cap;
-	ssize_t victim = item->is_event || !item->cause.time_ns ? -1 :
-								  cmdrec_find(cap, item->cause);
+	ssize_t index = item->is_event ? -1 : cmdrec_find(cap, item->cause);
+	const struct cmdrec_record *victim = index < 0 ? NULL : cap->entries[index].rec;
 
-	if (victim >= 0)
-		return view
-			->device_selected[cmdrec_device_of(cap, cap->entries[victim].rec)->index];
+	/* A forged stream can give the id of an earlier batch's command to an event. */
+	if (victim && cmdrec_is_command(victim))
+		return view->device_selected[cmdrec_device_of(cap, victim)->index];
 	return shared_scope(scopes, item->device) & reach(item);
 }

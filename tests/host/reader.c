@@ -308,6 +308,43 @@ static void test_stream(void)
 	synth_destroy(s);
 }
 
+static enum cmdrec_status count_on_sda(void *count, struct cmdrec_capture *cap, uint64_t missed,
+				       struct cmdrec_error *err)
+{
+	const struct cmdrec_options opts = { .devices = { { "sda" }, 1 }, .last = UINT64_MAX };
+	struct cmdrec_view view;
+	enum cmdrec_status status = cmdrec_view_init(&view, &opts, cap, err);
+
+	(void)missed;
+	*(size_t *)count += view.count;
+	cmdrec_view_deinit(&view);
+	return status;
+}
+
+static void test_reused_id(void)
+{
+	struct synth *s = reads(1);
+	struct cmdrec_device_info *ns = synth_nvme(s, "nvme0n1", 0);
+	struct cmdrec_record *victim = synth_io(s, ns, CMDREC_OP_READ, 20 * SEC, SEC, 1, 1);
+	size_t size, count = 0;
+	struct cmdrec_reader *reader = cmdrec_reader_create(count_on_sda, &count);
+	struct cmdrec_error err;
+	uint8_t *bytes;
+
+	victim->nvme.id = 9;
+	synth_fail(s, victim, CMDREC_TIMEOUT, 1);
+	synth_batch(s, 1001 * SEC);
+	synth_event(s, NULL, CMDREC_EV_STOPPED, victim->time_ns, NULL);
+	synth_admin(s, ns, 21 * SEC, 0x08, 9 << 16 | victim->queue);
+	synth_batch(s, 1002 * SEC);
+	bytes = synth_bytes(s, &size);
+	cmdrec_reader_feed(reader, bytes, size, &err);
+	tap_num(count, 2, "an event with the id of an Abort's victim is not taken for it");
+	cmdrec_reader_destroy(reader);
+	free(bytes);
+	synth_destroy(s);
+}
+
 int main(void)
 {
 	use_time_zone("UTC");
@@ -318,5 +355,6 @@ int main(void)
 	test_future();
 	test_bombs();
 	test_stream();
+	test_reused_id();
 	return tap_done();
 }
