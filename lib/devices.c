@@ -115,25 +115,28 @@ static enum cmdrec_status devices_write(const struct cmdrec_view *view, struct c
 					struct cmdrec_error *err)
 {
 	const struct cmdrec_capture *cap = view->cap;
-	size_t shown = 0;
+	size_t shown = 0, hidden = 0;
 
 	(void)err;
 	(view->json ? cmdrec_json_capture : cmdrec_put_heading)(view, out);
 	for (size_t i = 0; i < cap->device_count; i++) {
 		const struct cmdrec_device *device = cap->devices[i];
 
-		if (!view->device_selected[i] ||
-		    (!view->verbose &&
-		     (!device->info.kind || device->info.flags & CMDREC_DEV_PHANTOM)))
+		if (view->some_devices && !view->device_selected[i])
 			continue;
+		if (!view->verbose &&
+		    (!device->info.kind || device->info.flags & CMDREC_DEV_PHANTOM)) {
+			hidden++;
+			continue;
+		}
 		(view->json ? cmdrec_json_device : put_device)(view, out, device);
 		shown++;
 	}
-	if (!view->json && !shown)
-		cmdrec_puts(out, "# none: no such device has been sent a command\n");
-	if (!view->json && !view->some_devices && shown < cap->device_count)
+	if (!view->json && !cap->device_count)
+		cmdrec_puts(out, "# none: the capture has no devices\n");
+	if (!view->json && hidden && !(view->some_devices && shown))
 		cmdrec_printf(out, "# -v adds %zu that were only scanned, or are forgotten\n",
-			      cap->device_count - shown);
+			      hidden);
 	return CMDREC_DONE;
 }
 

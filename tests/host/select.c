@@ -173,6 +173,7 @@ int main(void)
 	expect(s, "--devices", "removed 2026-03-01 03:03:35", "--devices shows a removed device");
 	expect_not(s, "--devices", "2:0:5:0", "and hides a phantom");
 	expect(s, "--devices -v", "2:0:5:0: scanned, and nothing was there", "but for -v");
+	expect(s, "--devices -d 2:0:5:0", "# -v adds 1 that", "which -d on one suggests");
 	expect(s, "--devices -d sdb --format json", "\"block_size\":4096", "it has JSON too");
 	synth_destroy(s);
 	test_many_resets();
