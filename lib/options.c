@@ -273,8 +273,6 @@ static enum cmdrec_status conclude(struct parser *parser, enum cmdrec_tool tool)
 		return cmdrec_fail(parser->err, CMDREC_USAGE, "%s", conflict);
 	if (opts->view)
 		opts->format = cmdrec_find_view(opts->view);
-	if (!opts->format)
-		return cmdrec_fail(parser->err, CMDREC_USAGE, "this build has no --%s", opts->view);
 	opts->live |= opts->watch || (opts->follow && !opts->operand_count);
 	return CMDREC_DONE;
 }

@@ -47,8 +47,6 @@ bool cmdrec_ata_extent(const struct cmdrec_taskfile *tf, struct cmdrec_extent *e
 /* The first sector that failed: only if @result reports a media error within @tf's extent. */
 bool cmdrec_ata_result_lba(const struct cmdrec_taskfile *tf, const struct cmdrec_taskfile *result,
 			   uint64_t *lba);
-/* -1 if the command is not queued. */
-int cmdrec_ata_ncq_tag(const struct cmdrec_taskfile *tf);
 const char *cmdrec_ata_name(const struct cmdrec_taskfile *tf, char buf[CMDREC_NAME_MAX]);
 /* The log, the feature or the self-test that the command is about. */
 const char *cmdrec_ata_detail(const struct cmdrec_taskfile *tf, char buf[CMDREC_NAME_MAX]);
@@ -121,20 +119,10 @@ const char *cmdrec_nvme_status_name(uint16_t status, uint8_t opcode, bool admin,
 /* @result is dword 0 of an Asynchronous Event Request's completion. */
 const char *cmdrec_nvme_event_name(uint32_t result, char buf[CMDREC_NAME_MAX]);
 
-static inline uint16_t cmdrec_nvme_cid(const uint8_t cmd[CMDREC_NVME_CMD_SIZE])
-{
-	return (uint16_t)(cmd[2] | cmd[3] << 8);
-}
-
 /* Linux builds a command id from the request's tag and a count of that tag's uses. */
 static inline unsigned int cmdrec_nvme_cid_generation(uint16_t cid)
 {
 	return cid >> 12;
-}
-
-static inline unsigned int cmdrec_nvme_cid_tag(uint16_t cid)
-{
-	return cid & 0xfff;
 }
 
 #endif

@@ -4,14 +4,11 @@
 
 #include "proto_util.h"
 
-#define DEVICE_LBA   0x40
-#define STATUS_BSY   0x80
-#define STATUS_ERR   0x01
-#define ERROR_MEDIA  0x51 /* UNC, IDNF or AMNF */
-#define ALL_ZONES    0x01
-#define FIRST_QUEUED 0x60
-#define LAST_QUEUED  0x65
-#define RESERVED_62  0x62
+#define DEVICE_LBA  0x40
+#define STATUS_BSY  0x80
+#define STATUS_ERR  0x01
+#define ERROR_MEDIA 0x51 /* UNC, IDNF or AMNF */
+#define ALL_ZONES   0x01
 
 enum addressing {
 	NO_LBA,
@@ -103,13 +100,6 @@ bool cmdrec_ata_result_lba(const struct cmdrec_taskfile *tf, const struct cmdrec
 		return false;
 	*lba = lba_of(result, addressing[tf->command]);
 	return *lba >= extent.lba && *lba - extent.lba < extent.blocks;
-}
-
-int cmdrec_ata_ncq_tag(const struct cmdrec_taskfile *tf)
-{
-	if (tf->command < FIRST_QUEUED || tf->command > LAST_QUEUED || tf->command == RESERVED_62)
-		return -1;
-	return tf->nsect >> 3;
 }
 
 const char *cmdrec_ata_format(const struct cmdrec_taskfile *tf, char buf[CMDREC_NAME_MAX])

@@ -390,13 +390,6 @@ enum cmdrec_status cmdrec_reader_feed(struct cmdrec_reader *reader, const void *
 	return status_so_far(reader, err);
 }
 
-int cmdrec_reader_write(void *reader, const void *data, size_t size)
-{
-	struct cmdrec_error err;
-
-	return cmdrec_reader_feed(reader, data, size, &err) == CMDREC_DONE ? 0 : -EBADMSG;
-}
-
 enum cmdrec_status cmdrec_reader_flush(struct cmdrec_reader *reader, struct cmdrec_error *err)
 {
 	if (reader->batch && reader->cap->info.hz && reader->phase != STOPPED)

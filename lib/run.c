@@ -54,7 +54,7 @@ static void write_items(const struct cmdrec_view *view, const struct cmdrec_form
 	}
 }
 
-enum cmdrec_status cmdrec_view_write(const struct cmdrec_view *view,
+static enum cmdrec_status write_view(const struct cmdrec_view *view,
 				     const struct cmdrec_format *format, struct cmdrec_out *out,
 				     struct cmdrec_error *err)
 {
@@ -80,7 +80,7 @@ enum cmdrec_status cmdrec_run(const struct cmdrec_options *opts, struct cmdrec_c
 
 	if (status)
 		return status;
-	status = cmdrec_view_write(&view, opts->format, out, err);
+	status = write_view(&view, opts->format, out, err);
 	if (cmdrec_flush(out) && !status)
 		status = cmdrec_fail(err, CMDREC_FAILED, "cannot write: %s", strerror(-out->error));
 	if (!status && opts->check && cmdrec_check(&view))

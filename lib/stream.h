@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads a capture piece by piece: from a writer's callback, or from a stream that never ends. */
+/* Reads a capture piece by piece, as a stream that never ends must be read. */
 #ifndef CMDREC_LIB_STREAM_H
 #define CMDREC_LIB_STREAM_H
 
@@ -39,8 +39,5 @@ enum cmdrec_status cmdrec_reader_flush(struct cmdrec_reader *reader, struct cmdr
  */
 enum cmdrec_status cmdrec_reader_finish(struct cmdrec_reader *reader, struct cmdrec_capture **cap,
 					struct cmdrec_error *err);
-
-/* A cmdrec_write_fn whose context is a reader, so that a writer can feed one with no copy. */
-int cmdrec_reader_write(void *reader, const void *data, size_t size);
 
 #endif

@@ -68,11 +68,6 @@ const char *cmdrec_format_names(char buf[CMDREC_NAME_MAX]);
 /* The lines that begin a text: whose capture this is, and what it may lack. Each starts "# ". */
 void cmdrec_put_heading(const struct cmdrec_view *view, struct cmdrec_out *out);
 
-/* All of @view, through .write or through .begin, .item and .end. Does not flush. */
-enum cmdrec_status cmdrec_view_write(const struct cmdrec_view *view,
-				     const struct cmdrec_format *format, struct cmdrec_out *out,
-				     struct cmdrec_error *err);
-
 /* --check: the selection holds an incident, or a slow command in flight. */
 bool cmdrec_check(const struct cmdrec_view *view);
 

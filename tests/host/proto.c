@@ -165,8 +165,6 @@ static void describe_ata(FILE *out, const uint8_t *bytes, size_t len, uint8_t un
 	if (cmdrec_ata_extent(tf, &extent))
 		put_extent(out, &extent);
 	put_detail(out, cmdrec_ata_detail(tf, buf));
-	if (cmdrec_ata_ncq_tag(tf) >= 0)
-		fprintf(out, " tag %d", cmdrec_ata_ncq_tag(tf));
 	if (len < 2 * sizeof(*tf))
 		return;
 	put_detail(out, cmdrec_ata_status_bits(result->status, buf));
@@ -176,9 +174,9 @@ static void describe_ata(FILE *out, const uint8_t *bytes, size_t len, uint8_t un
 }
 
 static const struct vector taskfiles[] = {
-	{ "60/40:00:30:a5:cb/00:00:13:00:00/40", "READ FPDMA QUEUED 332113200+64 tag 0", 0 },
-	{ "61/00:08:d0:f5:50/01:00:14:00:00/40", "WRITE FPDMA QUEUED 340850128+256 tag 1", 0 },
-	{ "61/40:a0:80:5a:87/05:00:7e:04:00/40", "WRITE FPDMA QUEUED 19302668928+1344 tag 20", 0 },
+	{ "60/40:00:30:a5:cb/00:00:13:00:00/40", "READ FPDMA QUEUED 332113200+64", 0 },
+	{ "61/00:08:d0:f5:50/01:00:14:00:00/40", "WRITE FPDMA QUEUED 340850128+256", 0 },
+	{ "61/40:a0:80:5a:87/05:00:7e:04:00/40", "WRITE FPDMA QUEUED 19302668928+1344", 0 },
 	{ "25/00:00:00:00:00/00:00:ff:ff:ff/e0", "READ DMA EXT 281474959933440+65536", 0 },
 	{ "c8/00:00:01:00:00/00:07:07:07:07/e1", "READ DMA 16777217+256", 0 },
 	{ "20/00:01:01:00:00/00:00:00:00:00/a0", "READ SECTORS", 0 },
@@ -189,8 +187,7 @@ static const struct vector taskfiles[] = {
 	{ "2f/00:01:a6:00:00/00:00:00:00:00/00", "READ LOG EXT: log 0xa6", 0 },
 	{ "ef/03:45:00:00:00/00:00:00:00:00/a0", "SET FEATURES: set transfer mode", 0 },
 	{ "06/01:01:00:00:00/00:00:00:00:00/a0", "DATA SET MANAGEMENT: TRIM", 0 },
-	{ "64/01:18:00:00:00/00:00:00:00:00/a0", "SEND FPDMA QUEUED, DATA SET MANAGEMENT tag 3",
-	  0 },
+	{ "64/01:18:00:00:00/00:00:00:00:00/a0", "SEND FPDMA QUEUED, DATA SET MANAGEMENT", 0 },
 	{ "b4/12:00:72:45:6b/00:00:42:00:00/40", "BLOCK ERASE EXT", 0 },
 	{ "9f/04:00:00:00:08/00:00:00:00:00/40", "RESET WRITE POINTER EXT 524288+0", 0 },
 	{ "9f/04:00:00:00:00/01:00:00:00:00/40", "RESET WRITE POINTER EXT", 0 },
@@ -269,8 +266,6 @@ static void check_vectors(describe_fn *fn, const struct vector *vectors, size_t 
 
 static void check_result_names(void)
 {
-	const uint8_t cmd[CMDREC_NVME_CMD_SIZE] = { 0x02, 0x00, 0x09, 0x70 };
-
 	CHECK_NAME(cmdrec_scsi_status_name(0x80, buf), "Unknown status [0x80]");
 	CHECK_NAME(cmdrec_scsi_host_name(0x01, buf), "no connection (DID_NO_CONNECT)");
 	CHECK_NAME(cmdrec_scsi_host_name(0x15, buf), "host byte 0x15");
@@ -290,8 +285,7 @@ static void check_result_names(void)
 		   "Vendor Specific Status 0x701");
 	CHECK_NAME(cmdrec_nvme_event_name(0x020101, buf), "Temperature Threshold");
 	CHECK_NAME(cmdrec_nvme_event_name(0x040002, buf), "Namespace Attribute Changed");
-	tap_num(cmdrec_nvme_cid_generation(cmdrec_nvme_cid(cmd)), 7, "generation of id 0x7009");
-	tap_num(cmdrec_nvme_cid_tag(cmdrec_nvme_cid(cmd)), 9, "tag of id 0x7009");
+	tap_num(cmdrec_nvme_cid_generation(0x7009), 7, "generation of id 0x7009");
 }
 
 static void describe_codes(FILE *out, const uint8_t *bytes, size_t len, uint8_t admin)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The reader on cut, damaged, hostile and future input, and on a stream. */
+#include <errno.h>
+
 #include "expect.h"
 #include "stream.h"
 #include "writer.h"
@@ -199,11 +201,18 @@ static void test_future(void)
 	synth_destroy(s);
 }
 
+static int feed(void *reader, const void *data, size_t size)
+{
+	struct cmdrec_error err;
+
+	return cmdrec_reader_feed(reader, data, size, &err) ? -EBADMSG : 0;
+}
+
 /* Feeds one or two sections for ever. Returns how many bytes it took to be refused. */
 static size_t bytes_until_refused(uint32_t type, const void *payload, uint32_t length, bool rings)
 {
 	struct cmdrec_reader *reader = cmdrec_reader_create(NULL, NULL);
-	struct cmdrec_out out = { .write = cmdrec_reader_write, .context = reader };
+	struct cmdrec_out out = { .write = feed, .context = reader };
 	struct cmdrec_ring_info ring = { .kind = CMDREC_RING_CPU };
 	struct synth *s = reads(1);
 	size_t fed = 0;
