@@ -34,6 +34,13 @@ bool cmdrec_same_file(const char *left, const char *right)
 	return !stat(left, &a) && !stat(right, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+bool cmdrec_is_disk(const char *path)
+{
+	struct stat st;
+
+	return !stat(path, &st) && S_ISBLK(st.st_mode);
+}
+
 static ssize_t read_fd(int fd, void *buf, size_t size)
 {
 	ssize_t got = TEMP_FAILURE_RETRY(read(fd, buf, size));

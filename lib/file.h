@@ -11,6 +11,7 @@
 int cmdrec_fd_write(void *fd, const void *buf, size_t size);
 
 bool cmdrec_same_file(const char *left, const char *right);
+bool cmdrec_is_disk(const char *path);
 
 /* As cmdrec_capture_read(), gzipped or not. Closes @fd. Messages begin with @name. */
 enum cmdrec_status cmdrec_capture_read_fd(struct cmdrec_capture **cap, int fd, const char *name,

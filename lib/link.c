@@ -5,7 +5,9 @@
 #include "store.h"
 
 /* How long after its cause a deduced link may come. */
-#define DEDUCTION_NS 60000000000ULL
+#define DEDUCTION_NS  60000000000ULL
+/* A victim may complete just as its Abort is on the way. */
+#define ABORT_RACE_NS 1000000000ULL
 
 #define LINKS_MAX    4096
 #define MEMORY_SLOTS 16384
@@ -109,27 +111,33 @@ static void remember(struct memory *table, uint64_t key, const struct cmdrec_rec
 		oldest->end_ns = CMDREC_NEVER;
 }
 
-/* An Abort names its victim by queue and command id, on its own controller. */
-static void link_abort(struct cmdrec_capture *cap, const struct cmdrec_record *rec)
+/* An Abort names its victim by command id and queue, in dword 10, on its own controller. */
+static uint64_t victim_key(const struct cmdrec_capture *cap, const struct cmdrec_record *rec,
+			   uint32_t cdw10)
 {
-	uint64_t controller = (uint64_t)cmdrec_device_by_id(cap, rec->device)->info.host << 32;
+	return (uint64_t)cmdrec_device_by_id(cap, rec->device)->info.host << 32 | cdw10;
+}
+
+static void remember_victim(struct cmdrec_capture *cap, const struct cmdrec_record *rec)
+{
 	struct cmdrec_recent *recent = recent_of(cap);
 
-	if (!recent)
-		return;
-	if (!cmdrec_is_nvme_abort(rec)) {
-		remember(recent->victims, controller | (uint32_t)rec->nvme.id << 16 | rec->queue,
-			 rec);
-		return;
-	}
-	for (size_t i = 0; i < MEMORY_WAYS; i++) {
-		const struct memory *victim = way(recent->victims, controller | rec->nvme.cdw[0],
-						  i);
+	if (recent)
+		remember(recent->victims,
+			 victim_key(cap, rec, (uint32_t)rec->nvme.id << 16 | rec->queue), rec);
+}
+
+static void link_abort(struct cmdrec_capture *cap, const struct cmdrec_record *rec)
+{
+	uint64_t key = victim_key(cap, rec, rec->nvme.cdw[0]);
+	struct cmdrec_recent *recent = recent_of(cap);
+
+	for (size_t i = 0; recent && i < MEMORY_WAYS; i++) {
+		const struct memory *victim = way(recent->victims, key, i);
 		struct cmdrec_note *note;
 
-		/* It may have completed just as the Abort was on its way. */
-		if (!victim->id.time_ns || victim->key != (controller | rec->nvme.cdw[0]) ||
-		    rec->time_ns - cmdrec_min(rec->time_ns, victim->end_ns) > DEDUCTION_NS / 60)
+		if (!victim->id.time_ns || victim->key != key ||
+		    rec->time_ns - cmdrec_min(rec->time_ns, victim->end_ns) > ABORT_RACE_NS)
 			continue;
 		note = cmdrec_note(cap, rec);
 		if (note && victim->id.time_ns > note->cause.time_ns)
@@ -287,8 +295,10 @@ void cmdrec_link(struct cmdrec_capture *cap, const uint32_t *marked, size_t coun
 			continue;
 		if (device->info.kind == CMDREC_DEV_ATA_PORT)
 			link_ata_disk(cap, &disks, rec, device);
-		if (cmdrec_is_nvme_abort(rec) || (cmdrec_is_nvme(rec) && may_be_victim(rec)))
+		if (cmdrec_is_nvme_abort(rec))
 			link_abort(cap, rec);
+		else if (cmdrec_is_nvme(rec) && may_be_victim(rec))
+			remember_victim(cap, rec);
 		if (rec->flags & CMDREC_F_FAILOVER)
 			failovers = true;
 	}

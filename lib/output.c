@@ -91,20 +91,13 @@ static int open_path(struct cmdrec_output *output, unsigned int flags)
 	return open_temporary(output, exists ? &st : NULL, private);
 }
 
-static bool is_disk(const char *path)
-{
-	struct stat st;
-
-	return !stat(path, &st) && S_ISBLK(st.st_mode);
-}
-
 enum cmdrec_status cmdrec_output_open(struct cmdrec_output *output, const char *path,
 				      unsigned int flags, struct cmdrec_error *err)
 {
 	bool standard = !path || !strcmp(path, "-");
 
 	/* -o is one slip of the finger from -d. */
-	if (!standard && is_disk(path))
+	if (!standard && cmdrec_is_disk(path))
 		return cmdrec_fail(err, CMDREC_USAGE,
 				   "%s is a disk, and -o would overwrite it; to select it, use -d",
 				   path);

@@ -20,13 +20,13 @@ static bool is_vmcore(const char *path)
 	bool found = false;
 	int fd;
 
-	/* Looking into a FIFO would take bytes from it. */
-	if (stat(path, &st) || !S_ISREG(st.st_mode))
+	/* Looking would take bytes from a FIFO, or from the module's files, which have no size. */
+	if (stat(path, &st) || !S_ISREG(st.st_mode) || !st.st_size)
 		return false;
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return false;
-	if (!st.st_size || pread(fd, start, sizeof(start), 0) < 0)
+	if (pread(fd, start, sizeof(start), 0) < 0)
 		start[0] = '\0';
 	close(fd);
 	for (size_t i = 0; i < sizeof(magics) / sizeof(magics[0]); i++)
@@ -42,28 +42,31 @@ static bool stdin_has_input(void)
 	return !fstat(STDIN_FILENO, &st) && !S_ISCHR(st.st_mode);
 }
 
-static bool is_disk(const char *path)
+static const char *input_name(const struct cmdrec_options *opts)
 {
-	struct stat st;
+	return opts->operand_count ? opts->operands[0] : "-";
+}
 
-	return !stat(path, &st) && S_ISBLK(st.st_mode);
+/* The same as a path that can be opened. */
+static const char *input_path(const struct cmdrec_options *opts)
+{
+	return strcmp(input_name(opts), "-") ? input_name(opts) : "/dev/stdin";
 }
 
 static enum cmdrec_status read_input(const struct cmdrec_options *opts, struct cmdrec_capture **cap,
 				     struct cmdrec_error *err)
 {
-	const char *path = opts->operand_count ? opts->operands[0] : "-";
-	const char *file = strcmp(path, "-") ? path : "/dev/stdin";
+	const char *name = input_name(opts), *path = input_path(opts);
 	bool needs_history = opts->format != &cmdrec_format_prometheus || opts->check;
 
 	if (opts->live || (!opts->operand_count && !stdin_has_input()))
 		return cmdrec_live_read(cap, needs_history ? "ring" : "brief", err);
-	if (is_disk(path))
+	if (cmdrec_is_disk(name))
 		return cmdrec_fail(err, CMDREC_USAGE, "%s is a disk, not a capture; use -d %s",
-				   path, path);
-	if (is_vmcore(file))
-		return cmdrec_vmcore_read(cap, file, err);
-	return cmdrec_capture_read_file(cap, path, err);
+				   name, name);
+	if (is_vmcore(path))
+		return cmdrec_vmcore_read(cap, path, err);
+	return cmdrec_capture_read_file(cap, name, err);
 }
 
 static enum cmdrec_status dump(const struct cmdrec_options *opts, struct cmdrec_error *err)
@@ -96,12 +99,11 @@ static enum cmdrec_status describe_self(const struct cmdrec_options *opts, struc
 
 static bool overwrites_input(const struct cmdrec_options *opts)
 {
-	const char *path = opts->operand_count ? opts->operands[0] : "-";
 	struct stat st;
 
 	return !opts->live && opts->output && strcmp(opts->output, "-") != 0 &&
 	       !stat(opts->output, &st) && S_ISREG(st.st_mode) &&
-	       cmdrec_same_file(strcmp(path, "-") ? path : "/dev/stdin", opts->output);
+	       cmdrec_same_file(input_path(opts), opts->output);
 }
 
 static enum cmdrec_status act(const struct cmdrec_options *opts, struct cmdrec_error *err)
