@@ -2,7 +2,7 @@
 /*
  * A capture in memory: parsed, merged and in time order.
  *
- * Nothing in lib/ exits, and only file.c opens files, so that it can run inside crash.
+ * Nothing in lib/ exits, and only what file.h declares opens files, so that it can run in crash.
  */
 #ifndef CMDREC_LIB_CAPTURE_H
 #define CMDREC_LIB_CAPTURE_H
@@ -60,7 +60,7 @@ struct cmdrec_capture {
 	const char *host, *release, *machine, *version, *boot_id; /* cleaned, as above */
 	struct cmdrec_hook_info *hooks;
 	size_t hook_count;
-	/* In order of first appearance, with stand-ins for ids that no descriptor explains. */
+	/* In order of id (a stream adds to the end), with stand-ins for ids that no descriptor explains. */
 	struct cmdrec_device **devices;
 	size_t device_count;
 	/* Commands and events, each once, oldest first; nothing that was cleared. */

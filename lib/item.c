@@ -68,7 +68,7 @@ static enum cmdrec_op scsi_op(const uint8_t *cdb, size_t len, uint8_t type)
 	}
 }
 
-/* "SMART READ LOG, SMART self-test log" */
+/* "SMART READ LOG, log 0x06 (SMART Self-Test)" */
 static void describe_passthrough(struct cmdrec_item *item, const struct cmdrec_taskfile *tf)
 {
 	char name[CMDREC_NAME_MAX], detail_buf[CMDREC_NAME_MAX];

@@ -40,7 +40,7 @@ struct cmdrec_item {
 	char comm[64];		/* cleaned; empty if no task was seen */
 	struct cmdrec_id cause; /* the command that an event, or an NVMe Abort, is about */
 
-	/* Commands only. */
+	/* Commands only; but an asynchronous event has .about. */
 	struct cmdrec_id retry_of;
 	enum cmdrec_op op;
 	int opcode;	    /* the ATA one for CMDREC_KIND_ATA; -1 for CMDREC_KIND_REQUEST */

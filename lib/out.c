@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Buffered output, and the making of strings that are safe to print. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* What the protocol decoders share. */
 #include <stdarg.h>
 #include <stdio.h>
 

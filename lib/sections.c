@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Checks what each section holds, and stores it. Past here, every field can be trusted as an index. */
+/*
+ * Checks what each section holds, and stores it. Past here, times, lengths and a record's kind and
+ * outcome are in range. Other codes, such as an event's type, may be those of a later release.
+ */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Frames sections, and gathers cells into them. */
 #include <string.h>
 
 #include "writer.h"
