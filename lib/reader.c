@@ -464,7 +464,8 @@ static void fail_read(struct cmdrec_reader *reader, int error)
 	struct cmdrec_error cause;
 
 	if (error == EBADMSG)
-		cmdrec_fail(&cause, CMDREC_FAILED, "damaged: its gzip data goes wrong");
+		cmdrec_fail(&cause, CMDREC_FAILED,
+			    "damaged, perhaps by a copy as text: its gzip data goes wrong");
 	else if (error == ENODATA)
 		cmdrec_fail(&cause, CMDREC_FAILED, "cut short: its gzip data ends");
 	else

@@ -107,6 +107,8 @@ const char *cmdrec_trailing_words(const uint8_t *start, size_t size)
 	size = cmdrec_min(size, CMDREC_SNIFF_SIZE);
 	if (cmdrec_begins_capture(start, size))
 		return "it is another capture, and was not read; keep each in a file of its own";
+	if (size >= 2 && !memcmp(start, "\x1f\x8b", 2))
+		return "it is a gzip file, and was not read; keep each capture in a file of its own";
 	if (!memcmp(start, zeros, size))
 		return "it begins with zeros, as padding does, and was not read";
 	if (is_text(start, size))

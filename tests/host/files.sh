@@ -58,6 +58,8 @@ refused 'base64 of a gzip' 1 'base64 -d' cmdrec-dump <(base64 good.bin.gz)
 refused 'a tar archive' 1 'a tar archive' cmdrec-dump <(tar c good.bin)
 refused 'a gzipped one' 1 'a tar archive' cmdrec-dump <(tar cz good.bin)
 refused 'anything else' 1 'not a capture' cmdrec-dump zeros
+{ gzip <cut.bin && tail -c +100001 good.bin | gzip | sed 's/$/\r/'; } >crlf.gz
+refused 'a gzip through ssh -t' 3 'copy as text.*gzip data goes wrong' cmdrec-dump crlf.gz
 refused 'a cut gzip' 3 'cut short: its gzip data ends at' cmdrec-dump cut.gz
 refused 'a cut file' 3 'cut short at byte 100000' cmdrec-dump cut.bin
 assert_match 'what could be read is printed' 'READ\(10\)' "$stdout"
@@ -86,6 +88,7 @@ for file in good.bin good.bin.gz; do
 	after_end "$file and text" "trailing data $end.*text" <(cat $file logout)
 	after_end "$file and a byte" "trailing data $end; it was not read" <(cat $file byte)
 done
+after_end 'a capture and a gzip' "trailing data $end.*a gzip file" <(cat good.bin good.bin.gz)
 for lost in 1 4 8; do
 	after_end "a gzip trailer short of $lost" "cut short.*$end" <(head -c -$lost good.bin.gz)
 done
