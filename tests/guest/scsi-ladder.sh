@@ -24,25 +24,37 @@ guest() {
 	scsi_debug_set every_nth=0 opts=0
 }
 
-check() {
-	local kind
+# The driver's own account of its aborts and resets, in either wording.
+logged_steps() {
+	sed -nE 's/.*: command (not )?found$/abort/p
+		s/.*(scsi_debug_|doing )(device|target|bus|host)[_ ]reset$/\2-reset/p' dmesg |
+		sed s/device/lun/ | xargs
+}
 
-	for kind in abort:abort lun-reset:device_reset target-reset:target_reset \
-		bus-reset:bus_reset host-reset:host_reset; do
-		assert_query "as many of ${kind%:*} as the driver logged" \
-			"$(count "scsi_debug_${kind#*:}(\$|: command)" dmesg)" ring \
-			"events | map(select(.kind == \"${kind%:*}\" and .outcome == \"ok\" and .latency_ns)) | length"
-	done
-	assert_query 'in the order of escalation' \
-		'lun-reset target-reset bus-reset host-reset offline' ring \
+check() {
+	local ladder='lun-reset target-reset bus-reset host-reset' aborts=ok probes=4 attempts=2
+
+	# This scsi_debug fails to abort, and answers after a target reset, until sd gives up.
+	if [[ $KERNEL == newest ]]; then
+		ladder=$(printf 'lun-reset lun-reset target-reset %.0s' 1 2 3 | xargs)
+		aborts=error probes=3 attempts=3
+	fi
+
+	assert_query 'the steps are those that the driver logged' "$(logged_steps)" ring \
+		'events | map(select(.latency_ns).kind) | join(" ")'
+	assert_query 'each with its result' "[[\"$aborts\"],[\"ok\"]]" ring \
+		'events | map(select(.latency_ns)) | group_by(.kind != "abort") | map(map(.outcome) | unique)'
+	assert_query 'in the order of escalation' "$ladder offline" ring \
 		'events | map(.kind | select(test("reset|offline"))) | join(" ")' --bad
-	assert_query 'after each reset, a TEST UNIT READY times out and is aborted' '[4,true]' ring \
+	assert_query 'after a reset, a TEST UNIT READY times out and is aborted' "[$probes,true]" ring \
 		'(commands | map(select(.name == "TEST UNIT READY" and .outcome == "timeout").id)) as $ids
 		 | [($ids | length), $ids == (events | map(select(.kind == "abort").cause)[1:])]' --bad
 	assert_match 'the kernel gave up' 'Device offlined|rejecting I/O to offline' "$(<dmesg)"
 
-	assert_query 'only the last attempt has the errno' '[["timeout",null],["timeout",5]]' ring \
-		'commands | map([.outcome, .errno])' --lba 1000
+	assert_query 'each attempt timed out, and only the last has the errno' \
+		"[$attempts,[\"timeout\"],5,[null]]" ring \
+		'commands | [length, (map(.outcome) | unique), last.errno, (.[:-1] | map(.errno) | unique)]' \
+		--lba 1000
 	assert_chain ring --lba 1000
 	assert_query 'the next read is abandoned' '["abandoned","read",8,5]' ring \
 		'commands[] | [.outcome, .op, .blocks, .errno]' --lba 2000
