@@ -8,7 +8,7 @@
  */
 #include "cmdrec_version.h"
 #include "file.h"
-#include "memory.h"
+#include "memory_paging.h"
 #include "options.h"
 
 /* Last, because it defines common words as macros. What it declares is crash's own. */
@@ -49,33 +49,25 @@ static bool peek(void *context, uint64_t address, void *page)
 }
 
 /* With --minimal, crash on x86-64 does not use the page tables, so that is done here. */
-struct paging {
-	uint64_t top[CMDREC_PAGE / sizeof(uint64_t)];
-	uint64_t encrypted; /* a bit of an entry that is no part of its address */
-	uint32_t shift;	    /* of the top table's index */
+struct tables {
+	struct cmdrec_paging paging;
+	uint64_t top[CMDREC_ENTRIES];
+	uint32_t shift; /* of the top table's index */
 };
 
-#define ENTRY_PRESENT 0x01
-#define ENTRY_HUGE    0x80
-#define ENTRY_ADDRESS 0x000ffffffffff000ULL
-#define INDEX_BITS    9
+static bool read_entry(const void *context, uint64_t physical, uint64_t *entry)
+{
+	(void)context;
+	return fetch(physical, PHYSADDR, entry, sizeof(*entry));
+}
 
 static bool peek_by_tables(void *context, uint64_t address, void *page)
 {
-	const struct paging *paging = context;
-	uint64_t entry = paging->top[(address >> paging->shift) % (1 << INDEX_BITS)];
+	const struct tables *tables = context;
+	uint64_t entry = tables->top[(address >> tables->shift) % CMDREC_ENTRIES];
+	uint64_t physical = cmdrec_paging_follow(&tables->paging, entry, tables->shift, address);
 
-	for (uint64_t span = 1ULL << paging->shift; entry & ENTRY_PRESENT; span >>= INDEX_BITS) {
-		uint64_t base = entry & ENTRY_ADDRESS & ~paging->encrypted;
-
-		if (span == CMDREC_PAGE || entry & ENTRY_HUGE)
-			return fetch(base / span * span + address % span, PHYSADDR, page,
-				     CMDREC_PAGE);
-		if (!fetch(base + address % span / (span >> INDEX_BITS) * sizeof(entry), PHYSADDR,
-			   &entry, sizeof(entry)))
-			break;
-	}
-	return false;
+	return physical != CMDREC_NO_ADDRESS && fetch(physical, PHYSADDR, page, CMDREC_PAGE);
 }
 
 static bool fetch_symbol(char *name, void *buf, long size)
@@ -85,17 +77,20 @@ static bool fetch_symbol(char *name, void *buf, long size)
 	return symbol && fetch(symbol->value, KVADDR, buf, size);
 }
 
-static void use_page_tables(struct cmdrec_memory *memory, struct paging *paging)
+static void use_page_tables(struct cmdrec_memory *memory, struct tables *tables)
 {
-	if (!fetch_symbol("init_top_pgt", paging->top, sizeof(paging->top)))
+	struct cmdrec_paging *paging = &tables->paging;
+
+	if (!fetch_symbol("init_top_pgt", tables->top, sizeof(tables->top)))
 		return;
+	paging->read = read_entry;
 	if (!fetch_symbol("sme_me_mask", &paging->encrypted, sizeof(paging->encrypted)))
 		paging->encrypted = 0;
-	if (!fetch_symbol("pgdir_shift", &paging->shift, sizeof(paging->shift)) ||
-	    paging->shift != 48)
-		paging->shift = 39;
+	if (!fetch_symbol("pgdir_shift", &tables->shift, sizeof(tables->shift)) ||
+	    tables->shift != 48)
+		tables->shift = 39;
 	memory->peek = peek_by_tables;
-	memory->context = paging;
+	memory->context = tables;
 }
 
 static int write_stream(void *stream, const void *buf, size_t size)
@@ -162,7 +157,7 @@ static enum cmdrec_status to_screen(const struct cmdrec_options *opts, struct cm
 static enum cmdrec_status show(const struct cmdrec_options *opts, struct cmdrec_memory *memory,
 			       struct cmdrec_error *err)
 {
-	static struct paging paging;
+	static struct tables tables;
 	struct cmdrec_capture *cap;
 	enum cmdrec_status status;
 
@@ -171,7 +166,7 @@ static enum cmdrec_status show(const struct cmdrec_options *opts, struct cmdrec_
 			err, CMDREC_FAILED,
 			"a running kernel's rings change as they are read; use cmdrec-dump");
 	if (pc->flags & MINIMAL_MODE)
-		use_page_tables(memory, &paging);
+		use_page_tables(memory, &tables);
 	if (!memory->root && find_root(memory, err))
 		return CMDREC_FAILED;
 	status = cmdrec_memory_capture(&cap, memory, err);

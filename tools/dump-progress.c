@@ -9,7 +9,7 @@ void cmdrec_progress(struct cmdrec_progress *progress, uint64_t done, uint64_t t
 	unsigned int percent = done * 100 / total;
 
 	if (percent != progress->percent && isatty(STDERR_FILENO))
-		fprintf(stderr, "%s: %u%% of %llu MiB\r", progress->doing, percent,
+		fprintf(stderr, "%s: %u%% of %llu MiB\033[K\r", progress->doing, percent,
 			(unsigned long long)total >> 20);
 	progress->percent = percent;
 }

@@ -52,13 +52,20 @@ static enum cmdrec_status open_kdump(struct cmdrec_vmcore *core, struct cmdrec_e
 			"no VMCOREINFO note: it is cut, or the core of a program and not a vmcore");
 	/* An ELF dump leaves runs of zeros out, where a compressed one stores them. */
 	if (kdump_set_number_attr(kdump, KDUMP_ATTR_ZERO_EXCLUDED, core->elf) ||
-	    kdump_set_string_attr(kdump, KDUMP_ATTR_OSTYPE, "linux") ||
-	    kdump_get_addrxlat(kdump, &core->xlat, &core->system) ||
 	    kdump_get_number_attr(kdump, KDUMP_ATTR_PAGE_SIZE, &core->page_size) ||
 	    kdump_get_typed_attr(kdump, KDUMP_ATTR_FILE_PAGEMAP, &pages))
 		return unreadable(core, err);
 	core->pages = pages.val.bitmap;
 	return CMDREC_DONE;
+}
+
+/* This reads the kernel's image, without which a cut dump can still be salvaged. */
+static enum cmdrec_status learn_translation(struct cmdrec_vmcore *core, struct cmdrec_error *err)
+{
+	if (!kdump_set_string_attr(core->kdump, KDUMP_ATTR_OSTYPE, "linux") &&
+	    !kdump_get_addrxlat(core->kdump, &core->xlat, &core->system))
+		return CMDREC_DONE;
+	return core->cut ? CMDREC_DONE : unreadable(core, err);
 }
 
 enum cmdrec_status cmdrec_vmcore_open(struct cmdrec_vmcore *core, const char *path,
@@ -78,8 +85,10 @@ enum cmdrec_status cmdrec_vmcore_open(struct cmdrec_vmcore *core, const char *pa
 
 	cmdrec_vmcore_guard(path, size);
 	status = open_kdump(core, err);
-	if (!status)
+	if (!status) {
 		cmdrec_vmcore_measure(core, size);
+		status = learn_translation(core, err);
+	}
 	cmdrec_vmcore_unguard();
 	return status;
 }
@@ -100,7 +109,8 @@ uint64_t cmdrec_vmcore_translate(const struct cmdrec_vmcore *core, uint64_t addr
 {
 	addrxlat_fulladdr_t full = { .addr = address, .as = ADDRXLAT_KVADDR };
 
-	if (addrxlat_fulladdr_conv(&full, ADDRXLAT_MACHPHYSADDR, core->xlat, core->system))
+	if (!core->system ||
+	    addrxlat_fulladdr_conv(&full, ADDRXLAT_MACHPHYSADDR, core->xlat, core->system))
 		return CMDREC_NO_ADDRESS;
 	return full.addr;
 }

@@ -81,6 +81,22 @@ bool cmdrec_vmcore_next_run(const struct cmdrec_vmcore *core, struct cmdrec_page
 	return true;
 }
 
+bool cmdrec_scan_next(struct cmdrec_scan *scan, uint64_t *physical)
+{
+	const struct cmdrec_vmcore *core = scan->core;
+
+	while (scan->run.start >= MIN(scan->run.end, core->cut_at))
+		if (!cmdrec_vmcore_next_run(core, &scan->run))
+			return false;
+	if (scan->done >= core->size)
+		return false;
+	*physical = scan->run.start;
+	scan->run.start += CMDREC_PAGE;
+	scan->done += CMDREC_PAGE;
+	cmdrec_progress(&scan->progress, scan->done, core->size);
+	return true;
+}
+
 static uint64_t elf_cut(int fd, uint64_t file_size)
 {
 	uint64_t cut = CMDREC_NO_ADDRESS, held;

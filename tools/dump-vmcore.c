@@ -1,52 +1,59 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds cmdrec's root in a kernel dump, with no debuginfo, and reads the capture that it leads to. */
-#include <sys/param.h>
-
 #include "dump.h"
 #include "vmcore.h"
 
+/* Each takes a pass over the dump, and few dumps hold more than one root. */
+#define SALVAGES_MAX 4
+
 struct search {
 	const struct cmdrec_vmcore *core;
-	uint64_t root; /* 0 until it is found */
+	struct cmdrec_memory memory; /* .root is 0 until it is found */
+	struct cmdrec_salvage salvage;
+	unsigned int salvages;
 	bool unloaded; /* a root says that it was */
 	bool stray;    /* a root's own address does not lead to it */
 };
+
+static bool salvage(struct search *search, uint64_t physical)
+{
+	if (!search->core->cut || ++search->salvages > SALVAGES_MAX ||
+	    !cmdrec_salvage_init(&search->salvage, search->core, physical))
+		return false;
+	search->memory.peek = cmdrec_salvage_peek;
+	search->memory.context = &search->salvage;
+	return true;
+}
 
 /* Copies of a root, and those of earlier boots, are not where their .self says. */
 static void examine(struct search *search, uint64_t physical)
 {
 	struct cmdrec_root root;
+	uint64_t mapped;
 
 	if (!cmdrec_vmcore_physical(search->core, physical, &root,
 				    offsetof(struct cmdrec_root, version)))
 		return;
-	if (root.magic == CMDREC_ROOT_UNLOADED)
-		search->unloaded = true;
-	else if (root.magic != CMDREC_ROOT_MAGIC)
+	search->unloaded |= root.magic == CMDREC_ROOT_UNLOADED;
+	if (root.magic != CMDREC_ROOT_MAGIC)
 		return;
-	else if (cmdrec_vmcore_translate(search->core, root.self) == physical)
-		search->root = root.self;
+
+	mapped = cmdrec_vmcore_translate(search->core, root.self);
+	if (mapped == physical || (mapped == CMDREC_NO_ADDRESS && salvage(search, physical)))
+		search->memory.root = root.self;
 	else
 		search->stray = true;
 }
 
 static void search_pages(struct search *search)
 {
-	struct cmdrec_progress progress = { .doing = "searching for cmdrec" };
-	struct cmdrec_pages run = {};
-	uint64_t done = 0;
+	struct cmdrec_scan scan = { .core = search->core,
+				    .progress.doing = "searching for cmdrec" };
+	uint64_t physical;
 
-	while (!search->root && cmdrec_vmcore_next_run(search->core, &run)) {
-		uint64_t left = search->core->size - MIN(done, search->core->size);
-		uint64_t end = MIN(MIN(run.end, run.start + left), search->core->cut_at);
-
-		for (uint64_t at = run.start; at < end && !search->root; at += CMDREC_PAGE) {
-			done += CMDREC_PAGE;
-			cmdrec_progress(&progress, done, search->core->size);
-			examine(search, at);
-		}
-	}
-	cmdrec_progress_end(&progress);
+	while (!search->memory.root && cmdrec_scan_next(&scan, &physical))
+		examine(search, physical);
+	cmdrec_progress_end(&scan.progress);
 }
 
 static const char *why_not_found(const struct search *search)
@@ -63,18 +70,15 @@ static const char *why_not_found(const struct search *search)
 static enum cmdrec_status read_core(struct cmdrec_capture **cap, struct cmdrec_vmcore *core,
 				    struct cmdrec_error *err)
 {
-	struct search search = { .core = core };
-	struct cmdrec_memory memory = { cmdrec_vmcore_peek, core, 0, core->size };
+	struct search search = { core, .memory = { cmdrec_vmcore_peek, core, 0, core->size } };
 	enum cmdrec_status status;
 
-	if (!cmdrec_memory_find(&memory)) {
+	if (!cmdrec_memory_find(&search.memory))
 		search_pages(&search);
-		memory.root = search.root;
-	}
-	if (!memory.root)
+	if (!search.memory.root)
 		return cmdrec_fail(err, CMDREC_FAILED, "%s", why_not_found(&search));
 
-	status = cmdrec_memory_capture(cap, &memory, err);
+	status = cmdrec_memory_capture(cap, &search.memory, err);
 	if (status || !core->cut)
 		return status;
 	(*cap)->damaged = true;

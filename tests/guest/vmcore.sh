@@ -177,6 +177,41 @@ check_cut() {
 	rm short
 }
 
+vmcoreinfo() {
+	head -c 16384 vmcore.raw | sed -n "s/^$1=//p" | tr -d '\0'
+}
+
+# Wipes the top of the page tables in the file "short", as a cut before the kernel's image does.
+behead() {
+	local table offset address size
+
+	table=$((0x$(vmcoreinfo 'SYMBOL(init_top_pgt)') - 0xffffffff80000000))
+	table=$((table + $(vmcoreinfo 'NUMBER(phys_base)')))
+	while read -r _ offset _ address size _; do
+		((table < address || table >= address + size)) ||
+			fallocate --punch-hole -o $((offset + table - address)) -l 4096 short
+	done < <(readelf -lW vmcore.raw | grep LOAD)
+}
+
+check_salvage() {
+	local offset crashed
+
+	cp vmcore.raw short
+	truncate -s -5000 short
+	assert_status "a dump that is only cut" 3 dump ./short --format bin -o cut.bin
+	behead
+	assert_status "and one without the top of its page tables" 3 \
+		dump ./short --format bin -o salvaged.bin
+	assert "give the same" cmp cut.bin salvaged.bin
+
+	offset=$(grep -obaF -m 1 CRASHTIME= short | cut -d : -f 1)
+	crashed=$(vmcoreinfo CRASHTIME)
+	printf CRASHTIME=%d $((crashed + 100)) | dd of=short bs=1 seek="$offset" conv=notrunc status=none
+	assert_status "what an earlier boot left is not salvaged" 1 dump ./short
+	assert_match "and the cause is named" 'is cut' "$stderr"
+	rm short
+}
+
 # poke_root OFFSET VALUE: overwrites a 64-bit word of the root in the file "edited".
 poke_root() {
 	local root
@@ -223,6 +258,7 @@ check() {
 	check_crash
 	[[ $KERNEL == 6.1 ]] || check_minimal
 	check_cut
+	check_salvage
 	check_search
 	assert_range "in the kdump kernel, cmdrec takes no memory beyond its code" '' 512 "$(<kdump-kb)"
 	assert_eq "and makes no files" '' "$(<kdump-files)"

@@ -6,7 +6,7 @@
 # that is torn, repeated or missing breaks a sequence.
 
 memory=448
-kdump=raw
+kdump='raw compressed'
 
 guest() {
 	local disks reader
@@ -53,6 +53,20 @@ check() {
 		$since > 0 and (length == 0 or .[-1] - .[0] == length - 1)'
 	each_reader "only a reader's last is unfinished" '.reads[:-1] | all(.outcome == "ok")'
 	echo "# in flight: $(query saved 'commands | length' --in-flight)"
+	check_half
+}
+
+# What a disk that filled up would leave of the dump. That may lack anything, even the root.
+check_half() {
+	local status=0 facts='commands[] | [.id, .device_id, .raw, .comm]'
+
+	head -c $(($(stat -c %s vmcore.compressed) / 2)) vmcore.compressed >half
+	dump ./half --format bin -o half.bin 2>half.err || status=$?
+	assert_match "half of the dump is known to be cut" '^[13] .*is cut' "$status $(<half.err)"
+	: >half.facts
+	((status == 1)) || query half "$facts" 2>/dev/null >half.facts || (($? == 3))
+	assert_eq "and invents nothing" '' "$(comm -13 <(query saved "$facts" | sort) <(sort half.facts))"
+	echo "# in half of the dump: $(wc -l <half.facts) of $(query saved 'commands | length')"
 }
 
 # each_reader NAME FILTER
