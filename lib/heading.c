@@ -1,41 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The lines that begin a text: whose capture this is, and all that it may lack. */
-#include <string.h>
-#include <time.h>
-
-#include "spell.h"
 #include "view.h"
 
 #define WINDOWS_MAX 8 /* devices whose own windows are listed */
 
-/* In the list's own clock, with the date if that is not the capture's. */
 static void put_time(const struct cmdrec_view *view, struct cmdrec_out *out, uint64_t time_ns)
 {
-	char date[CMDREC_VALUE_MAX], today[CMDREC_VALUE_MAX], time[CMDREC_VALUE_MAX];
-	const struct cmdrec_capture *cap = view->cap;
+	char time[CMDREC_VALUE_MAX];
 
-	cmdrec_date_words(today, cap, cap->info.time_ns);
-	if (view->clock == CMDREC_CLOCK_WALL &&
-	    strcmp(cmdrec_date_words(date, cap, time_ns), today) != 0)
-		cmdrec_printf(out, "%s ", date);
-	cmdrec_puts(out, cmdrec_time_words(time, cap, view->clock, time_ns, 6));
+	cmdrec_puts(out, cmdrec_dated_words(time, view->cap, view->clock, time_ns, 6));
 }
 
 static void put_identity(const struct cmdrec_capture *cap, struct cmdrec_out *out)
 {
-	time_t seconds = (time_t)(cap->info.clocks.wall_ns / CMDREC_NS_PER_S);
 	const char *taken = "captured";
-	char when[CMDREC_NAME_MAX];
-	struct tm tm = { 0 };
+	char when[CMDREC_VALUE_MAX];
 
 	if (cap->info.flags & CMDREC_INFO_DUMP)
 		taken = "a dump, last heard from";
 	else if (cap->info.flags & CMDREC_INFO_STREAM)
 		taken = "a stream, at";
-	localtime_r(&seconds, &tm);
-	strftime(when, sizeof(when), "%F %T %z", &tm);
 	cmdrec_printf(out, "# cmdrec %s: %s%sLinux %s, %s %s%s\n", cap->version, cap->host,
-		      cap->host[0] ? ", " : "", cap->release, taken, when,
+		      cap->host[0] ? ", " : "", cap->release, taken, cmdrec_taken_words(when, cap),
 		      cap->info.flags & CMDREC_INFO_REDACTED ? ", redacted" : "");
 }
 

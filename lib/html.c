@@ -168,15 +168,11 @@ static void put_facts(const struct cmdrec_triage *triage, uint64_t origin_ns, co
 {
 	const struct cmdrec_view *view = triage->view;
 	const struct cmdrec_capture *cap = view->cap;
-	time_t seconds = cmdrec_wall_ns(cap, cap->info.time_ns) / SECOND;
-	char taken[64] = "";
-	struct tm local;
+	char taken[CMDREC_VALUE_MAX];
 
-	if (localtime_r(&seconds, &local))
-		strftime(taken, sizeof(taken), "%F %T %z", &local);
 	cmdrec_puts(out, "<script type=\"application/json\" id=\"facts\">{");
 	put_string(out, "release", cap->release);
-	put_string(out, "taken", taken);
+	put_string(out, "taken", cmdrec_taken_words(taken, cap));
 	put_devices(triage, origin_ns, shown, out);
 	put_failures(triage, out);
 	put_clock(view, origin_ns, out);

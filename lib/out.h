@@ -48,13 +48,18 @@ enum cmdrec_clock {
 	CMDREC_CLOCK_RELATIVE
 };
 
-#define CMDREC_VALUE_MAX 48
+#define CMDREC_VALUE_MAX 64
 
 /* These return @buf. A time has @digits after the point; wall time is local, and has no date. */
 char *cmdrec_time_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap,
 			enum cmdrec_clock clock, uint64_t time_ns, int digits);
 char *cmdrec_date_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap,
-			uint64_t time_ns);			      /* 2026-03-01 */
+			uint64_t time_ns); /* 2026-03-01 */
+/* A time as above, after its date if that is not the capture's. */
+char *cmdrec_dated_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap,
+			 enum cmdrec_clock clock, uint64_t time_ns, int digits);
+/* When the capture was taken: 2026-03-01 03:20:00 +0000. */
+char *cmdrec_taken_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap);
 char *cmdrec_duration_words(char buf[CMDREC_VALUE_MAX], uint64_t ns); /* 212us, 1.93s */
 char *cmdrec_size_words(char buf[CMDREC_VALUE_MAX], uint64_t bytes);  /* 4 KiB, 1.5 GiB */
 

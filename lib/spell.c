@@ -87,19 +87,19 @@ char *cmdrec_size_words(char buf[CMDREC_VALUE_MAX], uint64_t bytes)
 	return buf;
 }
 
-static size_t spell_local(char buf[CMDREC_VALUE_MAX], uint64_t wall_ns, bool date)
+static size_t spell_local(char buf[CMDREC_VALUE_MAX], uint64_t wall_ns, const char *format)
 {
 	time_t seconds = (time_t)(wall_ns / CMDREC_NS_PER_S);
 	struct tm tm = { 0 };
 
 	localtime_r(&seconds, &tm);
-	return strftime(buf, CMDREC_VALUE_MAX, date ? "%F" : "%T", &tm);
+	return strftime(buf, CMDREC_VALUE_MAX, format, &tm);
 }
 
 char *cmdrec_date_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap,
 			uint64_t time_ns)
 {
-	spell_local(buf, cmdrec_wall_ns(cap, time_ns), true);
+	spell_local(buf, cmdrec_wall_ns(cap, time_ns), "%F");
 	return buf;
 }
 
@@ -111,7 +111,7 @@ char *cmdrec_time_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture 
 
 	if (clock == CMDREC_CLOCK_WALL) {
 		ns = cmdrec_wall_ns(cap, time_ns);
-		to += spell_local(buf, ns, false);
+		to += spell_local(buf, ns, "%T");
 	} else if (clock == CMDREC_CLOCK_DMESG) {
 		ns = cmdrec_dmesg_ns(cap, time_ns);
 		to = cmdrec_spell_number(to, ns / CMDREC_NS_PER_S);
@@ -125,5 +125,30 @@ char *cmdrec_time_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture 
 		to = cmdrec_spell_digits(to, ns / cmdrec_powers_of_ten[9 - digits], digits);
 	}
 	*to = '\0';
+	return buf;
+}
+
+char *cmdrec_dated_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap,
+			 enum cmdrec_clock clock, uint64_t time_ns, int digits)
+{
+	char today[CMDREC_VALUE_MAX], time[CMDREC_VALUE_MAX];
+
+	cmdrec_date_words(today, cap, cap->info.time_ns);
+	if (clock != CMDREC_CLOCK_WALL || !strcmp(cmdrec_date_words(buf, cap, time_ns), today))
+		return cmdrec_time_words(buf, cap, clock, time_ns, digits);
+	snprintf(buf + strlen(buf), CMDREC_VALUE_MAX - strlen(buf), " %s",
+		 cmdrec_time_words(time, cap, clock, time_ns, digits));
+	return buf;
+}
+
+char *cmdrec_taken_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap)
+{
+	const struct cmdrec_info *info = &cap->info;
+
+	/* What the walker leaves when it finds no anchor. */
+	if (info->losses[CMDREC_LOSS_DUMP] && info->clocks.wall_ns == info->time_ns)
+		snprintf(buf, CMDREC_VALUE_MAX, "(clock lost: dates and times of day are wrong)");
+	else
+		spell_local(buf, info->clocks.wall_ns, "%F %T %z");
 	return buf;
 }

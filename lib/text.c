@@ -279,13 +279,19 @@ static void text_loss(const struct cmdrec_view *view, struct cmdrec_out *out, vo
 		      cmdrec_loss_words(CMDREC_LOSS_STREAM));
 }
 
+static const char *why_none(const struct cmdrec_view *view)
+{
+	if (cmdrec_view_is_partial(view))
+		return "nothing matches";
+	return view->cap->damaged ? "nothing could be read" : "nothing is recorded";
+}
+
 static void text_end(const struct cmdrec_view *view, struct cmdrec_out *out, void *state)
 {
 	const struct text *text = state;
 
 	if (text && !text->lines)
-		cmdrec_puts(out, cmdrec_view_is_partial(view) ? "# none: nothing matches\n" :
-								"# none: nothing is recorded\n");
+		cmdrec_printf(out, "# none: %s\n", why_none(view));
 	free(state);
 }
 

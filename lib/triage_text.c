@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 
 #include "label.h"
 #include "triage_page.h"
@@ -16,13 +15,9 @@
 void cmdrec_say_time(struct cmdrec_page *page, uint64_t time_ns, int digits)
 {
 	enum cmdrec_clock clock = page->triage->view->clock;
-	char value[CMDREC_VALUE_MAX], today[CMDREC_VALUE_MAX];
+	char value[CMDREC_VALUE_MAX];
 
-	cmdrec_date_words(today, page->cap, page->cap->info.time_ns);
-	if (clock == CMDREC_CLOCK_WALL &&
-	    strcmp(cmdrec_date_words(value, page->cap, time_ns), today))
-		say(page, "%s ", value);
-	say(page, "%s", cmdrec_time_words(value, page->cap, clock, time_ns, digits));
+	say(page, "%s", cmdrec_dated_words(value, page->cap, clock, time_ns, digits));
 }
 
 void cmdrec_say_duration(struct cmdrec_page *page, uint64_t ns)
@@ -35,14 +30,11 @@ void cmdrec_say_duration(struct cmdrec_page *page, uint64_t ns)
 static void tell_heading(struct cmdrec_page *page)
 {
 	const struct cmdrec_capture *cap = page->cap;
-	time_t seconds = (time_t)(cmdrec_wall_ns(cap, cap->info.time_ns) / 1000000000);
-	char taken[64] = "";
-	struct tm tm;
+	char taken[CMDREC_VALUE_MAX];
 
-	if (localtime_r(&seconds, &tm))
-		strftime(taken, sizeof(taken), "%F %T %z", &tm);
 	say(page, "%s%sLinux %s, %s %s", cap->host, *cap->host ? ", " : "", cap->release,
-	    cap->info.flags & CMDREC_INFO_DUMP ? "dump taken" : "captured", taken);
+	    cap->info.flags & CMDREC_INFO_DUMP ? "dump taken" : "captured",
+	    cmdrec_taken_words(taken, cap));
 	cmdrec_end_heading(&page->screen);
 	if (cap->info.started_ns) {
 		say(page, "Incidents kept since ");

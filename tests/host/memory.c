@@ -4,6 +4,7 @@
 
 #include "item.h"
 #include "memory.h"
+#include "out.h"
 #include "tap.h"
 
 #define BASE	0xffffffffc0123000ULL
@@ -195,12 +196,20 @@ static void test_whole(void)
 
 static void test_missing(void)
 {
+	char taken[CMDREC_VALUE_MAX];
+
 	build();
 	missing = (char *)mem.cells + CMDREC_PAGE;
 	tap_num(walk(), CMDREC_DAMAGED, "a missing page is damage");
 	tap_num(cap->info.losses[CMDREC_LOSS_DUMP], 44, "its records are counted");
 	tap_num(cap->count, ENTRIES - 44, "and the others kept");
 	tap_ok(cap->since_ns >= cap->until_ns, "no time is said to be complete");
+	tap_ok(strstr(cmdrec_taken_words(taken, cap), "2023-11-"), "but the date is known");
+
+	build();
+	missing = mem.cpu_rings;
+	tap_ok(walk() == CMDREC_DAMAGED && strstr(cmdrec_taken_words(taken, cap), "clock lost"),
+	       "without the page of its clocks, a dump is not said to be from 1970");
 
 	build();
 	memset(&mem.cells[100], 0, 42 * sizeof(*mem.cells));
