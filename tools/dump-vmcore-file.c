@@ -8,6 +8,7 @@
 #include "vmcore.h"
 
 #define HEADERS_MIN 8192
+#define TABLE_SPAN  ((uint64_t)CMDREC_ENTRIES * CMDREC_PAGE)
 
 static enum cmdrec_status check_elf(struct cmdrec_vmcore *core, struct cmdrec_error *err)
 {
@@ -89,7 +90,7 @@ enum cmdrec_status cmdrec_vmcore_open(struct cmdrec_vmcore *core, const char *pa
 		cmdrec_vmcore_measure(core, size);
 		status = learn_translation(core, err);
 	}
-	cmdrec_vmcore_unguard();
+	cmdrec_vmcore_opened();
 	return status;
 }
 
@@ -103,16 +104,21 @@ void cmdrec_vmcore_close(struct cmdrec_vmcore *core)
 		kdump_free(core->kdump);
 	if (core->fd >= 0)
 		close(core->fd);
+	cmdrec_vmcore_unguard();
 }
 
-uint64_t cmdrec_vmcore_translate(const struct cmdrec_vmcore *core, uint64_t address)
+uint64_t cmdrec_vmcore_translate(struct cmdrec_vmcore *core, uint64_t address)
 {
 	addrxlat_fulladdr_t full = { .addr = address, .as = ADDRXLAT_KVADDR };
+	addrxlat_status status;
 
-	if (!core->system ||
-	    addrxlat_fulladdr_conv(&full, ADDRXLAT_MACHPHYSADDR, core->xlat, core->system))
+	if (!core->system || address / TABLE_SPAN == core->lost_table)
 		return CMDREC_NO_ADDRESS;
-	return full.addr;
+	status = addrxlat_fulladdr_conv(&full, ADDRXLAT_MACHPHYSADDR, core->xlat, core->system);
+	/* Failing to read a table is slow, and its other pages would fail alike. */
+	if (status != ADDRXLAT_OK && status != ADDRXLAT_ERR_NOTPRESENT)
+		core->lost_table = address / TABLE_SPAN;
+	return status ? CMDREC_NO_ADDRESS : full.addr;
 }
 
 bool cmdrec_vmcore_physical(const struct cmdrec_vmcore *core, uint64_t address, void *buf,

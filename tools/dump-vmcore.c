@@ -7,7 +7,7 @@
 #define SALVAGES_MAX 4
 
 struct search {
-	const struct cmdrec_vmcore *core;
+	struct cmdrec_vmcore *core;
 	struct cmdrec_memory memory; /* .root is 0 until it is found */
 	struct cmdrec_salvage salvage;
 	unsigned int salvages;

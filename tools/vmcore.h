@@ -16,6 +16,7 @@ struct cmdrec_vmcore {
 	kdump_bmp_t *pages;	/* those that the file claims to hold */
 	uint64_t page_size;	/* the kernel's */
 	uint64_t size;		/* of those pages */
+	uint64_t lost_table;	/* the last page table that could not be read, by what it maps */
 	bool cut;
 	uint64_t cut_at; /* the physical address from which it lacks them, or CMDREC_NO_ADDRESS */
 };
@@ -51,7 +52,7 @@ enum cmdrec_status cmdrec_vmcore_open(struct cmdrec_vmcore *core, const char *pa
 				      struct cmdrec_error *err);
 void cmdrec_vmcore_close(struct cmdrec_vmcore *core);
 /* The physical address, by the dump's page tables, or CMDREC_NO_ADDRESS. */
-uint64_t cmdrec_vmcore_translate(const struct cmdrec_vmcore *core, uint64_t address);
+uint64_t cmdrec_vmcore_translate(struct cmdrec_vmcore *core, uint64_t address);
 /* Within one CMDREC_PAGE. */
 bool cmdrec_vmcore_physical(const struct cmdrec_vmcore *core, uint64_t address, void *buf,
 			    size_t size);
@@ -61,8 +62,12 @@ bool cmdrec_vmcore_peek(void *core, uint64_t address, void *page);
 /* dump-vmcore-flat.c. If the dump is flattened, replaces .fd with that of an ordinary copy. */
 enum cmdrec_status cmdrec_vmcore_unflatten(struct cmdrec_vmcore *core, struct cmdrec_error *err);
 
-/* dump-vmcore-guard.c. Between these, a fault or too much work is reported as damage to @path. */
+/*
+ * dump-vmcore-guard.c. From the first to the last of these, a fault is reported as damage to @path.
+ * Until the second, so is too much work.
+ */
 void cmdrec_vmcore_guard(const char *path, off_t size);
+void cmdrec_vmcore_opened(void);
 void cmdrec_vmcore_unguard(void);
 
 /* dump-vmcore-layout.c. Sets .size, .cut and .cut_at. */

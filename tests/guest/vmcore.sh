@@ -177,6 +177,19 @@ check_cut() {
 	rm short
 }
 
+# libkdumpfile refuses these, and then faults as it cleans up.
+check_damaged() {
+	local offset
+
+	for offset in 430 435 442; do
+		head -c 3000000 vmcore.compressed >short
+		printf '\377' | dd of=short bs=1 seek=$offset conv=notrunc status=none
+		assert_status "a dump with a wrong size at $offset is refused" 1 dump ./short
+		assert_match "as damaged" 'damaged' "$stderr"
+	done
+	rm short
+}
+
 vmcoreinfo() {
 	head -c 16384 vmcore.raw | sed -n "s/^$1=//p" | tr -d '\0'
 }
@@ -258,6 +271,7 @@ check() {
 	check_crash
 	[[ $KERNEL == 6.1 ]] || check_minimal
 	check_cut
+	check_damaged
 	check_salvage
 	check_search
 	assert_range "in the kdump kernel, cmdrec takes no memory beyond its code" '' 512 "$(<kdump-kb)"
