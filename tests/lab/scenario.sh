@@ -26,6 +26,9 @@ load_scenario() {
 	# shellcheck source=/dev/null
 	. "$1"
 	[[ -z $kdump ]] || panics=yes
+	# The checkers slow every allocation and lock, and emulation multiplies that.
+	[[ ${KERNEL-} == debug ]] && patience=3 || patience=1
+	timeout=$((timeout * patience))
 }
 
 # Makes any failing command end the script, saying which it was.

@@ -6,7 +6,7 @@
 
 # wait_for COMMAND...: repeats it until it succeeds, for $WAIT seconds (default 120).
 wait_for() {
-	local deadline=$((SECONDS + ${WAIT:-120}))
+	local deadline=$((SECONDS + ${WAIT:-120} * patience))
 
 	until "$@"; do
 		if ((SECONDS > deadline)); then
