@@ -40,3 +40,11 @@ printf 'makedumpfile\0\0\0\0' >tight/flat/dump.202603010314
 assert_match "a nearly full disk is not filled with a copy" 'room' \
 	"$(PATH=$PWD/bin:$PATH "$triage_dumps" tight 2>&1)"
 assert_eq "and the dump waits for the next boot" dump.202603010314 "$(ls -A tight/flat)"
+
+mkdir -p full/plain
+cp capture full/plain/vmcore
+assert_match "a disk that takes no writes is reported" 'room' \
+	"$(ulimit -f 0 && PATH=$PWD/bin:$PATH "$triage_dumps" full 2>&1)"
+assert_eq "and nothing passes for a triage" vmcore "$(ls -A full/plain)"
+assert_match "a tight one that does take them gets its triage" '^saved ' \
+	"$(PATH=$PWD/bin:$PATH "$triage_dumps" full)"
