@@ -39,9 +39,7 @@ endef
 
 objects = $(patsubst %.c,$(O)/%.o,$(wildcard $(1)))
 
-TOOLS = $(if $(wildcard tools/cmdrec-dump.c),$(O)/cmdrec-dump) \
-	$(if $(wildcard tools/cmdrec-replay.c),$(O)/cmdrec-replay) \
-	$(if $(wildcard crash-ext/cmdrec.c),$(O)/cmdrec.so)
+TOOLS = $(addprefix $(O)/,cmdrec-dump cmdrec-replay cmdrec.so)
 
 .PHONY: all module tools deps clean
 .DELETE_ON_ERROR:
