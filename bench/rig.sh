@@ -15,7 +15,7 @@ declare -gA disks=() events=(
 	[nvme]='nvme:nvme_setup_cmd nvme:nvme_complete_rq'
 )
 
-# figure NAME VALUE: for bench/report.
+# figure NAME VALUE: for report.awk.
 figure() {
 	echo "$1 $2" >>"$OUT/figures"
 }

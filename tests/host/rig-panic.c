@@ -44,8 +44,8 @@ static struct sight look(struct cmdrec_capture *cap)
 			seen->detail.detail = *item.detail;
 		if (item.outcome == CMDREC_IN_FLIGHT)
 			seen->cell.rec.latency_ns = 0; /* its age */
-		if (item.rec->kind ==
-		    CMDREC_KIND_SCSI) /* past its CDB, a taskfile may be arriving */
+		/* Past its CDB, a taskfile may be arriving. */
+		if (item.rec->kind == CMDREC_KIND_SCSI)
 			memset(seen->cell.rec.ata.taskfile, 0, sizeof(item.rec->ata.taskfile));
 		seen->cell.rec.seq = 0;
 		seen->detail.detail.seq = 0;

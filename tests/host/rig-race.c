@@ -39,7 +39,7 @@ static struct lane {
 	struct rig_request rq;
 	atomic_int stage;
 	atomic_int closers_left, closers_won;
-	atomic_ulong out_ns; /* of an attempt that is known to be in the table */
+	atomic_ulong out_id; /* time << 4 | CPU, of an attempt that is known to be in the table */
 	uint64_t origin_ns, issue_ns;
 } lanes[REQUESTS];
 
@@ -251,13 +251,13 @@ static enum stage issue(struct worker *w, struct lane *lane)
 	w->tally.issued_sum += hash(issue_ns);
 	w->tally.slotless += !rq->has_slot;
 	if (rq->has_slot)
-		atomic_store_explicit(&lane->out_ns, issue_ns << 4 | w->cpu, memory_order_release);
+		atomic_store_explicit(&lane->out_id, issue_ns << 4 | w->cpu, memory_order_release);
 	return OUT;
 }
 
 static bool end_attempt(struct lane *lane)
 {
-	atomic_store_explicit(&lane->out_ns, 0, memory_order_relaxed);
+	atomic_store_explicit(&lane->out_id, 0, memory_order_relaxed);
 	now_ns = lane->rq.has_slot ? lane->issue_ns + latency_of(lane->issue_ns) : tick();
 	if (fails(lane->issue_ns))
 		return rig_scsi_fail(&lane->rq, SAM_STAT_CHECK_CONDITION, DID_OK, false);
@@ -400,7 +400,7 @@ static void take_snapshot(struct worker *w)
 	for (int i = 0; i < CPUS; i++)
 		heads[i] = rig_written(i);
 	for (int i = 0; i < REQUESTS; i++)
-		out[i] = lanes[i].out_ns;
+		out[i] = lanes[i].out_id;
 	tick();
 	rig_snapshot(&w->bytes);
 	for (int i = 0; i < CPUS; i++)

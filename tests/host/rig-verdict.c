@@ -16,13 +16,12 @@ static void start(void)
 	disk = rig_add_disk("sda", 1);
 }
 
-static bool look_at(const struct rig_request *rq)
+static void look_at(const struct rig_request *rq)
 {
 	cmdrec_capture_free(cap);
 	cap = read_live();
 	if (!find_item(cap, id_of(rq), &item))
 		errx(1, "the command is not in the capture");
-	return true;
 }
 
 static void expect(const struct rig_request *rq, enum cmdrec_outcome outcome, bool bad,
@@ -213,7 +212,8 @@ static void abort_queue(void)
 
 static bool shows_no_reply(const struct rig_request *rq)
 {
-	return look_at(rq) && !item.rec->ata.replied && !item.has_failing_lba &&
+	look_at(rq);
+	return !item.rec->ata.replied && !item.has_failing_lba &&
 	       !(item.detail && item.detail->has_registers) && !(item.rec->flags & CMDREC_F_SENSE);
 }
 

@@ -70,7 +70,6 @@ extern char __start_percpu[];
 #define DECLARE_PER_CPU(type, name) extern typeof(type) name
 #define per_cpu(var, cpu) \
 	(*(typeof(var) *)&shim_percpu[cpu][(unsigned long)&(var) - (unsigned long)__start_percpu])
-#define this_cpu_ptr(p)			(&per_cpu(*(p), shim_cpu))
 #define __this_cpu_read(var)		per_cpu(var, shim_cpu)
 #define __this_cpu_write(var, value)	(per_cpu(var, shim_cpu) = (value))
 #define this_cpu_cmpxchg(var, old, new) (__this_cpu_write(var, new), (old))
