@@ -119,5 +119,5 @@ boot nothing cmdrec.depth=1
 assert_eq "dracut boots when cmdrec fails to load" "dracut no" "$(cat nothing/{maker,loaded} | xargs)"
 
 in_root 'rm /etc/modprobe.d/cmdrec.conf && dpkg -P cmdrec-dkms' >>dracut.log 2>&1
-assert_no_match "removal takes it out of dracut's initramfs too" cmdrec \
-	"$(in_root "lsinitrd /boot/initrd.img-$RELEASE")"
+files=$(in_root "lsinitrd /boot/initrd.img-$RELEASE")
+assert_no_match "removal takes it out of dracut's initramfs too" cmdrec "$files"

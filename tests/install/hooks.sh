@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016
 #
 # The initramfs follows DKMS, in whichever order a kernel's packages arrive. Needs no boot.
 
@@ -8,20 +8,29 @@ listing() {
 	in_root "lsinitramfs ${1:-/boot/initrd.img-$RELEASE}"
 }
 
-new_root
-build=$GUEST/lib/modules/$RELEASE/build
-mv "$build" "$build.away"
-in_root 'dpkg -i /srv/cmdrec-dkms_*.deb && update-initramfs -u' >install.log 2>&1
-assert_no_match "without headers, the initramfs is made without cmdrec" cmdrec "$(listing)"
+# assert_left_out NAME: an image that cannot be listed ends the test.
+assert_left_out() {
+	local files
 
-mv "$build.away" "$build"
+	files=$(listing)
+	assert_no_match "$1" cmdrec "$files"
+}
+
+new_root
+version=$(dpkg-deb -f "$BUILD"/cmdrec-dkms_*.deb Version)
+headers=$GUEST/lib/modules/$RELEASE/build
+mv "$headers" "$headers.away"
+in_root 'dpkg -i /srv/cmdrec-dkms_*.deb && update-initramfs -u' >install.log 2>&1
+assert_left_out "without headers, the initramfs is made without cmdrec"
+
+mv "$headers.away" "$headers"
 in_root "run-parts --arg=$RELEASE /etc/kernel/header_postinst.d" >headers.log 2>&1
 assert_match "headers that come late bring it in" 'dkms/cmdrec\.ko' "$(listing)"
 order=$(in_root "unmkinitramfs /boot/initrd.img-$RELEASE /tmp/i; cat /tmp/i/scripts/init-top/ORDER")
 assert_match "its boot script is the first" 00-cmdrec "${order%%$'\n'*}"
 
-in_root "dkms uninstall cmdrec/\$(ls /usr/src | sed -n s/cmdrec-//p) -k $RELEASE" >dkms.log 2>&1
-assert_no_match "dkms uninstall takes it out" cmdrec "$(listing)"
+in_root "dkms uninstall cmdrec/$version -k $RELEASE" >dkms.log 2>&1
+assert_left_out "dkms uninstall takes it out"
 
 rm "$GUEST/boot/initrd.img-$RELEASE"
 in_root "run-parts --arg=$RELEASE /etc/kernel/postinst.d" >kernel.log 2>&1
@@ -31,4 +40,4 @@ assert_match "kdump's initramfs is made" 'virtio_scsi\.ko' "$kdump"
 assert_no_match "without cmdrec" cmdrec "$kdump"
 
 in_root 'dpkg -r cmdrec-dkms' >remove.log 2>&1
-assert_no_match "removing the package takes it out" cmdrec "$(listing)"
+assert_left_out "removing the package takes it out"

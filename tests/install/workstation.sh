@@ -9,8 +9,8 @@ version=$(dpkg-deb -f "$tools" Version)
 
 apt_sources bookworm | mmdebstrap --quiet --variant=apt --include="$tools" --include=crash \
 	--hook-dir=/usr/share/mmdebstrap/hooks/file-mirror-automount bookworm "$GUEST" -
-assert_no_match "it brings in no DKMS, compiler or kernel" '^(dkms|gcc|linux-.*)$' \
-	"$(in_root "dpkg-query -W -f '\${Package}\n'")"
+packages=$(in_root "dpkg-query -W -f '\${Package}\n'")
+assert_no_match "it brings in no DKMS, compiler or kernel" '^(dkms|gcc|linux-.*)$' "$packages"
 for tool in cmdrec-dump cmdrec-replay; do
 	assert_match "$tool has the package's version" " $version\$" "$(in_root "$tool --version")"
 done
