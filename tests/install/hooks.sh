@@ -39,5 +39,17 @@ kdump=$(listing "/var/lib/kdump/initrd.img-$RELEASE")
 assert_match "kdump's initramfs is made" 'virtio_scsi\.ko' "$kdump"
 assert_no_match "without cmdrec" cmdrec "$kdump"
 
+# A newer kernel, for 32 bits. The module that was compiled above serves again.
+other=$GUEST/lib/modules/9.0.0-1-686
+put "$other/build/.config" CONFIG_TRACEPOINTS=y CONFIG_BLOCK=y
+mkdir "$other/build/include"
+touch "$GUEST/boot/config-${other##*/}"
+cp "$GUEST/lib/modules/$RELEASE/updates/dkms/cmdrec.ko" "$GUEST/srv"
+put "$GUEST/etc/dkms/cmdrec-$version-$RELEASE.conf" 'MAKE[0]="cp /srv/cmdrec.ko ."' CLEAN=true
+assert "a kernel that cannot have it does not fail a reinstallation" \
+	in_root 'dpkg -i /srv/cmdrec-dkms_*.deb'
+assert_match "and one that is neither running nor newest keeps it" 'dkms/cmdrec\.ko' "$(listing)"
+rm -r "$other" "$GUEST/boot/config-${other##*/}"
+
 in_root 'dpkg -r cmdrec-dkms' >remove.log 2>&1
 assert_left_out "removing the package takes it out"
