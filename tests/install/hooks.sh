@@ -16,6 +16,11 @@ assert_left_out() {
 	assert_no_match "$1" cmdrec "$files"
 }
 
+# mock NAME LINE: a program in /srv/mock.
+mock() {
+	printf '#!/bin/sh\n%s\n' "$2" | install -D /dev/stdin "$GUEST/srv/mock/$1"
+}
+
 new_root
 version=$(dpkg-deb -f "$BUILD"/cmdrec-dkms_*.deb Version)
 headers=$GUEST/lib/modules/$RELEASE/build
@@ -50,6 +55,13 @@ assert "a kernel that cannot have it does not fail a reinstallation" \
 	in_root 'dpkg -i /srv/cmdrec-dkms_*.deb'
 assert_match "and one that is neither running nor newest keeps it" 'dkms/cmdrec\.ko' "$(listing)"
 rm -r "$other" "$GUEST/boot/config-${other##*/}"
+
+# As the real one does when /boot is full. update-initramfs is not in this PATH.
+mock dracut 'rm -f "$3"; exit 1'
+mock depmod :
+assert_match "a failure of dracut is reported" 'out of date' \
+	"$(in_root "PATH=/srv/mock:/usr/bin /usr/src/cmdrec-$version/refresh-initramfs $RELEASE" 2>&1)"
+assert "and leaves the initramfs" test -s "$GUEST/boot/initrd.img-$RELEASE"
 
 in_root 'dpkg -r cmdrec-dkms' >remove.log 2>&1
 assert_left_out "removing the package takes it out"
