@@ -63,5 +63,15 @@ assert_match "a failure of dracut is reported" 'out of date' \
 	"$(in_root "PATH=/srv/mock:/usr/bin /usr/src/cmdrec-$version/refresh-initramfs $RELEASE" 2>&1)"
 assert "and leaves the initramfs" test -s "$GUEST/boot/initrd.img-$RELEASE"
 
+mock rmmod 'echo unloaded'
+mock ischroot false
+postrm='PATH=/srv/mock:$PATH /var/lib/dpkg/info/cmdrec-dkms.postrm remove'
+mkdir -p "$GUEST/sys/module/cmdrec"
+mock uname "echo $RELEASE"
+assert_eq "removal unloads the module" unloaded "$(in_root "$postrm")"
+mock uname 'echo 6.99.0-host'
+assert_eq "but not that of a container's host" "done" "$(in_root "$postrm; echo done")"
+rm -r "$GUEST/sys/module"
+
 in_root 'dpkg -r cmdrec-dkms' >remove.log 2>&1
 assert_left_out "removing the package takes it out"
