@@ -82,7 +82,11 @@ install-boot:
 install-dkms: $(call field,2,$(DKMS_FILES))
 	$(call install_files,$(DKMS_FILES))
 
+# While DKMS knows of a module whose source is gone, it fails for every new kernel.
 uninstall:
+ifeq ($(DESTDIR),)
+	$(Q)[ ! -d /var/lib/dkms/cmdrec/$(VERSION) ] || dkms remove cmdrec/$(VERSION) --all
+endif
 	$(Q)rm -f $(patsubst %,'$(DESTDIR)%',$(call field,3,$(TOOLS_FILES) $(BOOT_FILES)))
 	$(Q)rm -rf $(patsubst %,'$(DESTDIR)%',$(PREFIX)/libexec/cmdrec $(DRACUT_DIR) $(DKMS_DIR))
 	$(Q)DESTDIR='$(DESTDIR)' packaging/module-tree remove

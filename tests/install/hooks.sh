@@ -75,3 +75,8 @@ rm -r "$GUEST/sys/module"
 
 in_root 'dpkg -r cmdrec-dkms' >remove.log 2>&1
 assert_left_out "removing the package takes it out"
+
+mkdir "$GUEST/srv/source"
+cp -r "$ROOT"/{Kbuild,Makefile,include,module,packaging} "$GUEST/srv/source"
+in_root "cd /srv/source; make install-dkms; dkms add cmdrec/$version; make uninstall" >make.log 2>&1
+assert "make uninstall leaves DKMS nothing to trip over" test ! -e "$GUEST/var/lib/dkms/cmdrec"
