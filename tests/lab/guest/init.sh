@@ -61,15 +61,17 @@ reset_guest() {
 	return 1
 }
 
-# An object counts as leaked only once it has been unreferenced for 5 s and for two scans.
+# Once a boot, as it is slow. An object counts as leaked only once it has been unreferenced for 5 s
+# and for two scans.
 scan_for_leaks() {
 	local kmemleak=/sys/kernel/debug/kmemleak
 
+	reset_guest 2>/dev/null
+	[[ ! -d /sys/module/cmdrec ]] || rmmod cmdrec
 	sleep 5
 	echo scan >$kmemleak
 	echo scan >$kmemleak
 	cat $kmemleak >"$OUT/kmemleak"
-	echo clear >$kmemleak
 }
 
 # run_scenario FILE IS_LAST: fails if no other scenario should follow it in this boot.
@@ -85,12 +87,11 @@ run_scenario() {
 	echo "$status $((SECONDS - started))" >"$OUT/status"
 
 	announce 0
-	if [[ -e /sys/kernel/debug/kmemleak ]]; then
+	if ((status == 0 && !$2)); then
 		reset_guest 2>/dev/null || status=1
-		[[ ! -d /sys/module/cmdrec ]] || rmmod cmdrec
+	fi
+	if [[ -e /sys/kernel/debug/kmemleak ]] && ((status || $2)); then
 		scan_for_leaks
-	elif ((status == 0 && !$2)); then
-		reset_guest 2>/dev/null || status=1
 	fi
 	dmesg -c >>"$OUT/dmesg"
 	return $status
