@@ -16,9 +16,9 @@ cmdrec-dump - show the storage commands that cmdrec recorded
 module recorded, and by default lists them in order of time.
 
 _FILE_ is a capture, gzipped or not, or a vmcore: ELF, compressed or flattened.
-A vmcore needs no debuginfo. Without _FILE_, standard input is read if it is a
-pipe or a file, and otherwise the running kernel is, which needs root. From cron
-or ssh, give *--live*.
+A vmcore needs no debuginfo, and *-* is standard input. Without _FILE_, standard
+input is read if it is a pipe or a file, and otherwise the running kernel is,
+which needs root. From cron or ssh, give *--live*.
 
 In *crash*(8), *extend cmdrec.so* adds the command *cmdrec*, which takes the
 same options but for the live ones.
@@ -28,6 +28,8 @@ same options but for the live ones.
 @SELECTION@
 
 # VIEWS
+
+A view takes the place of the list, and is written as text or json.
 
 *--triage*
 	One screen that says what failed first, what followed and what is stuck.
@@ -42,8 +44,8 @@ same options but for the live ones.
 	The devices. With *-v*, also the addresses that a scan found empty.
 
 *--check*
-	Exit with 4 if the selection holds an incident, or a slow command that is
-	in flight.
+	With the list or any view, exit with 4 if the selection holds an incident,
+	or a slow command that is in flight.
 
 # LIVE OPTIONS
 
@@ -51,8 +53,10 @@ same options but for the live ones.
 	Read the running kernel, whatever standard input is.
 
 *-f*, *--follow*
-	Print commands as they end, until interrupted. A gzipped _FILE_ needs zcat.
-	If _FILE_ ends and a *-d* device has not appeared, the status is 2.
+	Print commands as they end, until interrupted, as text, hex, json or
+	pcapng. This reads the running kernel unless a _FILE_ is given, which must
+	not be gzipped. A *-d* device is waited for; if _FILE_ ends without it, the
+	status is 2.
 
 *--watch* _DIR_
 	Save a capture in _DIR_ when an incident begins or a command is stuck,
@@ -88,7 +92,7 @@ same options but for the live ones.
 *-o*, *--output* _FILE_
 	Write to _FILE_, which is replaced only once the new one is whole. With
 	*-f* it is replaced once the input proves to be a capture. It cannot be
-	the input.
+	the input, or a disk. Only its owner can read a new bin or pcapng file.
 
 *-v*, *--verbose*
 	Add ids, tags, queues, timeouts and raw bytes.

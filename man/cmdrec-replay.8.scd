@@ -16,8 +16,9 @@ cmdrec-replay - repeat recorded storage commands on another device
 device or a file, and compares the latencies with the original's. *fio*(1) sends
 them, direct, in their order and with their timing.
 
-Nothing is written without *--write*. A target that is too small is refused
-before anything is sent.
+If the selection spans several devices, choose one with *-d*. Nothing is written
+without *--write*. A target that is too small is refused before anything is
+sent.
 
 # OPTIONS
 
@@ -29,14 +30,14 @@ before anything is sent.
 	Leave out the pauses between commands.
 
 *--depth* _N_
-	Keep at most _N_ commands outstanding. The default is the original's
-	median.
+	Keep at most _N_ commands outstanding, from 1 to 1024. The default is the
+	original's median.
 
 *--dry-run*
 	Check _TARGET_ and say what would be sent, but send nothing.
 
 *-v*, *--verbose*
-	Show fio's own report.
+	Show fio's own report, on standard error.
 
 *-h*, *--help*
 	Show a summary of the options.
@@ -51,7 +52,7 @@ before anything is sent.
 # EXIT STATUS
 
 *0*
-	Done.
+	Done, even if some requests failed on _TARGET_.
 
 *1*
 	The capture is unreadable, the target was refused, or the replay failed.

@@ -37,8 +37,9 @@ of RAM. The kernel log then has the reason.
 	Kept for each device, whatever the others do: 0 to 1048576, default 256.
 
 *device_mb*=_MiB_
-	The limit on all devices' rings together. The default is what the other
-	sizes leave of a quarter of RAM. Only what is needed is allocated.
+	The limit on all devices' rings together: 1 to 1048576. The default is what
+	the other sizes leave of a quarter of RAM. Only what is needed is
+	allocated.
 
 *max_devices*=_count_
 	Devices known at once, including those that were removed: 16 to 65536.
@@ -56,8 +57,8 @@ of RAM. The kernel log then has the reason.
 
 *slow_ms*=_milliseconds_
 	A disk's read, write, flush or discard that takes longer is kept like a
-	failure. The default is 1000, and 0 turns this off. Any other command is
-	slow after half of its own timeout.
+	failure: up to 86400000, default 1000; 0 turns this off. Any other command
+	is slow after half of its own timeout.
 
 *enabled*=_0_|_1_
 	0 freezes the history. The default is 1.
@@ -116,7 +117,8 @@ _status_
 # SECURE BOOT
 
 The module must be signed with an enrolled key. DKMS signs it with a key of its
-own; enrol that with *mokutil --import /var/lib/dkms/mok.pub* and a reboot.
+own. To enrol that, run *mokutil --import /var/lib/dkms/mok.pub*, reboot, and
+choose "Enroll MOK" at the console.
 
 # SEE ALSO
 

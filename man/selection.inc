@@ -6,7 +6,8 @@ repeated, and it must then meet one of each.
 *-d*, *--device* _DEVICE_
 	A name (sda, /dev/sda, nvme0n1, nvme0c1n1), a SCSI address (2:0:0:0), a
 	host, port or controller (host2, ata1, ata1.00, nvme0), a serial number
-	or a WWID. An unknown device is an error that lists the known ones.
+	or a WWID, also as a link in /dev/disk/by-id. An unknown device is an
+	error that lists the known ones.
 
 *--errors*
 	Every outcome but ok, requeued and in flight, and the steps of error
@@ -18,7 +19,8 @@ repeated, and it must then meet one of each.
 	boot.
 
 *--in-flight*
-	What has not finished. Together with *--errors* or *--bad*, any will do.
+	What has not finished. Given more than one of this, *--errors* and *--bad*,
+	a command need meet only one.
 
 *--slower* _DURATION_
 	What took longer than this: 500us, 50ms, 1.5s, 1h30m.
