@@ -11,6 +11,7 @@
 
 #define NVME_STATUS_CODE 0x7ff /* without the retry delay, More and Do Not Retry */
 
+#define SCSI_WRITE_STREAM_16	  0x9a
 #define SCSI_WRITE_ATOMIC_16	  0x9c
 #define SCSI_SYNCHRONIZE_CACHE_16 0x91
 #define SENSE_COMPLETED		  0xf
@@ -31,6 +32,9 @@ bool cmdrec_scsi_is_io(const u8 *cdb)
 	case WRITE_12:
 	case WRITE_16:
 	case WRITE_VERIFY:
+	case WRITE_VERIFY_12:
+	case WRITE_VERIFY_16:
+	case SCSI_WRITE_STREAM_16:
 	case WRITE_SAME:
 	case WRITE_SAME_16:
 	case SCSI_WRITE_ATOMIC_16:
@@ -40,8 +44,8 @@ bool cmdrec_scsi_is_io(const u8 *cdb)
 	case UNMAP:
 		return true;
 	case VARIABLE_LENGTH_CMD:
-		return !cdb[8] &&
-		       (cdb[9] == READ_32 || cdb[9] == WRITE_32 || cdb[9] == WRITE_SAME_32);
+		return !cdb[8] && (cdb[9] == READ_32 || cdb[9] == WRITE_32 ||
+				   cdb[9] == WRITE_VERIFY_32 || cdb[9] == WRITE_SAME_32);
 	default:
 		return false;
 	}

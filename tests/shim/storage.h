@@ -11,6 +11,8 @@ enum {
 	READ_10 = 0x28,
 	WRITE_10 = 0x2a,
 	WRITE_VERIFY = 0x2e,
+	WRITE_VERIFY_12 = 0xae,
+	WRITE_VERIFY_16 = 0x8e,
 	SYNCHRONIZE_CACHE = 0x35,
 	WRITE_SAME = 0x41,
 	UNMAP = 0x42,
@@ -30,6 +32,7 @@ enum {
 enum {
 	READ_32 = 0x09,
 	WRITE_32 = 0x0b,
+	WRITE_VERIFY_32 = 0x0c,
 	WRITE_SAME_32 = 0x0d,
 };
 
