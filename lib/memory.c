@@ -29,6 +29,7 @@ struct cmdrec_walk {
 	struct cmdrec_peeker peeker;
 	struct cmdrec_root root;
 	uint64_t lost;
+	bool has_cpu_ring;
 	uint64_t latest_ns;
 	struct cmdrec_record anchor; /* the latest */
 
@@ -88,16 +89,16 @@ static void note_time(struct cmdrec_walk *walk, const struct cmdrec_record *rec,
 }
 
 /*
- * A dump may give zeros for a page that it lacks. In the rings that vouch for a complete history,
- * that shows as more holes than interrupted writers can have left.
+ * A dump may give zeros for a page that it lacks. In a ring, that shows as more holes than
+ * interrupted writers can have left.
  */
-static uint64_t holes_allowed(const struct cmdrec_walk *walk, const struct cmdrec_ring_info *info)
+static uint64_t holes_allowed(const struct cmdrec_walk *walk, const struct ring *ring)
 {
-	if (info->kind == CMDREC_RING_CPU)
+	if (ring->info.kind == CMDREC_RING_CPU)
 		return 2;
-	if (info->kind == CMDREC_RING_HISTORY)
-		return MIN(info->skipped, CMDREC_DEPTH_MAX) + 2ULL * walk->root.info.cpus;
-	return UINT64_MAX;
+	if (ring->info.kind == CMDREC_RING_CLOCK)
+		return ring->info.head >= ring->capacity; /* the oldest, being overwritten */
+	return MIN(ring->info.skipped, CMDREC_DEPTH_MAX) + 2ULL * walk->root.info.cpus;
 }
 
 static void queue_ring(struct cmdrec_walk *walk, enum cmdrec_ring_kind kind, uint32_t owner,
@@ -111,14 +112,15 @@ static void queue_ring(struct cmdrec_walk *walk, enum cmdrec_ring_kind kind, uin
 	};
 	uint64_t size = from->capacity * sizeof(union cmdrec_cell);
 
-	if (!from->head && kind >= CMDREC_RING_HISTORY)
-		return;
-	if (from->head && (from->capacity > CMDREC_DEPTH_MAX + 1 ||
-			   !cmdrec_peeker_claim(&walk->peeker, from->cells, size))) {
+	/* Even a ring that was never written has room. */
+	if (!from->capacity || from->capacity > CMDREC_DEPTH_MAX + 1 ||
+	    (from->head && !cmdrec_peeker_claim(&walk->peeker, from->cells, size))) {
 		walk->lost++;
 		return;
 	}
-	ring.holes_left = holes_allowed(walk, &ring.info);
+	if (!from->head && kind >= CMDREC_RING_HISTORY)
+		return;
+	ring.holes_left = holes_allowed(walk, &ring);
 	walk->rings[walk->ring_count++] = ring;
 }
 
@@ -305,10 +307,17 @@ static bool stage_cpus(struct cmdrec_walk *walk)
 	struct cmdrec_ring ring;
 	uint64_t address;
 
-	if (cpu == walk->root.info.cpus)
+	if (cpu == walk->root.info.cpus) {
+		/* The CPU that loaded the module has one, or has counted what it could not keep. */
+		if (!walk->has_cpu_ring && !walk->root.info.losses[CMDREC_LOSS_RING])
+			walk->lost++;
 		return true;
-	if (get(walk, walk->root.cpu_rings + cpu * sizeof(address), &address, sizeof(address)) &&
-	    address && get(walk, address, &ring, sizeof(ring)))
+	}
+	if (!get(walk, walk->root.cpu_rings + cpu * sizeof(address), &address, sizeof(address)) ||
+	    !address)
+		return false;
+	walk->has_cpu_ring = true;
+	if (get(walk, address, &ring, sizeof(ring)))
 		queue_ring(walk, CMDREC_RING_CPU, cpu, &ring);
 	return false;
 }

@@ -19,7 +19,7 @@ static struct {
 	struct cmdrec_root root ON_A_PAGE;
 	uint64_t cpu_rings[2] ON_A_PAGE;
 	struct cmdrec_ring cpu_ring;
-	union cmdrec_cell now[2], history[2][4], bad[4], details[8];
+	union cmdrec_cell now[2], history[2][4], bad[8], details[8], unwritten[1];
 	struct cmdrec_slot_head slots[8] ON_A_PAGE;
 	struct cmdrec_store store;
 	struct cmdrec_shard shards[2];
@@ -101,6 +101,8 @@ static void build_root(void)
 			  .device_depth = 4,
 			  .max_devices = 4 },
 	};
+	init_ring(&mem.root.clock, mem.unwritten, 1);
+	init_ring(&mem.root.early, mem.unwritten, 1);
 	init_ring(&mem.root.now, mem.now, 2);
 	push(&mem.root.now, anchor);
 }
@@ -118,7 +120,10 @@ static void build_device(void)
 		push(&mem.shards[i].history, command(SECOND + i, CMDREC_OK));
 		mem.shards[i].counts.outcome[CMDREC_OK] = 10 << i;
 	}
-	init_ring(&mem.store.bad, mem.bad, 4);
+	init_ring(&mem.store.management, mem.unwritten, 1);
+	init_ring(&mem.store.first, mem.unwritten, 1);
+	init_ring(&mem.store.latest, mem.unwritten, 1);
+	init_ring(&mem.store.bad, mem.bad, 8);
 	push(&mem.store.bad, command(2 * SECOND, CMDREC_ERROR));
 }
 
@@ -212,13 +217,36 @@ static void test_missing(void)
 	       "without the page of its clocks, a dump is not said to be from 1970");
 
 	build();
-	memset(&mem.cells[100], 0, 42 * sizeof(*mem.cells));
-	tap_num(walk(), CMDREC_DAMAGED, "so are zeros where a ring was written");
-
-	build();
 	missing = mem.devices;
 	tap_ok(walk() == CMDREC_DAMAGED && cap->count == ENTRIES - 3,
 	       "without descriptors, only the devices' own rings are lost");
+}
+
+static void zeroed(void *object, size_t size, const char *what)
+{
+	memset(object, 0, size);
+	tap_ok(walk() == CMDREC_DAMAGED && cap->since_ns > cap->until_ns,
+	       "zeros in place of %s are damage", what);
+	build();
+}
+
+static void test_zeros(void)
+{
+	build();
+	zeroed(&mem.cells[100], 42 * sizeof(*mem.cells), "a CPU's records");
+	zeroed(&mem.cpu_ring, sizeof(mem.cpu_ring), "a CPU's ring");
+	zeroed(mem.cpu_rings, sizeof(mem.cpu_rings), "the list of those rings");
+	zeroed(&mem.shards[1], sizeof(*mem.shards), "a shard");
+	zeroed(mem.now, sizeof(mem.now), "the clock");
+	for (int i = 1; i < 8; i++)
+		push(&mem.store.bad, command(2 * SECOND + i, CMDREC_ERROR));
+	mem.bad[7].rec.seq |= 1;
+	tap_num(walk(), CMDREC_DONE, "a bad record may be half written");
+	zeroed(mem.bad, sizeof(mem.bad), "all of them");
+
+	push(&mem.root.now, mem.now[0]);
+	mem.now[0].rec.seq = cmdrec_seq(2) + 1;
+	tap_num(walk(), CMDREC_DONE, "a tick may be half written");
 }
 
 static void refused(const char *words)
@@ -297,6 +325,7 @@ int main(void)
 {
 	test_whole();
 	test_missing();
+	test_zeros();
 	test_root();
 	test_forged();
 	test_bounds();
