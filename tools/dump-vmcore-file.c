@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "vmcore.h"
@@ -73,21 +74,24 @@ enum cmdrec_status cmdrec_vmcore_open(struct cmdrec_vmcore *core, const char *pa
 				      struct cmdrec_error *err)
 {
 	enum cmdrec_status status;
-	off_t size;
+	off_t given, size; /* a flattened dump's copy is as long as its offsets say */
 
 	*core = (struct cmdrec_vmcore){ .fd = open(path, O_RDONLY | O_CLOEXEC) };
 	if (core->fd < 0)
 		return cmdrec_fail(err, CMDREC_FAILED, "%m");
+	given = lseek(core->fd, 0, SEEK_END);
 	if (cmdrec_vmcore_unflatten(core, err) || check_elf(core, err))
 		return CMDREC_FAILED;
 	size = lseek(core->fd, 0, SEEK_END);
 	if (size < HEADERS_MIN)
 		return cmdrec_fail(err, CMDREC_FAILED, "the dump is cut within its headers");
 
-	cmdrec_vmcore_guard(path, size);
+	cmdrec_vmcore_guard(path, given);
 	status = open_kdump(core, err);
 	if (!status) {
 		cmdrec_vmcore_measure(core, size);
+		if (core->elf)
+			core->size = MIN(core->size, (uint64_t)given);
 		status = learn_translation(core, err);
 	}
 	cmdrec_vmcore_opened();

@@ -7,16 +7,20 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
 
 #include "vmcore.h"
 
-/* CPU time for opening. A sound dump needs a hundredth of it. */
-#define ALLOWANCE_US	 800000
-#define BYTES_PER_SECOND (2 << 20)
+/* What opening may take, in ticks of CPU time and in memory. A sound dump needs far less. */
+#define TICK_US	       10000
+#define FREE_TICKS     80
+#define BYTES_PER_TICK (20 << 10)
+#define FREE_KIB       (64 << 10)
 
 static char message[sizeof(struct cmdrec_error)];
+static volatile off_t ticks_left, kib_max;
 
 static void give_up(int number)
 {
@@ -27,9 +31,23 @@ static void give_up(int number)
 	_exit(CMDREC_FAILED);
 }
 
+static long peak_kib(void)
+{
+	struct rusage usage = {};
+
+	getrusage(RUSAGE_SELF, &usage); /* NOLINT(bugprone-signal-handler): a bare system call */
+	return usage.ru_maxrss;
+}
+
+static void tick(int number)
+{
+	if (!--ticks_left || peak_kib() > kib_max)
+		give_up(number);
+}
+
 static void handle_signals(sighandler_t handler)
 {
-	static const int signals[] = { SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGPROF };
+	static const int signals[] = { SIGSEGV, SIGBUS, SIGFPE, SIGABRT };
 
 	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
 		signal(signals[i], handler);
@@ -37,12 +55,15 @@ static void handle_signals(sighandler_t handler)
 
 void cmdrec_vmcore_guard(const char *path, off_t size)
 {
-	struct itimerval limit = { .it_value = { size / BYTES_PER_SECOND, ALLOWANCE_US } };
+	static const struct itimerval ticking = { { 0, TICK_US }, { 0, TICK_US } };
 
+	ticks_left = FREE_TICKS + size / BYTES_PER_TICK;
+	kib_max = peak_kib() + FREE_KIB + size / 1024;
 	snprintf(message, sizeof(message), "%s: %.800s: the dump is damaged, and cannot be read\n",
 		 program_invocation_short_name, path);
 	handle_signals(give_up);
-	setitimer(ITIMER_PROF, &limit, NULL);
+	signal(SIGPROF, tick);
+	setitimer(ITIMER_PROF, &ticking, NULL);
 }
 
 void cmdrec_vmcore_opened(void)

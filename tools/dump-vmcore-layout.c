@@ -154,8 +154,6 @@ void cmdrec_vmcore_measure(struct cmdrec_vmcore *core, uint64_t file_size)
 {
 	for (struct cmdrec_pages run = {}; cmdrec_vmcore_next_run(core, &run);)
 		core->size += run.end - run.start;
-	if (core->elf)
-		core->size = MIN(core->size, file_size);
 	core->cut_at = core->elf ? elf_cut(core->fd, file_size) : compressed_cut(core, file_size);
 	core->cut |= core->cut_at != CMDREC_NO_ADDRESS;
 }

@@ -49,6 +49,19 @@ assert "a flattened dump reads the same" cmp <(dump ./vmcore) <(TMPDIR=tmp dump 
 assert "and leaves no file" rmdir tmp
 refused "one with nowhere to go" 'set TMPDIR' 'TMPDIR=tmp cmdrec-dump flat'
 
+# peak_mib COMMAND...
+peak_mib() {
+	perl -e 'require "syscall.ph"; system @ARGV; $usage = "\0" x 256;
+		syscall SYS_getrusage(), -1, $usage; print unpack("x32 q", $usage) >> 10' "$@" 2>/dev/null
+}
+
+cp vmcore bad
+printf '\177' | dd of=bad bs=1 seek=99 conv=notrunc status=none # the notes' p_filesz
+refused "a dump that claims 2 GiB of notes" 'damaged' 'cmdrec-dump bad'
+assert_range "before it has taken much memory" 1 256 "$(peak_mib cmdrec-dump bad)"
+{ flatten bad | head -c -16 && perl -e 'print pack "Q> Q>/a*", 1 << 30, "far"'; } >flat
+assert_range "even with a piece far out" 1 256 "$(TMPDIR=. peak_mib cmdrec-dump flat)"
+
 # At every cut the status tells, and each command that is still shown is as it was.
 finished='commands[] | select(.outcome == "ok") | [.id, .raw, .latency_ns, .pid, .comm]'
 query ./vmcore "$finished" | sort >whole
