@@ -123,7 +123,7 @@ static enum cmdrec_status find_root(struct cmdrec_memory *memory, struct cmdrec_
 	else if (!cmdrec_memory_find(memory))
 		return cmdrec_fail(
 			err, CMDREC_FAILED,
-			"no cmdrec in this dump: it was not loaded, or had been unloaded");
+			"no cmdrec in this dump: it was not loaded or had been unloaded, unless the dump is cut or damaged");
 	return CMDREC_DONE;
 }
 

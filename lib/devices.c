@@ -54,9 +54,13 @@ static void put_identity(struct cmdrec_out *out, const struct cmdrec_device *dev
 	cmdrec_puts(out, "\n");
 }
 
-static void put_counts(struct cmdrec_out *out, const struct cmdrec_device_info *info)
+/* Most of the counts are kept with the device's rings, which a dump may lack. */
+static void put_counts(const struct cmdrec_view *view, struct cmdrec_out *out,
+		       const struct cmdrec_device_info *info)
 {
-	cmdrec_printf(out, INDENT "commands  %llu ok", info->counts.outcome[CMDREC_OK]);
+	cmdrec_printf(out, INDENT "commands  %s%llu ok",
+		      view->cap->info.losses[CMDREC_LOSS_DUMP] ? "at least " : "",
+		      info->counts.outcome[CMDREC_OK]);
 	for (enum cmdrec_outcome i = CMDREC_ERROR; i < CMDREC_IN_FLIGHT; i++)
 		if (info->counts.outcome[i])
 			cmdrec_printf(out, ", %llu %s", info->counts.outcome[i],
@@ -104,7 +108,7 @@ static void put_device(const struct cmdrec_view *view, struct cmdrec_out *out,
 {
 	put_identity(out, device);
 	if (device->info.kind) {
-		put_counts(out, &device->info);
+		put_counts(view, out, &device->info);
 		put_history(view, out, device);
 	}
 	if (view->verbose)
@@ -135,8 +139,8 @@ static enum cmdrec_status devices_write(const struct cmdrec_view *view, struct c
 	if (!view->json && !cap->device_count)
 		cmdrec_puts(out, "# none: the capture has no devices\n");
 	if (!view->json && hidden && !(view->some_devices && shown))
-		cmdrec_printf(out, "# -v adds %zu that were only scanned, or are forgotten\n",
-			      hidden);
+		cmdrec_printf(out, "# -v adds %zu that were only scanned, or are forgotten%s\n",
+			      hidden, cap->damaged ? " or lost" : "");
 	return CMDREC_DONE;
 }
 

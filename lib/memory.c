@@ -469,6 +469,9 @@ enum cmdrec_status cmdrec_memory_capture(struct cmdrec_capture **cap,
 				    "the dump is cut or damaged: %" PRIu64
 				    " of cmdrec's records, slots and descriptors could not be read",
 				    walk->lost);
+	} else if (status == CMDREC_DAMAGED) {
+		/* The parser names a byte of a capture that nobody has seen. */
+		cmdrec_fail(err, status, "the dump is damaged: some of cmdrec's memory is invalid");
 	}
 	cmdrec_walk_free(walk);
 	return status;

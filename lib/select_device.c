@@ -134,7 +134,8 @@ static enum cmdrec_status refuse_name(const struct cmdrec_capture *cap, const ch
 			"'%s' is a partition, and commands go to the whole disk; use -d %s", given,
 			disk->name);
 	list_known(cap, known);
-	return cmdrec_fail(err, CMDREC_USAGE, "unknown device '%.128s'%s; %s%s", given,
+	return cmdrec_fail(err, CMDREC_USAGE, "unknown device '%.128s'%s%s; %s%s", given,
+			   cap->damaged ? " in this damaged or cut input" : "",
 			   stacked ? " (name the disks under it, which 'lsblk -s' shows)" : "",
 			   *known ? "the known ones are:" : "the capture has no devices", known);
 }

@@ -256,6 +256,8 @@ static void put_since_load(struct cmdrec_out *out, const struct cmdrec_stats *st
 		cmdrec_printf(out, " %7" PRIu64 " %7" PRIu64 " %7" PRIu64 "\n",
 			      tail_from(counts, 4), tail_from(counts, 10), tail_from(counts, 14));
 	}
+	if (stats->view->cap->info.losses[CMDREC_LOSS_DUMP])
+		cmdrec_puts(out, "The dump lacks pages, so these counts are lower bounds.\n");
 }
 
 void cmdrec_stats_text(const struct cmdrec_stats *stats, struct cmdrec_out *out)

@@ -186,7 +186,7 @@ static void say_doubts(struct cmdrec_page *page)
 	const struct cmdrec_capture *cap = page->cap;
 
 	if (triage->doubts & CMDREC_DOUBT_DAMAGED)
-		say(page, "The input is damaged or cut: records are missing. ");
+		say(page, "The input is damaged or cut: records may be missing. ");
 	if (triage->doubts & CMDREC_DOUBT_FILTERED)
 		say(page, "The input is filtered: what is absent may still have happened. ");
 	if (!cap->info.started_ns) {

@@ -64,7 +64,7 @@ static const char *why_not_found(const struct search *search)
 		return "cmdrec had been unloaded before the dump, and its history freed";
 	if (search->stray)
 		return "no running cmdrec in this dump: the page tables do not lead to the root that it holds";
-	return "no cmdrec in this dump: it was not loaded, or had been unloaded";
+	return "no cmdrec in this dump: it was not loaded or had been unloaded, unless the dump is damaged";
 }
 
 static enum cmdrec_status read_core(struct cmdrec_capture **cap, struct cmdrec_vmcore *core,

@@ -290,6 +290,10 @@ static void test_forged(void)
 	build();
 	mem.store.shard_mask = UINT32_MAX;
 	tap_num(walk(), CMDREC_DAMAGED, "so are too many shards");
+	build();
+	mem.bad[0].rec.outcome = CMDREC_OUTCOMES;
+	tap_ok(walk() == CMDREC_DAMAGED && strstr(err.text, "the dump is damaged"),
+	       "and an invalid record, which is blamed on the dump");
 }
 
 /* Points @count CPUs at copies of @ring, each at an address of its own. */

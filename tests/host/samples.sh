@@ -74,3 +74,26 @@ for ((cut = 1; cut < size; cut = cut * 3 + 2000)); do
 done >parts
 assert_match "a cut vmcore exits with 3, or with 1" '^[13]+$' "$statuses"
 assert_eq "and shows no command torn" '' "$(sort -u parts | comm -13 whole -)"
+
+# said NAME REGEX OPTION...: of the file "bad".
+said() {
+	assert_match "$1" "$2" "$(dump ./bad "${@:3}" 2>&1 | tr -s ' \n' ' ')"
+}
+
+# wipe TEXT: makes "bad" a copy of the vmcore with zeros for each page that holds TEXT.
+wipe() {
+	TEXT=$1 perl -0777 -pe 'for ($at = length() - 4096; $at > 0; $at -= 4096) {
+		substr($_, $at, 4096) = "\0" x 4096 if index(substr($_, $at, 4096), $ENV{TEXT}) >= 0 }' \
+		vmcore >bad
+}
+
+head -c -200000 vmcore >bad
+said "the counts of a dump that lacks pages are lower bounds" 'commands at least' --devices
+said "in the statistics too" 'counts are lower bounds' --stats
+assert_no_match "those of a whole one are not" 'at least|lower bounds' \
+	"$(dump ./vmcore --devices && dump ./vmcore --stats)"
+said "a device may be unknown for that reason" "'sdz' in this damaged or cut" -d sdz
+said "or be without its description" 'forgotten or lost' --devices
+said "the triage does not know that records are missing" 'records may be missing' --triage
+wipe $'\xc7cmdrec!'
+said "a root that is not found may have been there" 'no cmdrec .* unless the dump is damaged'
