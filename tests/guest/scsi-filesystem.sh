@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # A file system goes read-only: of several failures, one attempt carries the errno.
-cannot='6.1 debug'
+cannot=6.1
 shared=yes
 allow_log='EXT4-fs error|Aborting journal'
 

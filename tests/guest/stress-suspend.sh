@@ -16,7 +16,7 @@ guest() {
 	# The host's files do not survive a suspend, so the capture leaves by the console.
 	cd /run || return
 	exec ./busybox sh -ec '
-		echo +4 >/sys/class/rtc/rtc0/wakealarm
+		echo +$0 >/sys/class/rtc/rtc0/wakealarm
 		echo deep >/sys/power/mem_sleep
 		echo mem >/sys/power/state
 		for disk in sda nvme0n1; do
@@ -27,7 +27,7 @@ guest() {
 		./busybox dd if=/dev/sda of=/dev/null iflag=direct skip=2000 count=1
 		./busybox gzip </proc/cmdrec/ring | ./busybox base64 | ./busybox sed "s/^/ring:/" >/dev/ttyS0
 		./busybox sleep 1
-		echo c >/proc/sysrq-trigger' </dev/null >/dev/ttyS0 2>&1
+		echo c >/proc/sysrq-trigger' $((4 * patience)) </dev/null >/dev/ttyS0 2>&1
 }
 
 check() {
