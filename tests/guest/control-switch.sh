@@ -37,7 +37,7 @@ check() {
 	assert_query 'and leaves the other device alone' '4660 error' one "$reads" -d "$b"
 	assert_first_failure one 'commands[0]' -d "$b" --lba 4660
 	assert_query 'clearing all does the same' '100 in-flight, 200 ok' all "$reads"
-	assert_query 'counts since load stay' true all 'devices | map(.counts.error > 0) | all' -d "$a" -d "$b"
+	assert_query 'counts since load stay' '[true,true]' all 'devices | map(.counts.error > 0)' -d "$a" -d "$b"
 	assert_match 'an unknown name is refused' 'cmdrec: clear takes 1, or the name' "$(<dmesg)"
 
 	assert_query 'off, nothing is recorded or claimed to be in flight' '100 unknown, 200 ok' off "$reads"

@@ -45,7 +45,7 @@ refused() {
 }
 
 # Each reading has its own idea of the wall clock, to within microseconds.
-commands() {
+without_times() {
 	grep -v '^#' "$1" | cut -c 18-
 }
 
@@ -57,7 +57,8 @@ check() {
 	assert_no_match 'a healthy boot fits 120 columns' '.{121}' "$(<cron.out)"
 	for way in closed debugfs procfs redirected forced no-debugfs; do
 		assert_eq "$way: the status" 0 "$(<"$way.status")"
-		assert_same "$way: the same list" <(commands cron.out) <(commands "$way.out")
+		assert_same "$way: the same list" <(without_times cron.out) \
+			<(without_times "$way.out")
 	done
 	refused unloaded 1 "not loaded; run 'modprobe cmdrec'"
 	refused nobody 1 'no permission.*root'

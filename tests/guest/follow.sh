@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# shellcheck shell=bash
 #
 # -f delivers every command once, or says exactly how many it missed.
-# shellcheck disable=SC2034
 
 devices=(nvme)
 

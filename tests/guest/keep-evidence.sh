@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # A quiet disk's last command, a hung command, a medium error and the commands before it all
-# outlive 40,000 reads on every CPU. So do a disk's management commands, its own traffic.
+# outlive 40,000 reads on every CPU. A disk's management commands outlive its own traffic.
 # shellcheck disable=SC2016
 kernels='6.1 6.12'
 timeout=900

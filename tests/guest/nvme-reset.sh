@@ -34,6 +34,7 @@ check() {
 	assert_query 'the bystander' '[["aborted",881,false],["ok",0,false]]' ring "$attempts" --lba 2000
 	assert_query 'the cancellations that ftrace saw' "$(count 'status=0x371' io.trace)" ring \
 		'commands | map(select(.status == 881)) | length'
+	assert_match 'the kernel timed it out' 'QID [0-9]+ timeout|controller is down' "$(<dmesg)"
 	assert_query 'the timeouts that the kernel logged' \
 		"$(count 'QID [0-9]+ timeout|controller is down' dmesg)" ring \
 		'events | map(select(.kind == "timeout")) | length'

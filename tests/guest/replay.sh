@@ -104,7 +104,7 @@ span_ms() {
 refused() {
 	assert_eq "$1: fails" 1 "$(<"$1.exit")"
 	assert_match "$1: says why" "$2" "$(<"$1.out")"
-	[[ $1 == held ]] || assert_eq "$1: sends nothing" '' "$(sent "$1")"
+	[[ $1 == held ]] || assert_eq "$1: sends nothing" '' "$(sent "$1" || echo failed)"
 }
 
 check() {

@@ -27,8 +27,8 @@ check() {
 	assert_query 'both paths, by their WWID' \
 		"[[\"$(disk A)\",\"error\",15],[\"$(disk B)\",\"ok\",0]]" ring \
 		'commands | map([.device, .outcome, .host_status])' -d "$(<wwid)" --lba 1000
-	assert_query "a clone's process is marked as inferred" true ring \
-		'commands | map(.inferred | index("pid") != null) | all' --lba 1000
+	assert_query "a clone's process is marked as inferred" '[true,true]' ring \
+		'commands | map(.inferred | index("pid") != null)' --lba 1000
 	assert_first_failure ring 'commands[0]' --lba 1000
 	assert_settled ring
 }

@@ -27,11 +27,12 @@ check() {
 	assert_query 'timed out, then succeeded' '[["timeout",true,0,null],["ok",false,1,null]]' ring \
 		'commands | map([.outcome, .timed_out, .retry, .errno])' --lba 1000
 	assert_chain ring --lba 1000
-	assert_query 'it had the same id while in flight' \
-		"$(query hanging 'commands[0].id' --lba 1000)" ring 'commands[0].id' --lba 1000
+	assert_query 'it had the same id in the earlier capture' \
+		"$(query hanging 'commands[0].id // "none"' --lba 1000)" ring 'commands[0].id' --lba 1000
 	assert_query 'the pass-through' '["timeout",true,7000000000,false]' ring \
 		'commands[] | [.outcome, .timed_out, .timeout_ns, .retried]' --op 0x4d
 
+	assert_range 'both commands timed out' 2 '' "$(count cmd_timeout io.trace)"
 	assert_query 'the timeouts that ftrace saw' "$(count cmd_timeout io.trace)" ring \
 		'events | map(select(.kind == "timeout")) | length'
 	assert_query 'each brought an abort' "$(count cmd_timeout io.trace)" ring \

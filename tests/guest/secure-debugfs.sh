@@ -15,5 +15,5 @@ check() {
 	assert_match 'the kernel is locked down' '\[integrity\]' "$(<lockdown)"
 	assert_query 'ring' 1 ring 'commands | length' --lba 1000
 	assert_match 'stream' CMDREC "$(tr -d '\0' <stream)"
-	assert_match 'status' recording "$(<status.txt)"
+	assert_match 'status' ': recording$' "$(<status.txt)"
 }

@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# shellcheck shell=bash
 #
 # --stats and the prometheus format agree with fio, and show which disk of a pair has bursts.
-# shellcheck disable=SC2034
 
 devices=(nvme)
 

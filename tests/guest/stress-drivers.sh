@@ -14,7 +14,7 @@ remove_drivers() {
 }
 
 queues_released() {
-	must_fail grep -E '^  (sd|sr|nvme|ata)[^ ]* .*"$' /proc/cmdrec/status >/dev/null 2>&1
+	[[ $(grep -cE '^  (sd|sr|nvme|ata)[^ ]* .*"$' /proc/cmdrec/status) == 0 ]]
 }
 
 guest() {

@@ -18,7 +18,7 @@ check() {
 	assert_status "a dump of all memory is refused" 1 dump ./vmcore.raw
 	assert_match "as unloaded" 'had been unloaded' "$stderr"
 	assert_status "so is one without free pages" 1 dump ./vmcore.compressed
-	assert_match "which has no trace of it" 'no cmdrec in this dump|had been unloaded' "$stderr"
+	assert_match "as unloaded, or as never there" 'no cmdrec in this dump|had been unloaded' "$stderr"
 	assert_match "crash says the same" 'no cmdrec in this dump' \
 		"$(run_crash vmcore.compressed 'extend cmdrec.so' cmdrec 2>&1)"
 }

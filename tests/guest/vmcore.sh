@@ -16,9 +16,7 @@ guest() {
 
 	modprobe cmdrec
 	load_drivers
-	load_scsi_debug delay=0 num_tgts=4 >/dev/null
-	wait_for test -b /dev/sde
-	read -r quiet faulty hung busy < <(scsi_debug_disks | xargs)
+	read -r quiet faulty hung busy < <(load_scsi_debug_disks 4 delay=0 num_tgts=4)
 	echo "$quiet $faulty $hung $busy" >"$OUT/roles"
 	arm_kdump
 
@@ -139,10 +137,11 @@ check_crash() {
 	assert_match "then shows the hung read" 'READ.* 8888\+8 .*in flight' "$(<crash.hung)"
 	assert "extracts the capture that cmdrec-dump does" cmp raw.bin crash.bin
 	for view in triage stats; do
-		assert "gives the same $view" cmp <(dump ./$core --$view) crash.$view
+		assert_same "gives the same $view" <(dump ./$core --$view) crash.$view
 	done
 	for view in pcapng html; do
-		assert "gives the same $view" cmp <(dump ./$core --format $view) crash.$view
+		dump ./$core --format $view -o own.$view
+		assert "gives the same $view" cmp own.$view crash.$view
 	done
 }
 

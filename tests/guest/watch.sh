@@ -1,9 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# shellcheck shell=bash
 #
 # --watch saves when trouble begins and when it has settled, within its limits, whatever
 # happens to the module and to its directory.
-# shellcheck disable=SC2034
 
 devices=('nvme bad=4660')
 saved=/tmp/saved

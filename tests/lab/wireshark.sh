@@ -78,9 +78,9 @@ assert_replies() {
 
 # assert_dissected NAME: NAME.packets agrees with NAME.json.
 assert_dissected() {
-	assert_eq "$1: nothing is malformed, and TCP is in order" '' "$(packets "$1" '.[] |
-		select(has("_ws.malformed") or has("tcp.analysis.flags") or
-			."ip.checksum.status" == "0" or ."tcp.checksum.status" == "0")')"
+	assert_eq "$1: nothing is malformed, and TCP is in order" '[]' "$(packets "$1" '
+		map(select(has("_ws.malformed") or has("tcp.analysis.flags") or
+			."ip.checksum.status" == "0" or ."tcp.checksum.status" == "0"))')"
 	assert_requests "$1"
 	assert_replies "$1"
 }
@@ -90,6 +90,6 @@ assert_wireshark() {
 	dump "$1" --format json >"$1.json"
 	dump "$1" --format pcapng | dissect "$1"
 	assert_dissected "$1"
-	assert_eq "$1: time never runs back" '' \
-		"$(packets "$1" '.[] | select(."frame.time_delta" | startswith("-"))')"
+	assert_eq "$1: time never runs back" '[]' \
+		"$(packets "$1" 'map(select(."frame.time_delta" | startswith("-")))')"
 }

@@ -127,11 +127,6 @@ in_flight() {
 	((reads + writes >= ${2:-1}))
 }
 
-# kernel_said REGEX: whether the kernel has logged that during this scenario.
-kernel_said() {
-	grep -qE "$1" <(dmesg)
-}
-
 # capture NAME: saves the ring as $OUT/NAME.bin and the status as $OUT/NAME.status.
 capture() {
 	cat /proc/cmdrec/ring >"$OUT/$1.bin"

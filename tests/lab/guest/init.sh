@@ -35,7 +35,7 @@ run_function() {
 	fi
 }
 
-# Unloads the modules that the scenario loaded, newest first. Fails if any is still there.
+# Unloads the modules that the scenario loaded, newest first. Succeeds only if there were none.
 unload_modules() {
 	local name added=()
 
