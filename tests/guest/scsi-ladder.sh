@@ -58,7 +58,7 @@ check() {
 	assert_chain ring --lba 1000
 	assert_query 'the next read is abandoned' '["abandoned","read",8,5]' ring \
 		'commands[] | [.outcome, .op, .blocks, .errno]' --lba 2000
-	assert_query 'it is all one incident' '[1]' ring 'map(select(.bad).incident) | unique'
+	assert_query 'it is all one incident' 1 ring 'map(select(.bad).incident | strings) | unique | length'
 	assert_first_failure ring 'commands[0]' --lba 1000
 	assert_settled ring
 }
