@@ -167,6 +167,7 @@ static bool adopt_unanswered(struct cmdrec_attempt *a, struct request *rq,
 	    blk_mq_rq_state(rq) != MQ_RQ_IN_FLIGHT)
 		return false;
 
+	cmdrec_scsi_given_back(cmd);
 	cmdrec_attempt_adopt(a, rq, dev);
 	cmdrec_scsi_describe(&a->rec, cmd);
 	a->rec.flags |= CMDREC_F_NO_ISSUE | CMDREC_F_NO_STATUS | CMDREC_F_INFERRED;
@@ -181,10 +182,13 @@ static bool adopt_unanswered(struct cmdrec_attempt *a, struct request *rq,
 /* Brings an attempt up to date with what recovery has learnt of it. */
 static void catch_up(struct cmdrec_attempt *a, struct request *rq, bool requeue, blk_status_t error)
 {
+	bool is_scsi = a->rec.kind == CMDREC_KIND_SCSI || a->rec.kind == CMDREC_KIND_ATA;
+
+	if (is_scsi)
+		cmdrec_scsi_given_back(blk_mq_rq_to_pdu(rq));
 	if (cmdrec_attempt_was_out(a))
 		end_unanswered(a, rq, requeue, error);
-	else if (cmdrec_phase(a->hold.state) == CMDREC_SLOT_ENDED &&
-		 (a->rec.kind == CMDREC_KIND_SCSI || a->rec.kind == CMDREC_KIND_ATA))
+	else if (cmdrec_phase(a->hold.state) == CMDREC_SLOT_ENDED && is_scsi)
 		cmdrec_scsi_late_sense(a, rq);
 }
 

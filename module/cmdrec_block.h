@@ -24,6 +24,7 @@ struct cmdrec_device *cmdrec_scsi_device(struct scsi_device *sdev);
 void cmdrec_scsi_describe(struct cmdrec_record *rec, struct scsi_cmnd *cmd);
 void cmdrec_scsi_result(struct cmdrec_attempt *a, struct scsi_cmnd *cmd);
 void cmdrec_scsi_late_sense(struct cmdrec_attempt *a, struct request *rq);
+void cmdrec_scsi_given_back(struct scsi_cmnd *cmd);
 bool cmdrec_scsi_is_overdue(struct scsi_cmnd *cmd);
 enum cmdrec_reason cmdrec_scsi_reason(const struct scsi_device *sdev);
 

@@ -32,6 +32,38 @@ static const void *borrowed_key(const struct scsi_cmnd *cmd)
 	return &cmd->eh_entry;
 }
 
+static void finish_borrowed(struct cmdrec_attempt *a, struct scsi_cmnd *cmd)
+{
+	union cmdrec_cell cause;
+
+	if (cmdrec_table_peek(scsi_cmd_to_rq(cmd), &cause))
+		a->cause_ns = cause.rec.time_ns;
+	if (a->rec.cdb[0] != REQUEST_SENSE)
+		a->rec.flags |= CMDREC_F_BAD;
+	cmdrec_attempt_finish(a);
+}
+
+/*
+ * The handler has given @cmd back, so its own command, if still out, was refused by a busy driver
+ * or never answered. Some builds inline scsi_eh_restore_cmnd(), so whatever happens to @cmd next
+ * comes here too.
+ */
+void cmdrec_scsi_given_back(struct scsi_cmnd *cmd)
+{
+	struct cmdrec_attempt a;
+
+	if (!cmdrec_attempt_take(&a, borrowed_key(cmd)))
+		return;
+	a.rec.flags |= CMDREC_F_NO_STATUS;
+	if (cmd->device->host->eh_action)
+		a.rec.outcome = CMDREC_REQUEUED;
+	else if (cmdrec_is_overdue(&a.rec, a.rec.latency_ns))
+		a.rec.outcome = CMDREC_TIMEOUT;
+	else
+		a.rec.outcome = CMDREC_UNKNOWN;
+	finish_borrowed(&a, cmd);
+}
+
 static void blame(struct cmdrec_attempt *step, struct scsi_cmnd *cmd)
 {
 	union cmdrec_cell cause;
@@ -40,6 +72,10 @@ static void blame(struct cmdrec_attempt *step, struct scsi_cmnd *cmd)
 		cmdrec_event_blame(step, &cause.rec);
 	if (!cmdrec_table_peek(borrowed_key(cmd), &cause))
 		return;
+	if (cause.rec.cdb[0] != cmd->cmnd[0]) {
+		cmdrec_scsi_given_back(cmd);
+		return;
+	}
 	/* It is the handler's own command that has timed out now, in the same incident. */
 	cmdrec_join_incident(step->dev, step->cause_ns ?: cause.rec.time_ns, step->rec.time_ns);
 	cmdrec_event_blame(step, &cause.rec);
@@ -112,8 +148,10 @@ static int prepare_begins(struct kretprobe_instance *call, struct pt_regs *regs)
 
 	cmdrec_call_of(call)->object = cmd;
 	/* usb-storage borrows commands too, for autosense, and their ends cannot be seen. */
-	return current != cmd->device->host->ehandler ||
-	       !cmdrec_hook_attached(&cmdrec_scsi_eh_hooks[ON_DONE]) ||
+	if (current != cmd->device->host->ehandler)
+		return 1;
+	cmdrec_scsi_given_back(cmd);
+	return !cmdrec_hook_attached(&cmdrec_scsi_eh_hooks[ON_DONE]) ||
 	       !cmdrec_hook_attached(&cmdrec_scsi_eh_hooks[ON_RESTORE]);
 }
 
@@ -137,17 +175,6 @@ static int prepare_ends(struct kretprobe_instance *call, struct pt_regs *regs)
 	return 0;
 }
 
-static void finish_borrowed(struct cmdrec_attempt *a, struct scsi_cmnd *cmd)
-{
-	union cmdrec_cell cause;
-
-	if (cmdrec_table_peek(scsi_cmd_to_rq(cmd), &cause))
-		a->cause_ns = cause.rec.time_ns;
-	if (a->rec.cdb[0] != REQUEST_SENSE)
-		a->rec.flags |= CMDREC_F_BAD;
-	cmdrec_attempt_finish(a);
-}
-
 static int borrowed_done(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	struct scsi_cmnd *cmd = cmdrec_argument(regs, 0);
@@ -161,18 +188,13 @@ static int borrowed_done(struct kretprobe_instance *call, struct pt_regs *regs)
 	return 1;
 }
 
-/* A command that is still out was either refused by a busy driver or never answered. */
 static int borrowed_restored(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	struct scsi_cmnd *cmd = cmdrec_argument(regs, 0);
-	struct cmdrec_attempt a;
 
 	/* usb-storage borrows the handler's command in turn, to fetch its sense. */
-	if (current != cmd->device->host->ehandler || !cmdrec_attempt_take(&a, borrowed_key(cmd)))
-		return 1;
-	a.rec.flags |= CMDREC_F_NO_STATUS;
-	a.rec.outcome = cmd->device->host->eh_action ? CMDREC_REQUEUED : CMDREC_TIMEOUT;
-	finish_borrowed(&a, cmd);
+	if (current == cmd->device->host->ehandler)
+		cmdrec_scsi_given_back(cmd);
 	return 1;
 }
 
