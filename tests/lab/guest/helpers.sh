@@ -184,9 +184,9 @@ hang() {
 	scsi_debug_set every_nth=0 opts=0x2000
 }
 
-# Unlike in_flight, this counts pass-through commands, and only once the driver has them.
+# Unlike in_flight, this counts SCSI pass-through commands, and gives the driver time to take them.
 has_outstanding() {
-	grep -qs 'state=in_flight' "/sys/kernel/debug/block/$1/"hctx*/busy && sleep 0.2
+	{ in_flight "$1" || grep -qs '^[1-9]' "/sys/block/$1/device/device_busy"; } && sleep 0.2
 }
 
 # inject DISK RULE...: scsi_debug's error injection, from Linux 6.7.
