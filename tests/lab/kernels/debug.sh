@@ -5,7 +5,7 @@
 
 fragment=$LAB/kernels/debug.config
 # shellcheck disable=SC2034
-revision=$(digest "$fragment")
+revision=$(digest "$fragment" "${BASH_SOURCE[0]}")
 
 make_kernel() {
 	local source=$SCRATCH/linux missing
@@ -16,6 +16,11 @@ make_kernel() {
 		tar -x -C "$source" --strip-components 1
 	# Only TCP uses this file, and without TCP it does not link.
 	sed -i 's/ request_sock.o / /' "$source/net/core/Makefile"
+	# NVMe freezes queues in one task and thaws them in another. Unless it says so, lockdep
+	# reports every reset and suspend, and then stops checking.
+	sed -Ei '/^void nvme_(start_freeze|unfreeze)\(/,/^}/ {
+		s/(blk_freeze_queue_start|blk_mq_unfreeze_queue)\(/\1_non_owner(/
+	}' "$source/drivers/nvme/host/core.c"
 
 	make -s -C "$source" KCONFIG_ALLCONFIG="$fragment" allnoconfig
 	missing=$(grep '^CONFIG' "$fragment" | grep -vxFf "$source/.config") || true
