@@ -66,12 +66,13 @@ reset_guest() {
 scan_for_leaks() {
 	local kmemleak=/sys/kernel/debug/kmemleak
 
+	# Lockdown forbids it.
+	! grep -q '\[integrity\]' /sys/kernel/security/lockdown || return 0
 	reset_guest 2>/dev/null
 	[[ ! -d /sys/module/cmdrec ]] || rmmod cmdrec
 	sleep 5
-	echo scan >$kmemleak
-	echo scan >$kmemleak
-	cat $kmemleak >"$OUT/kmemleak"
+	{ echo scan >$kmemleak && echo scan >$kmemleak && cat $kmemleak ||
+		echo 'BUG: the scan for leaks failed'; } >"$OUT/kmemleak"
 }
 
 # run_scenario FILE IS_LAST: fails if no other scenario should follow it in this boot.
