@@ -5,7 +5,7 @@
 # read, saved as a capture and as a vmcore. A released version's samples are never made again.
 
 devices=(scsi 'sata bad=4660' 'nvme bad=4660')
-memory=448
+memory=512
 kdump=raw
 
 guest() {

@@ -3,7 +3,7 @@
 # A panic after cmdrec was unloaded: its freed memory is not taken for a history.
 
 kernels=6.1
-memory=448
+memory=512
 kdump='raw compressed'
 
 guest() {

@@ -5,7 +5,7 @@
 
 kernels='6.1 6.12'
 devices=(sata nvme)
-memory=448
+memory=512
 kdump='raw elf compressed flattened'
 timeout=900
 # crash cannot open a dump of 6.12 that Debian 12's makedumpfile has filtered at -d 31.
@@ -169,8 +169,8 @@ check_cut() {
 		assert_eq "it invents nothing" '' "$(comm -13 <(sort raw.history) <(sort cut.history))"
 		assert_range "and gives what it holds" 1 '' "$(wc -l <cut.history)"
 
-		truncate -s 2000000 short
-		assert_status "its first 2 MB are refused" 1 dump ./short
+		truncate -s 200000 short
+		assert_status "its first 200 kB are refused" 1 dump ./short
 		assert_match "as cut" 'is cut' "$stderr"
 	done
 	rm short

@@ -40,6 +40,7 @@ describe_machine() {
 		read -ra words <<<"$device"
 		add_device "${words[@]}"
 	done
+	# With less than 512 MiB, KASLR can put the kernel where it leaves no gap of this size.
 	[[ -z $kdump ]] || cmdline+=' crashkernel=192M'
 	qemu+=(-append "$BASE_CMDLINE LAB_JOB=${JOB##*/} $cmdline" "${qemu_args[@]}")
 }

@@ -5,7 +5,7 @@
 # wherever it is. Reader N reads its disk from the start, N sectors at a time, so that a record
 # that is torn, repeated or missing breaks a sequence.
 
-memory=448
+memory=512
 kdump='raw compressed'
 
 guest() {
