@@ -2,6 +2,8 @@
 #
 # A scan of 2,000 LUNs, and of enough empty addresses to use up the descriptors, loses no real
 # device. Memory stays bounded as they go.
+# Under the checkers, descriptors are recycled more slowly than this scan takes them.
+cannot=debug
 memory=1536
 timeout=1200
 

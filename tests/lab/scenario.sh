@@ -7,7 +7,7 @@
 # load_scenario FILE: also sets $NAME and $OUT.
 load_scenario() {
 	kernels=6.12	# where `make check` runs it: "6.1", "6.12" or "6.1 6.12"
-	cannot=		# kernels that cannot provoke it, and never run it
+	cannot=		# kernels that cannot provoke it or keep up with it, and never run it
 	shared=no	# yes: it may share a boot with others that declare the same machine
 	devices=()	# see devices.sh
 	cmdline=	# added to the kernel's command line
