@@ -158,8 +158,8 @@ struct cmdrec_failure {
 
 	/* The device's commands before it. */
 	size_t before, before_bad;
-	size_t before_refused,
-		before_open;	    /* the rest that are not ok: with a result, and without */
+	size_t before_refused;	    /* neither ok nor bad */
+	size_t before_open;	    /* with no known result */
 	uint64_t before_slowest_ns; /* of those that ended; or 0 */
 	ssize_t management;	    /* the last management command, if it was recent */
 	ssize_t step;		    /* a recovery step of the same incident that began earlier */
