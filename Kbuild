@@ -2,11 +2,13 @@
 
 obj-m := cmdrec.o
 
-cmdrec-y := $(patsubst %,module/cmdrec_%.o,main params alloc clock ring cpu table store commit \
-	attempt verdict device upkeep identity hooks kprobes block scsi scsi_eh ata nvme \
-	nvme_private export snapshot stream status files panic)
+cmdrec-y := $(patsubst %,module/cmdrec_%.o,main params alloc clock ring cpu table commit attempt \
+	verdict hooks kprobes)
+cmdrec-y += $(patsubst %,module/device/cmdrec_%.o,device store upkeep identity)
+cmdrec-y += $(patsubst %,module/proto/cmdrec_%.o,block scsi scsi_eh ata nvme nvme_private)
+cmdrec-y += $(patsubst %,module/export/cmdrec_%.o,export snapshot stream status files panic)
 
-ccflags-y := -I$(src)/include
+ccflags-y := -I$(src)/include -I$(src)/module
 
 # Distributions backport, so ask the headers rather than the version. See cmdrec_compat.h.
 cmdrec-has = $(shell grep -qsw $(1) $(srctree)/include/$(2) && echo -DCMDREC_HAVE_$(3))

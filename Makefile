@@ -29,7 +29,7 @@ endef
 
 define archive
 $(call say,AR)
-$(Q)rm -f $@ && $(AR) rcs $@ $^
+$(Q)rm -f $@ && $(AR) qcs $@ $^
 endef
 
 define link
@@ -57,13 +57,13 @@ deps:
 
 clean:
 	$(Q)rm -rf $(O)
-	$(Q)rm -f {.,module}/{*.o,*.ko,*.mod,*.mod.c,.*.o,.*.cmd} Module.symvers modules.order
+	$(Q)rm -f {.,module,module/*}/{*.o,*.ko,*.mod,*.mod.c,.*.o,.*.cmd} Module.symvers modules.order
 clean: SHELL = bash
 
 $(O)/%.o: %.c
 	$(compile)
 
-$(O)/libcmdrec.a: $(call objects,lib/*.c)
+$(O)/libcmdrec.a: $(call objects,lib/*/*.c)
 	$(archive)
 
 $(O)/cmdrec-dump: $(call objects,tools/cmdrec-dump.c tools/dump-*.c) $(O)/libcmdrec.a
@@ -77,4 +77,4 @@ $(O)/cmdrec.so: $(call objects,crash-ext/cmdrec.c) $(O)/libcmdrec.a
 	$(link)
 
 -include $(sort $(wildcard */*.mk))
--include $(wildcard $(O)/*/*.d)
+-include $(wildcard $(O)/*/*.d $(O)/lib/*/*.d)

@@ -7,9 +7,9 @@
  * and writes, so that every command unwinds in the ordinary way.
  */
 #include "cmdrec_version.h"
-#include "file.h"
-#include "memory_paging.h"
-#include "options.h"
+#include "capture/file.h"
+#include "vmcore/paging.h"
+#include "cli/options.h"
 
 /* Last, because it defines common words as macros. What it declares is crash's own. */
 #pragma GCC visibility push(default)

@@ -2,4 +2,4 @@
 #
 # The compiler does not report what the assembler includes.
 
-$(O)/lib/html.o $(O)/san/lib/html.o $(O)/fuzz/lib/html.o: $(wildcard lib/report/*)
+$(O)/lib/format/html.o $(O)/san/lib/format/html.o $(O)/fuzz/lib/format/html.o: $(wildcard lib/format/report/*)

@@ -6,7 +6,7 @@
 #include <linux/log2.h>
 #include <linux/time64.h>
 
-#include "cmdrec_store.h"
+#include "device/cmdrec_store.h"
 
 struct request_queue;
 

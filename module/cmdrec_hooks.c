@@ -5,7 +5,7 @@
  */
 #include <linux/module.h>
 
-#include "cmdrec_device.h"
+#include "device/cmdrec_device.h"
 #include "cmdrec_hooks.h"
 
 static const struct {

@@ -6,7 +6,7 @@
 #include <linux/workqueue.h>
 
 #include "cmdrec_attempt.h"
-#include "cmdrec_export.h"
+#include "export/cmdrec_export.h"
 #include "cmdrec_hooks.h"
 #include "cmdrec_version.h"
 

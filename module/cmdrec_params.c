@@ -4,7 +4,7 @@
 #include <linux/moduleparam.h>
 #include <linux/sizes.h>
 
-#include "cmdrec_device.h"
+#include "device/cmdrec_device.h"
 #include "cmdrec_table.h"
 
 bool cmdrec_enabled = true;

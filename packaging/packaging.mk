@@ -34,11 +34,12 @@ BOOT_FILES = \
 	644:packaging/dracut/cmdrec-first.conf:$(DRACUT_DIR)/cmdrec-first.conf \
 	644:packaging/systemd/load-cmdrec.conf:$(UNITDIR)/multi-user.target.d/load-cmdrec.conf
 
+MODULE_SOURCES = $(filter-out %.mod.c,$(wildcard include/*.h module/*.[ch] module/*/*.[ch]))
+
 DKMS_FILES = \
 	644:packaging/dkms/dkms.conf.in:$(DKMS_DIR)/dkms.conf \
 	755:packaging/dkms/refresh-initramfs:$(DKMS_DIR)/refresh-initramfs \
-	$(foreach file,Kbuild $(filter-out %.mod.c,$(wildcard include/*.h module/*.[ch])), \
-		644:$(file):$(DKMS_DIR)/$(file))
+	$(foreach file,Kbuild $(MODULE_SOURCES),644:$(file):$(DKMS_DIR)/$(file))
 
 field = $(foreach entry,$(2),$(word $(1),$(subst :, ,$(entry))))
 fill_in = sed $(foreach name,PREFIX UNITDIR VERSION,-e 's|@$(name)@|$($(name))|')

@@ -2,8 +2,10 @@
 #
 # The module's recording core, compiled through tests/shim into ordinary programs.
 
-RIG_MODULE = alloc attempt clock commit cpu device export ring snapshot store stream table verdict
-RIG_SOURCES = $(RIG_MODULE:%=module/cmdrec_%.c) $(wildcard tests/shim/*.c tests/rig/*.c)
+RIG_MODULE = $(addprefix cmdrec_,alloc attempt clock commit cpu ring table verdict) \
+	     $(addprefix device/cmdrec_,device store) \
+	     $(addprefix export/cmdrec_,export snapshot stream)
+RIG_SOURCES = $(RIG_MODULE:%=module/%.c) $(wildcard tests/shim/*.c tests/rig/*.c)
 RIG_OBJECTS = $(RIG_SOURCES:%.c=$(O)/rig/%.o)
 
 # The kernel's dialect, and its word-by-word stores.
@@ -12,7 +14,7 @@ RIG_CFLAGS = -fPIE -fno-strict-aliasing -fno-strict-overflow -Wno-unused-paramet
 	     -Wno-sign-compare -Wno-missing-field-initializers
 
 # An empty file for each kernel header that the module names, but those that user space has too.
-$(O)/rig/include: $(wildcard module/*.[ch])
+$(O)/rig/include: $(wildcard module/*.[ch] module/*/*.[ch])
 	$(call say,GEN)
 	$(Q)sed -n '/errno\.h\|types\.h/d; s/^#include <\(.*\)>.*/\1/p' $^ | sort -u | \
 		xargs -I{} install -D -m 644 /dev/null $@/{}

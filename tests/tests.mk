@@ -32,7 +32,7 @@ $(O)/san/%: private ALL_CFLAGS += $(SANITIZE) -pthread
 $(O)/san/%.o: %.c
 	$(compile)
 
-$(O)/san/libcmdrec.a: $(patsubst %.c,$(O)/san/%.o,$(wildcard lib/*.c))
+$(O)/san/libcmdrec.a: $(patsubst %.c,$(O)/san/%.o,$(wildcard lib/*/*.c))
 	$(archive)
 
 SYNTH = $(addprefix tests/synth/,parts.o records.o run.o)

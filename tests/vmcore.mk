@@ -39,7 +39,7 @@ $(O)/fuzz/%: private CFLAGS = -O1 -gline-tables-only $(SANITIZE) -fsanitize=fuzz
 $(O)/fuzz/%.o: %.c
 	$(compile)
 
-$(O)/fuzz/libcmdrec.a: $(patsubst %.c,$(O)/fuzz/%.o,$(wildcard lib/*.c))
+$(O)/fuzz/libcmdrec.a: $(patsubst %.c,$(O)/fuzz/%.o,$(wildcard lib/*/*.c))
 	$(archive)
 
 $(FUZZERS): $(O)/fuzz/%: $(O)/fuzz/tests/fuzz/%.o $(O)/fuzz/libcmdrec.a

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "cmdrec_version.h"
-#include "options.h"
+#include "cli/options.h"
 #include "replay.h"
 
 enum {

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "dump-wait.h"
-#include "stream.h"
+#include "capture/stream.h"
 
 #define BEFORE_MAX 10000
 

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "spell.h"
+#include "util/spell.h"
 #include "vmcore.h"
 
 #define DIRECTORY_SHIFT 39 /* one page upper directory maps 512 GiB */

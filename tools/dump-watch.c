@@ -14,7 +14,7 @@
 
 #include "dump-archive.h"
 #include "dump-wait.h"
-#include "triage.h"
+#include "analysis/triage.h"
 
 #define RETRY_NS    5000000000ULL /* after a save that failed */
 #define REST_FACTOR 4 /* between saves, rest this many times as long as the last one took */

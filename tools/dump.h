@@ -3,8 +3,8 @@
 #ifndef CMDREC_DUMP_H
 #define CMDREC_DUMP_H
 
-#include "file.h"
-#include "options.h"
+#include "capture/file.h"
+#include "cli/options.h"
 
 /* dump-live.c. @name is "ring", "brief" or "stream"; @flags are added to O_RDONLY. */
 enum cmdrec_status cmdrec_live_open(int *fd, const char *name, int flags, struct cmdrec_error *err);

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "replay.h"
-#include "spell.h"
+#include "util/spell.h"
 
 volatile sig_atomic_t cmdrec_replay_signal;
 

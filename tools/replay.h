@@ -5,8 +5,8 @@
 
 #include <signal.h>
 
-#include "file.h"
-#include "pattern.h"
+#include "capture/file.h"
+#include "analysis/pattern.h"
 
 #define CMDREC_REPLAY_DEPTH_MAX 1024
 

@@ -5,7 +5,7 @@
 
 #include <libkdumpfile/kdumpfile.h>
 
-#include "memory_paging.h"
+#include "vmcore/paging.h"
 
 struct cmdrec_vmcore {
 	int fd;

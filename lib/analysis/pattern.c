@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "pattern.h"
+#include "analysis/pattern.h"
 
 /* Where the history is incomplete a gap is not idleness, and may be days long. */
 #define UNKNOWN_GAP_NS 1000000000ULL

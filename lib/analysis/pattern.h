@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_PATTERN_H
 #define CMDREC_LIB_PATTERN_H
 
-#include "view.h"
+#include "query/view.h"
 
 /* fio allocates a buffer of the largest size for each request outstanding, even for a discard. */
 #define CMDREC_PIECE_MAX (32U << 20)

@@ -9,8 +9,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "label.h"
-#include "stats.h"
+#include "capture/label.h"
+#include "analysis/stats.h"
 
 #define OPCODES_MAX   255 /* on one device; further ones share a row */
 #define INTERVALS_MAX 1000000

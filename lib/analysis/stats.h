@@ -6,7 +6,7 @@
 #ifndef CMDREC_LIB_STATS_H
 #define CMDREC_LIB_STATS_H
 
-#include "view.h"
+#include "query/view.h"
 
 #define CMDREC_PERCENTILES 4
 extern const unsigned int cmdrec_per_mille[CMDREC_PERCENTILES];

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "label.h"
-#include "triage.h"
+#include "capture/label.h"
+#include "analysis/triage.h"
 
 /* Which of the incident's candidates for first failure a bad item is one of. */
 static ssize_t *candidate(struct cmdrec_incident *incident, const struct cmdrec_item *item)

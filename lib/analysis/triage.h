@@ -8,7 +8,7 @@
 #ifndef CMDREC_LIB_TRIAGE_H
 #define CMDREC_LIB_TRIAGE_H
 
-#include "view.h"
+#include "query/view.h"
 
 /* When the device's latest bad record ended, by the module's count; 0 if it has had none. */
 static inline uint64_t cmdrec_last_bad_ns(const struct cmdrec_device *device)

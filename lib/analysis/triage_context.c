@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "label.h"
-#include "triage.h"
+#include "capture/label.h"
+#include "analysis/triage.h"
 
 #define LEAD_UP	      64	      /* as many as the module keeps for an incident */
 #define MANAGEMENT_NS 30000000000ULL  /* one that ended longer ago is not "just before" */

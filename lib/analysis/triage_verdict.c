@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "label.h"
-#include "triage.h"
+#include "capture/label.h"
+#include "analysis/triage.h"
 
 /* Twice the usual timeout: a shorter watch may have missed a command that hung before it. */
 #define SHORT_WATCH_NS 60000000000ULL

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "store.h"
+#include "capture/store.h"
 
 #define STREAM_ANCHORS 256
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "out.h"
-#include "store.h"
+#include "util/out.h"
+#include "capture/store.h"
 
 #define ADDRESS_MAX 64
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "file.h"
+#include "capture/file.h"
 
 #define GZIP_MAGIC "\x1f\x8b"
 

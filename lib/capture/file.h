@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-#include "out.h"
+#include "util/out.h"
 
 /* A cmdrec_write_fn whose context points to a file descriptor. */
 int cmdrec_fd_write(void *fd, const void *buf, size_t size);

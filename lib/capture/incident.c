@@ -3,7 +3,7 @@
  * The module numbers each device's incidents, but not every ring keeps the number, and what is in
  * flight has none yet. Such a record takes the number of the run of bad records that it is in.
  */
-#include "store.h"
+#include "capture/store.h"
 
 #define NS_PER_MS 1000000
 

@@ -2,9 +2,9 @@
 /* Decodes one entry. This runs once a command or more, so it touches only what it must. */
 #include <string.h>
 
-#include "out.h"
-#include "proto_util.h"
-#include "store.h"
+#include "util/out.h"
+#include "proto/util.h"
+#include "capture/store.h"
 
 #define TYPE_TAPE      0x01
 #define CDB_32	       0x7f

@@ -3,8 +3,8 @@
 #ifndef CMDREC_LIB_ITEM_H
 #define CMDREC_LIB_ITEM_H
 
-#include "capture.h"
-#include "proto.h"
+#include "capture/capture.h"
+#include "proto/proto.h"
 
 /* Names an attempt, or an event, in every capture of one boot. time_ns is 0 for none. */
 struct cmdrec_id {

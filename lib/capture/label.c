@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "label.h"
+#include "capture/label.h"
 
 static int by_name(const void *a, const void *b)
 {

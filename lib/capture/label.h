@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_LABEL_H
 #define CMDREC_LIB_LABEL_H
 
-#include "capture.h"
+#include "capture/capture.h"
 
 /* By cmdrec_device.index: "sda", "nvme0n1 via nvme1", "sdb#7". NULL if out of memory. */
 char **cmdrec_labels_create(const struct cmdrec_capture *cap);

@@ -2,7 +2,7 @@
 /* Ties a record to its detail, to the attempt it repeats, to its victim, and to its disk. */
 #include <stdlib.h>
 
-#include "store.h"
+#include "capture/store.h"
 
 /* How long after its cause a deduced link may come. */
 #define DEDUCTION_NS  60000000000ULL

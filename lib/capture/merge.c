@@ -2,7 +2,7 @@
 /* From rings that overlap to one list, and from when that list can be trusted to be whole. */
 #include <stdlib.h>
 
-#include "store.h"
+#include "capture/store.h"
 
 #define PREFETCH_AHEAD 32
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The names of cmdrec's own codes. Those that JSON uses are kept for ever. */
-#include "item.h"
+#include "capture/item.h"
 
 enum event_class {
 	NOTICE,

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sections.h"
-#include "stream.h"
+#include "capture/sections.h"
+#include "capture/stream.h"
 
 #define MIB (1ULL << 20)
 

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "proto_util.h"
-#include "store.h"
+#include "proto/util.h"
+#include "capture/store.h"
 
 #define WIPE(field) memset(field, 0, sizeof(field))
 

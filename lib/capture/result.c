@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "item.h"
-#include "out.h"
+#include "capture/item.h"
+#include "util/out.h"
 
 #define ASCQ_ATA_REGISTERS 0x1d
 #define ATA_ERR		   0x01

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sections.h"
+#include "capture/sections.h"
 
 #define PERIPHERAL_TYPE 0x1f
 #define SEQ_STEP	2

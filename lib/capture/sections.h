@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_SECTIONS_H
 #define CMDREC_LIB_SECTIONS_H
 
-#include "store.h"
+#include "capture/store.h"
 
 /* The ring whose records are being read. */
 struct cmdrec_ring_reader {

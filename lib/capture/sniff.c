@@ -2,7 +2,7 @@
 /* Tells someone who gave the wrong file which file that was. */
 #include <string.h>
 
-#include "sections.h"
+#include "capture/sections.h"
 
 #define SAVE	     "save one with 'cmdrec-dump --format bin -o FILE'"
 #define UNPACK(tool) "compressed, and only gzip is read as it is; try '" tool " FILE | cmdrec-dump'"

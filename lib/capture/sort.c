@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "store.h"
+#include "capture/store.h"
 
 #define SHORT_RUN 32
 

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <sys/random.h>
 
-#include "store.h"
+#include "capture/store.h"
 
 #define HUGE_PAGE (2UL << 20)
 

@@ -10,7 +10,7 @@
 #ifndef CMDREC_LIB_STORE_H
 #define CMDREC_LIB_STORE_H
 
-#include "item.h"
+#include "capture/item.h"
 
 /* Descriptors are recycled, so records can name more devices than the module holds at once. */
 #define CMDREC_IDS_MAX (4 * CMDREC_DEVICES_MAX)

@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_STREAM_H
 #define CMDREC_LIB_STREAM_H
 
-#include "capture.h"
+#include "capture/capture.h"
 
 struct cmdrec_reader;
 

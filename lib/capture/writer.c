@@ -2,7 +2,7 @@
 /* Frames sections, and gathers cells into them. */
 #include <string.h>
 
-#include "writer.h"
+#include "capture/writer.h"
 
 void cmdrec_write_header(struct cmdrec_out *out)
 {

@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_WRITER_H
 #define CMDREC_LIB_WRITER_H
 
-#include "out.h"
+#include "util/out.h"
 
 void cmdrec_write_header(struct cmdrec_out *out);
 /* @length is a multiple of 8, and at most CMDREC_SECTION_MAX. */

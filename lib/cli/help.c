@@ -2,7 +2,7 @@
 /* What the options are. A test checks that the manual pages have them all. */
 #include <string.h>
 
-#include "option_table.h"
+#include "cli/option_table.h"
 
 #define DUMP	CMDREC_TOOL_DUMP
 #define VIEWERS (DUMP | CMDREC_TOOL_CRASH)

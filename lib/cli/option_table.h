@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_OPTION_TABLE_H
 #define CMDREC_LIB_OPTION_TABLE_H
 
-#include "options.h"
+#include "cli/options.h"
 
 /* An option with a short form has that letter as its code. */
 enum cmdrec_option_code {

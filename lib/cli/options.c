@@ -2,8 +2,8 @@
 /* Parses a command line, and refuses options that cannot go together. */
 #include <string.h>
 
-#include "option_table.h"
-#include "select.h"
+#include "cli/option_table.h"
+#include "query/select.h"
 
 #define EXTRA_MAX 16
 

@@ -5,7 +5,7 @@
 
 #include <getopt.h>
 
-#include "view.h"
+#include "query/view.h"
 
 enum cmdrec_tool {
 	CMDREC_TOOL_DUMP = 0x1,

@@ -2,8 +2,8 @@
 /* From a capture and options to output and an exit status. */
 #include <string.h>
 
-#include "options.h"
-#include "store.h"
+#include "cli/options.h"
+#include "capture/store.h"
 
 #define PREFETCH_STEP 4UL
 #define MANY_DEVICES  64 /* fewer stay in the cache by themselves */

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "select.h"
-#include "spell.h"
+#include "query/select.h"
+#include "util/spell.h"
 
 static const char *scan_number(const char *text, uint64_t *value)
 {

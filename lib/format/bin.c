@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "store.h"
-#include "view.h"
-#include "writer.h"
+#include "capture/store.h"
+#include "query/view.h"
+#include "capture/writer.h"
 
 struct saver {
 	const struct cmdrec_view *view;

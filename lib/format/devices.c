@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* --devices: what each device is, and what it has been asked since the module was loaded. */
-#include "json.h"
+#include "format/json.h"
 
 #define INDENT "    "
 

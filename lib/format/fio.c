@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "pattern.h"
+#include "analysis/pattern.h"
 
 /* Not the device's own name: on another day or machine that is another disk. */
 #define FILE_NAME "TARGET"

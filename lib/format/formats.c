@@ -2,7 +2,7 @@
 /* The formats and the views. A new one is a file of its own, and a line here. */
 #include <string.h>
 
-#include "view.h"
+#include "query/view.h"
 
 /* clang-format off */
 static const struct cmdrec_format *const formats[] = {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The lines that begin a text: whose capture this is, and all that it may lack. */
-#include "view.h"
+#include "query/view.h"
 
 #define WINDOWS_MAX 8 /* devices whose own windows are listed */
 

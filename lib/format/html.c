@@ -6,18 +6,18 @@
 #include <sys/param.h>
 #include <time.h>
 
-#include "html.h"
-#include "triage.h"
+#include "format/html.h"
+#include "analysis/triage.h"
 
 #define SECOND 1000000000LL
 
 /* The paths are from the top of the tree. report.mk tells make of them. */
 __asm__(".pushsection .rodata\n"
-	"cmdrec_report_page: .incbin \"lib/report/page.html\"; .byte 0\n"
-	"cmdrec_report_style: .incbin \"lib/report/style.css\"; .byte 0\n"
+	"cmdrec_report_page: .incbin \"lib/format/report/page.html\"; .byte 0\n"
+	"cmdrec_report_style: .incbin \"lib/format/report/style.css\"; .byte 0\n"
 	"cmdrec_report_script:\n"
 	".irp name, data, words, view, plot, lanes, charts, table, input, main\n"
-	".incbin \"lib/report/\\name\\().js\"\n"
+	".incbin \"lib/format/report/\\name\\().js\"\n"
 	".endr; .byte 0\n"
 	".popsection");
 

@@ -14,7 +14,7 @@
 #include <sys/param.h>
 #include <zlib.h>
 
-#include "html.h"
+#include "format/html.h"
 
 #define CHUNK_ROWS 65536
 #define EXACT_MAX  (1ULL << 53) /* JavaScript rounds what is larger */

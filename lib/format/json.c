@@ -2,8 +2,8 @@
 /* The JSON format, and its objects for commands and events. docs/json.md describes each key. */
 #include <stdlib.h>
 
-#include "json.h"
-#include "spell.h"
+#include "format/json.h"
+#include "util/spell.h"
 
 /* "123-4", or null. */
 static void put_pair(struct cmdrec_out *out, const char *key, bool applies, uint64_t first,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The JSON objects for the capture, its losses and its devices. */
-#include "json.h"
-#include "proto_util.h"
+#include "format/json.h"
+#include "proto/util.h"
 
 static const char *const drivers[CMDREC_DRIVERS] = { "block", "scsi", "ata", "nvme" };
 

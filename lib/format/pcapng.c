@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pcapng.h"
+#include "format/pcapng.h"
 
 #define COMMENT_MAX 2048
 

@@ -9,7 +9,7 @@
 #ifndef CMDREC_LIB_PCAPNG_H
 #define CMDREC_LIB_PCAPNG_H
 
-#include "view.h"
+#include "query/view.h"
 
 #define CMDREC_ISCSI_PORT    3260
 #define CMDREC_NVME_TCP_PORT 4420

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cmdrec_version.h"
-#include "pcapng.h"
+#include "format/pcapng.h"
 
 enum {
 	BLOCK_INTERFACE = 1,

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "pcapng.h"
-#include "proto_util.h"
+#include "format/pcapng.h"
+#include "proto/util.h"
 
 enum {
 	ISCSI_COMMAND = 0x01,

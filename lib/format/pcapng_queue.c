@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pcapng.h"
+#include "format/pcapng.h"
 
 static bool earlier(const struct cmdrec_packet *a, const struct cmdrec_packet *b)
 {

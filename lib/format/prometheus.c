@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "triage.h"
+#include "analysis/triage.h"
 
 struct in_flight {
 	uint64_t count, stuck, oldest_ns;

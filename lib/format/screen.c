@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "screen.h"
+#include "format/screen.h"
 
 void cmdrec_say(struct cmdrec_screen *screen, const char *format, ...)
 {

@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_SCREEN_H
 #define CMDREC_LIB_SCREEN_H
 
-#include "out.h"
+#include "util/out.h"
 
 #define CMDREC_SCREEN_COLUMNS 100
 #define CMDREC_SCREEN_MARGIN  15

@@ -2,8 +2,8 @@
 /* The statistics as JSON: one line for each device. */
 #include <inttypes.h>
 
-#include "json.h"
-#include "stats.h"
+#include "format/json.h"
+#include "analysis/stats.h"
 
 static const char *const percentile_keys[CMDREC_PERCENTILES] = { "p50", "p90", "p99", "p999" };
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "stats.h"
+#include "analysis/stats.h"
 
 #define BAR	     "########################################"
 #define SIDE_BY_SIDE 4 /* devices */

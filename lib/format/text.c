@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "spell.h"
-#include "text.h"
+#include "util/spell.h"
+#include "format/text.h"
 
 /* Where each column starts, or ends if it is aligned to the right. */
 enum column {

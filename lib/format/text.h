@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_TEXT_H
 #define CMDREC_LIB_TEXT_H
 
-#include "view.h"
+#include "query/view.h"
 
 #define CMDREC_TEXT_WIDTH 120
 

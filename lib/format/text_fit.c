@@ -2,7 +2,7 @@
 /* Shortens a line on which nothing is wrong, giving up the least useful bytes first. */
 #include <string.h>
 
-#include "text.h"
+#include "format/text.h"
 
 #define ELLIPSIS     "..."
 #define ELLIPSIS_LEN (sizeof(ELLIPSIS) - 1)

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "text.h"
+#include "format/text.h"
 
 #define INDENT "      "
 

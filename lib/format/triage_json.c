@@ -2,8 +2,8 @@
 /* The triage as one JSON object. Commands and events in it are as --format json writes them. */
 #include <inttypes.h>
 
-#include "json.h"
-#include "triage.h"
+#include "format/json.h"
+#include "analysis/triage.h"
 
 struct json {
 	const struct cmdrec_triage *triage;

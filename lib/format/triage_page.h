@@ -3,8 +3,8 @@
 #ifndef CMDREC_LIB_TRIAGE_PAGE_H
 #define CMDREC_LIB_TRIAGE_PAGE_H
 
-#include "screen.h"
-#include "triage.h"
+#include "format/screen.h"
+#include "analysis/triage.h"
 
 struct cmdrec_page {
 	struct cmdrec_screen screen;

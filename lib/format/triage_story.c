@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "triage_page.h"
+#include "format/triage_page.h"
 
 static void say_command(struct cmdrec_screen *words, const struct cmdrec_item *item)
 {

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "label.h"
-#include "triage_page.h"
+#include "capture/label.h"
+#include "format/triage_page.h"
 
 #define SCREEN_LINES	24
 #define PARAGRAPH_LINES 3

@@ -2,7 +2,7 @@
 /* The fields of a taskfile (ACS-5), and the bits of ATA's, SATA's and libata's error reports. */
 #include <stdio.h>
 
-#include "proto_util.h"
+#include "proto/util.h"
 
 #define DEVICE_LBA  0x40
 #define STATUS_BSY  0x80

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The names of ATA commands and subcommands: ACS-5 and ZAC-2, with the obsolete ones still met. */
-#include "proto_util.h"
+#include "proto/util.h"
 
 enum {
 	CMD_DSM = 0x06,

@@ -3,7 +3,7 @@
 #include <endian.h>
 #include <string.h>
 
-#include "proto_util.h"
+#include "proto/util.h"
 
 enum {
 	ADMIN_DELETE_SQ = 0x00,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What an NVMe 2.0 controller answers: statuses and asynchronous events. */
-#include "proto_util.h"
+#include "proto/util.h"
 
 enum {
 	SCT_GENERIC,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The fields of a CDB (SPC-5, SBC-4, ZBC, MMC-6, SAT-4), and Linux's host byte. */
-#include "proto_util.h"
+#include "proto/util.h"
 
 enum {
 	TYPE_DISK = 0x00,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Sense data in fixed and descriptor format (SPC-5), and the ATA registers in it (SAT-4). */
-#include "proto_util.h"
+#include "proto/util.h"
 
 enum {
 	KEY_RECOVERED_ERROR = 0x1,

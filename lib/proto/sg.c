@@ -4,7 +4,7 @@
 #include <scsi/sg_lib.h>
 #include <string.h>
 
-#include "proto_util.h"
+#include "proto/util.h"
 
 #define VARIABLE_LENGTH	  0x7f
 #define TYPE_LAST	  0x1e

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "proto_util.h"
+#include "proto/util.h"
 
 const char *cmdrec_namef(char buf[CMDREC_NAME_MAX], const char *format, ...)
 {

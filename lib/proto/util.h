@@ -3,7 +3,7 @@
 #ifndef CMDREC_PROTO_UTIL_H
 #define CMDREC_PROTO_UTIL_H
 
-#include "proto.h"
+#include "proto/proto.h"
 
 #define TABLE_SIZE(table) (sizeof(table) / sizeof((table)[0]))
 

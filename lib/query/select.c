@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "select.h"
-#include "store.h"
+#include "query/select.h"
+#include "capture/store.h"
 
 enum mark {
 	MATCH = 1,

@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_SELECT_H
 #define CMDREC_LIB_SELECT_H
 
-#include "options.h"
+#include "cli/options.h"
 
 struct cmdrec_map;
 

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "select.h"
-#include "store.h"
+#include "query/select.h"
+#include "capture/store.h"
 
 #define KNOWN_MAX 640 /* bytes of names, in a message */
 

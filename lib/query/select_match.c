@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "select.h"
+#include "query/select.h"
 
 #define SECTOR_SIZE 512
 

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "select.h"
+#include "query/select.h"
 
 /* Case and punctuation do not count, and "MODE SENSE" is any length of it. */
 static bool is_name(const char *wanted, const char *name)

@@ -3,8 +3,8 @@
 #ifndef CMDREC_LIB_VIEW_H
 #define CMDREC_LIB_VIEW_H
 
-#include "item.h"
-#include "out.h"
+#include "capture/item.h"
+#include "util/out.h"
 
 struct cmdrec_view {
 	const struct cmdrec_capture *cap;

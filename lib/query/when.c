@@ -2,8 +2,8 @@
 /* The times that --since and --until take: an age, the kernel log's seconds, or the wall's time. */
 #include <time.h>
 
-#include "select.h"
-#include "spell.h"
+#include "query/select.h"
+#include "util/spell.h"
 
 #define LAST_SECOND (INT64_MAX / (int64_t)CMDREC_NS_PER_S - 1)
 

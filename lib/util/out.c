@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "out.h"
-#include "spell.h"
+#include "util/out.h"
+#include "util/spell.h"
 
 static const char hex_digits[] = "0123456789abcdef";
 

@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_OUT_H
 #define CMDREC_LIB_OUT_H
 
-#include "capture.h"
+#include "capture/capture.h"
 
 /* Writes it all and returns 0, or a negative errno. */
 typedef int cmdrec_write_fn(void *context, const void *buf, size_t size);

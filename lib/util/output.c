@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "file.h"
+#include "capture/file.h"
 
 int cmdrec_fd_write(void *fd, const void *buf, size_t size)
 {

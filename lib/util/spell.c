@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "out.h"
-#include "spell.h"
+#include "util/out.h"
+#include "util/spell.h"
 
 const uint64_t cmdrec_powers_of_ten[20] = {
 	1ULL,

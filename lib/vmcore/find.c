@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "memory.h"
+#include "vmcore/memory.h"
 
 /* Modules follow the kernel's image, which has 1 GiB with KASLR built in, and half that without. */
 static const struct {

@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_MEMORY_H
 #define CMDREC_LIB_MEMORY_H
 
-#include "capture.h"
+#include "capture/capture.h"
 #include "cmdrec_memory.h"
 
 /* The unit of reading and of loss, whatever the kernel's page size. */

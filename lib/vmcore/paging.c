@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "memory_paging.h"
+#include "vmcore/paging.h"
 
 #define ENTRY_HUGE    0x80
 #define ENTRY_ADDRESS 0x000ffffffffff000ULL

@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_MEMORY_PAGING_H
 #define CMDREC_LIB_MEMORY_PAGING_H
 
-#include "memory.h"
+#include "vmcore/memory.h"
 
 #define CMDREC_NO_ADDRESS    UINT64_MAX
 #define CMDREC_ENTRIES	     512 /* in a table */

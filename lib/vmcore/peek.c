@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "memory_peek.h"
+#include "vmcore/peek.h"
 
 /*
  * Reading is paid for by what it finds. The allowance covers the largest table and all the

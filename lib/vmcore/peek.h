@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_MEMORY_PEEK_H
 #define CMDREC_LIB_MEMORY_PEEK_H
 
-#include "memory.h"
+#include "vmcore/memory.h"
 
 struct cmdrec_peeker {
 	struct cmdrec_memory memory;

@@ -10,8 +10,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "memory_peek.h"
-#include "store.h"
+#include "vmcore/peek.h"
+#include "capture/store.h"
 
 #define STRIDE_MAX   4096
 #define DEVICE_RINGS (CMDREC_SHARDS_MAX + 4)

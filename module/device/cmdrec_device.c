@@ -2,7 +2,7 @@
 /* The array of device descriptors, and how a probe claims one. */
 #include <linux/bitmap.h>
 
-#include "cmdrec_device.h"
+#include "device/cmdrec_device.h"
 
 /* Holds the first records of new devices for the moment that their stores take to come. */
 #define EARLY_CELLS 2048

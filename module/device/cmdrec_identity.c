@@ -9,8 +9,8 @@
 #include <scsi/scsi_device.h>
 #include <scsi/scsi_host.h>
 
-#include "cmdrec_device.h"
-#include "cmdrec_nvme.h"
+#include "device/cmdrec_device.h"
+#include "proto/cmdrec_nvme.h"
 
 /* sysfs_emit() insists on a page. Under cmdrec_devices_lock. */
 static char page[PAGE_SIZE] __aligned(PAGE_SIZE);

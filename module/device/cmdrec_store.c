@@ -11,7 +11,7 @@
 #include <linux/log2.h>
 #include <linux/numa.h>
 
-#include "cmdrec_store.h"
+#include "device/cmdrec_store.h"
 
 #define MANAGEMENT_CELLS 64 /* 32 commands, each with a detail */
 #define BAD_CELLS	 128

@@ -10,7 +10,7 @@
 #include <linux/workqueue.h>
 
 #include "cmdrec_attempt.h"
-#include "cmdrec_device.h"
+#include "device/cmdrec_device.h"
 #include "cmdrec_hooks.h"
 
 /* Removed devices without an incident that are kept even when there is room for more. */

@@ -7,7 +7,7 @@
 #include <linux/uaccess.h>
 #include <linux/uuid.h>
 
-#include "cmdrec_export.h"
+#include "export/cmdrec_export.h"
 
 /* For whatever a piece has besides cells: the header, info and hooks, or a device. */
 #define SLACK SZ_8K

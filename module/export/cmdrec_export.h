@@ -8,7 +8,7 @@
 #include <linux/poll.h>
 #include <linux/seq_file.h>
 
-#include "cmdrec_device.h"
+#include "device/cmdrec_device.h"
 
 struct cmdrec_reader {
 	struct mutex lock;

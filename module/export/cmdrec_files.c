@@ -7,7 +7,7 @@
 #include <linux/module.h>
 #include <linux/proc_fs.h>
 
-#include "cmdrec_export.h"
+#include "export/cmdrec_export.h"
 
 static int status_open(struct inode *inode, struct file *file)
 {

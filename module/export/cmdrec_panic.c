@@ -5,7 +5,7 @@
  */
 #include <linux/panic_notifier.h>
 
-#include "cmdrec_device.h"
+#include "device/cmdrec_device.h"
 #include "cmdrec_table.h"
 #include "cmdrec_verdict.h"
 

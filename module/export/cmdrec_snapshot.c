@@ -5,7 +5,7 @@
  */
 #include <linux/slab.h>
 
-#include "cmdrec_export.h"
+#include "export/cmdrec_export.h"
 #include "cmdrec_table.h"
 
 /* Enough for the whole table on most machines. */

@@ -2,7 +2,7 @@
 /* The status file. It is for people, and its layout may change. */
 #include <linux/sizes.h>
 
-#include "cmdrec_export.h"
+#include "export/cmdrec_export.h"
 #include "cmdrec_table.h"
 
 static const char *const driver_names[] = {

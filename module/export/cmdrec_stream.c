@@ -6,7 +6,7 @@
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
-#include "cmdrec_export.h"
+#include "export/cmdrec_export.h"
 
 #define LOOK_INTERVAL_MS 25
 

@@ -8,7 +8,7 @@
 #include <scsi/scsi_device.h>
 #include <trace/events/libata.h>
 
-#include "cmdrec_block.h"
+#include "proto/cmdrec_block.h"
 #include "cmdrec_hooks.h"
 #include "cmdrec_verdict.h"
 

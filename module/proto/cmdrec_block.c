@@ -6,7 +6,7 @@
 #include <scsi/scsi_cmnd.h>
 #include <trace/events/block.h>
 
-#include "cmdrec_block.h"
+#include "proto/cmdrec_block.h"
 #include "cmdrec_hooks.h"
 #include "cmdrec_verdict.h"
 

@@ -6,7 +6,7 @@
 #include <linux/blk-mq.h>
 
 #include "cmdrec_attempt.h"
-#include "cmdrec_device.h"
+#include "device/cmdrec_device.h"
 
 struct scsi_cmnd;
 struct scsi_device;

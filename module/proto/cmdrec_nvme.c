@@ -2,9 +2,9 @@
 /* NVMe commands and controller events, on any transport. */
 #include <linux/suspend.h>
 
-#include "cmdrec_block.h"
+#include "proto/cmdrec_block.h"
 #include "cmdrec_hooks.h"
-#include "cmdrec_nvme.h"
+#include "proto/cmdrec_nvme.h"
 #include "cmdrec_verdict.h"
 
 static void introduce(struct cmdrec_device *dev, void *source)

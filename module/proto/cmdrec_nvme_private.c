@@ -8,7 +8,7 @@
 #include <linux/uaccess.h>
 
 #include "cmdrec_hooks.h"
-#include "cmdrec_nvme.h"
+#include "proto/cmdrec_nvme.h"
 
 #define ID_TAG_BITS 12
 

@@ -5,7 +5,7 @@
 #include <scsi/scsi_host.h>
 #include <trace/events/scsi.h>
 
-#include "cmdrec_block.h"
+#include "proto/cmdrec_block.h"
 #include "cmdrec_hooks.h"
 #include "cmdrec_verdict.h"
 

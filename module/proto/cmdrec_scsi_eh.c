@@ -9,7 +9,7 @@
 #include <scsi/scsi_device.h>
 #include <scsi/scsi_host.h>
 
-#include "cmdrec_block.h"
+#include "proto/cmdrec_block.h"
 #include "cmdrec_hooks.h"
 #include "cmdrec_verdict.h"
 

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "options.h"
-#include "stream.h"
+#include "cli/options.h"
+#include "capture/stream.h"
 
 #define PICK(table, byte) (table)[(byte) % (sizeof(table) / sizeof(*(table)))]
 

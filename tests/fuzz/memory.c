@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "memory.h"
+#include "vmcore/memory.h"
 
 #define BASE 0xffffffffc0123000ULL
 

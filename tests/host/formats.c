@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "expect.h"
-#include "spell.h"
+#include "util/spell.h"
 
 static struct synth *s;
 static struct cmdrec_device_info *scsi, *sata, *nvme;

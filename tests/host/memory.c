@@ -2,9 +2,9 @@
 /* The walker, on made-up memory: whole, with pages missing, and forged. */
 #include <stdlib.h>
 
-#include "item.h"
-#include "memory.h"
-#include "out.h"
+#include "capture/item.h"
+#include "vmcore/memory.h"
+#include "util/out.h"
 #include "tap.h"
 
 #define BASE	0xffffffffc0123000ULL

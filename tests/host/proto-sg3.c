@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* SCSI names, and the fields of sense data, must agree with what sg_decode_sense prints. */
 
-#include "proto_util.h"
+#include "proto/util.h"
 #include "tap.h"
 
 #define TEXT_MAX 1024

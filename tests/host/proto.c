@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "proto_util.h"
+#include "proto/util.h"
 #include "tap.h"
 
 #define TEXT_MAX 512

@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "expect.h"
-#include "stream.h"
-#include "writer.h"
+#include "capture/stream.h"
+#include "capture/writer.h"
 
 #define SECTION_SIZE(cells) (sizeof(struct cmdrec_section) + (cells) * sizeof(union cmdrec_cell))
 

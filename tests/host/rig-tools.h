@@ -10,9 +10,9 @@
 
 #include "../rig/rig.h"
 #include "../shim/storage.h"
-#include "item.h"
-#include "memory.h"
-#include "stream.h"
+#include "capture/item.h"
+#include "vmcore/memory.h"
+#include "capture/stream.h"
 #include "tap.h"
 
 #define COUNT(array) (sizeof(array) / sizeof(*(array)))

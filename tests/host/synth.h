@@ -6,7 +6,7 @@
 #ifndef CMDREC_SYNTH_H
 #define CMDREC_SYNTH_H
 
-#include "options.h"
+#include "cli/options.h"
 
 #define US  1000ULL
 #define MS  1000000ULL

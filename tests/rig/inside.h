@@ -4,7 +4,7 @@
 #define CMDREC_RIG_INSIDE_H
 
 #include "cmdrec_attempt.h"
-#include "cmdrec_export.h"
+#include "export/cmdrec_export.h"
 #include "rig.h"
 
 static inline struct cmdrec_device *dev_of(struct rig_disk *disk)

@@ -7,7 +7,7 @@
 
 #include "../host/synth.h"
 #include "cmdrec_version.h"
-#include "writer.h"
+#include "capture/writer.h"
 
 #define SET(field, ...) snprintf(field, sizeof(field), __VA_ARGS__)
 

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "../host/synth.h"
-#include "stream.h"
-#include "writer.h"
+#include "capture/stream.h"
+#include "capture/writer.h"
 
 #define ARGS_MAX 64
 

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "../host/synth.h"
-#include "file.h"
-#include "writer.h"
+#include "capture/file.h"
+#include "capture/writer.h"
 
 #define DEVICE_DEPTH 256
 #define FAIL_EVERY   10000
