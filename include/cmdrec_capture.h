@@ -8,6 +8,7 @@
 #ifndef CMDREC_CAPTURE_H
 #define CMDREC_CAPTURE_H
 
+#include "cmdrec_opcodes.h"
 #include "cmdrec_record.h"
 
 /* As in PNG, a transfer in text mode damages these bytes in a way that can be recognised. */
@@ -151,7 +152,6 @@ enum cmdrec_device_flag {
 };
 
 #define CMDREC_TAIL_BUCKETS 18
-#define CMDREC_TYPE_UNKNOWN 0x1f
 #define CMDREC_NO_HOST	    0xffffffff
 
 /* Since load, whatever was cleared. */

@@ -11,52 +11,11 @@
 
 #define NVME_STATUS_CODE 0x7ff /* without the retry delay, More and Do Not Retry */
 
-#define SCSI_WRITE_STREAM_16	  0x9a
-#define SCSI_WRITE_ATOMIC_16	  0x9c
-#define SCSI_SYNCHRONIZE_CACHE_16 0x91
-#define SENSE_COMPLETED		  0xf
+#define SENSE_COMPLETED 0xf
 
 #define ASC_NOT_READY 0x04
 #define ASC_NO_MEDIUM 0x3a
 #define ASCQ_ATA_INFO 0x1d
-
-bool cmdrec_scsi_is_io(const u8 *cdb)
-{
-	switch (cdb[0]) {
-	case READ_6:
-	case READ_10:
-	case READ_12:
-	case READ_16:
-	case WRITE_6:
-	case WRITE_10:
-	case WRITE_12:
-	case WRITE_16:
-	case WRITE_VERIFY:
-	case WRITE_VERIFY_12:
-	case WRITE_VERIFY_16:
-	case SCSI_WRITE_STREAM_16:
-	case WRITE_SAME:
-	case WRITE_SAME_16:
-	case SCSI_WRITE_ATOMIC_16:
-	case COMPARE_AND_WRITE:
-	case SYNCHRONIZE_CACHE:
-	case SCSI_SYNCHRONIZE_CACHE_16:
-	case UNMAP:
-		return true;
-	case VARIABLE_LENGTH_CMD:
-		return !cdb[8] && (cdb[9] == READ_32 || cdb[9] == WRITE_32 ||
-				   cdb[9] == WRITE_VERIFY_32 || cdb[9] == WRITE_SAME_32);
-	default:
-		return false;
-	}
-}
-
-bool cmdrec_nvme_is_io(u8 opcode)
-{
-	return opcode == nvme_cmd_read || opcode == nvme_cmd_write || opcode == nvme_cmd_flush ||
-	       opcode == nvme_cmd_dsm || opcode == nvme_cmd_write_zeroes ||
-	       opcode == nvme_cmd_zone_append;
-}
 
 /* Copies what the device sent and no more. @sense is the midlayer's buffer, zeroed at issue. */
 void cmdrec_scsi_take_sense(struct cmdrec_record *rec, struct cmdrec_detail *detail,

@@ -12,10 +12,6 @@
 #define CMDREC_NVME_NO_PATH   0x370
 #define CMDREC_NVME_CANCELLED 0x371
 
-/* Reads, writes, flushes and discards. */
-bool cmdrec_scsi_is_io(const u8 *cdb);
-bool cmdrec_nvme_is_io(u8 opcode);
-
 void cmdrec_scsi_take_sense(struct cmdrec_record *rec, struct cmdrec_detail *detail,
 			    const u8 *sense);
 enum cmdrec_outcome cmdrec_scsi_outcome(const struct cmdrec_record *rec, bool in_recovery);

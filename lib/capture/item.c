@@ -6,12 +6,6 @@
 #include "proto/util.h"
 #include "capture/store.h"
 
-#define TYPE_TAPE      0x01
-#define CDB_32	       0x7f
-#define CDB_UNMAP_BIT  0x08
-#define NVME_DSM       0x09
-#define DSM_DEALLOCATE 0x04
-
 #define NVME_ABORT_REQUESTED 0x007
 
 #define R CMDREC_OP_READ
@@ -19,54 +13,11 @@
 #define F CMDREC_OP_FLUSH
 #define D CMDREC_OP_DISCARD
 
-static const uint8_t scsi_ops[256] = {
-	[0x08] = R, [0x28] = R, [0xa8] = R, [0x88] = R, [0x0a] = W, [0x2a] = W,
-	[0xaa] = W, [0x8a] = W, [0x2e] = W, [0xae] = W, [0x8e] = W, [0x41] = W,
-	[0x93] = W, [0x9a] = W, [0x9c] = W, [0x35] = F, [0x91] = F, [0x42] = D,
-};
-
 static const uint8_t ata_ops[256] = {
 	[0x20] = R, [0x24] = R, [0x25] = R, [0x29] = R, [0x60] = R, [0xc4] = R, [0xc8] = R,
 	[0x30] = W, [0x34] = W, [0x35] = W, [0x39] = W, [0x3d] = W, [0x61] = W, [0xc5] = W,
 	[0xca] = W, [0xce] = W, [0xe7] = F, [0xea] = F, [0x06] = D, [0x07] = D,
 };
-
-/* Write Zeroes and Zone Append are writes. */
-static const uint8_t nvme_ops[256] = { [0x00] = F, [0x01] = W, [0x02] = R, [0x08] = W, [0x7d] = W };
-
-static enum cmdrec_op scsi_32_op(const uint8_t *cdb)
-{
-	switch (cdb[8] << 8 | cdb[9]) {
-	case 0x09:
-		return R;
-	case 0x0b:
-	case 0x0c:
-		return W;
-	case 0x0d:
-		return cdb[10] & CDB_UNMAP_BIT ? D : W;
-	default:
-		return CMDREC_OP_OTHER;
-	}
-}
-
-static enum cmdrec_op scsi_op(const uint8_t *cdb, size_t len, uint8_t type)
-{
-	if (!len)
-		return CMDREC_OP_OTHER;
-	if (!cmdrec_scsi_has_lbas(type))
-		return type == TYPE_TAPE && cdb[0] < 0x10 ? scsi_ops[cdb[0]] : CMDREC_OP_OTHER;
-	switch (cdb[0]) {
-	case CDB_32:
-		return scsi_32_op(cdb);
-	case 0x41:
-	case 0x93:
-		return cdb[1] & CDB_UNMAP_BIT ? D : W;
-	case 0x42: /* a CD drive's READ SUB-CHANNEL */
-		return type == 0x05 ? CMDREC_OP_OTHER : D;
-	default:
-		return scsi_ops[cdb[0]];
-	}
-}
 
 /* "SMART READ LOG, log 0x06 (SMART Self-Test)" */
 static void describe_passthrough(struct cmdrec_item *item, const struct cmdrec_taskfile *tf)
@@ -88,7 +39,7 @@ static void decode_scsi(struct cmdrec_item *item)
 
 	item->opcode = rec->cdb_len ? rec->cdb[0] : -1;
 	item->name = cmdrec_scsi_name(rec->cdb, rec->cdb_len, type, item->name_buf);
-	item->op = scsi_op(rec->cdb, rec->cdb_len, type);
+	item->op = rec->cdb_len ? cmdrec_scsi_op(rec->cdb, type) : CMDREC_OP_OTHER;
 	item->has_extent = cmdrec_scsi_extent(rec->cdb, rec->cdb_len, type, &item->extent);
 	if (item->op != CMDREC_OP_OTHER)
 		return;
@@ -108,7 +59,7 @@ static void decode_ata(struct cmdrec_item *item)
 	item->name = cmdrec_ata_name(tf, item->name_buf);
 	item->op = ata_ops[tf->command];
 	if (item->op == CMDREC_OP_OTHER) {
-		item->op = scsi_op(rec->ata.cdb, rec->cdb_len, type);
+		item->op = rec->cdb_len ? cmdrec_scsi_op(rec->ata.cdb, type) : CMDREC_OP_OTHER;
 		item->about = cmdrec_ata_detail(tf, item->about_buf);
 	}
 	/* A TRIM has its ranges in its data, but the CDB that it came from has the first. */
@@ -136,9 +87,7 @@ static void decode_nvme(struct cmdrec_item *item)
 	item->name = cmdrec_nvme_name(command, admin, item->name_buf);
 	item->has_extent = cmdrec_nvme_extent(command, admin, &item->extent);
 	if (!admin)
-		item->op = nvme_ops[rec->nvme.opcode];
-	if (!admin && rec->nvme.opcode == NVME_DSM && rec->nvme.cdw[1] & DSM_DEALLOCATE)
-		item->op = D;
+		item->op = cmdrec_nvme_op(&rec->nvme);
 	if (item->op == CMDREC_OP_OTHER)
 		item->about = cmdrec_nvme_detail(command, admin, item->about_buf);
 }

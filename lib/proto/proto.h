@@ -16,6 +16,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "cmdrec_opcodes.h"
+
 #define CMDREC_NAME_MAX 256
 
 /* In logical blocks. @blocks is 0 where a command names only a start, such as a zone's. */
@@ -75,8 +77,6 @@ struct cmdrec_sense {
 	struct cmdrec_taskfile ata; /* the registers that an ATA device returned */
 };
 
-/* False for tapes, changers and the like, whose sense data has no LBA either. */
-bool cmdrec_scsi_has_lbas(uint8_t type);
 bool cmdrec_scsi_extent(const uint8_t *cdb, size_t len, uint8_t type, struct cmdrec_extent *extent);
 /* Caches names, so call it from one thread at a time. */
 const char *cmdrec_scsi_name(const uint8_t *cdb, size_t len, uint8_t type,

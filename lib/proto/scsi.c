@@ -3,16 +3,6 @@
 #include "proto/util.h"
 
 enum {
-	TYPE_DISK = 0x00,
-	TYPE_WORM = 0x04,
-	TYPE_CD = 0x05,
-	TYPE_OPTICAL = 0x07,
-	TYPE_RBC = 0x0e,
-	TYPE_ZONED = 0x14,
-	TYPE_UNKNOWN = 0x1f,
-};
-
-enum {
 	OP_INQUIRY = 0x12,
 	OP_MODE_SENSE_6 = 0x1a,
 	OP_START_STOP = 0x1b,
@@ -95,12 +85,6 @@ static const struct layout layouts[256] = {
 	[0xbe] = { 2, 4, 6, 3, CD },	       /* READ CD */
 };
 
-bool cmdrec_scsi_has_lbas(uint8_t type)
-{
-	return type == TYPE_DISK || type == TYPE_WORM || type == TYPE_CD || type == TYPE_OPTICAL ||
-	       type == TYPE_RBC || type == TYPE_ZONED || type >= TYPE_UNKNOWN;
-}
-
 /* The service action of a whole 32-byte CDB, and 0 for anything else. */
 static unsigned int action_32(const uint8_t *cdb, size_t len)
 {
@@ -126,7 +110,7 @@ bool cmdrec_scsi_extent(const uint8_t *cdb, size_t len, uint8_t type, struct cmd
 	if (!len || !cmdrec_scsi_has_lbas(type))
 		return false;
 	layout = layout_of(cdb, len);
-	if (!(layout.flags & (type == TYPE_CD ? CD : DISK)) ||
+	if (!(layout.flags & (type == CMDREC_TYPE_CD ? CD : DISK)) ||
 	    len < (size_t)layout.count_at + layout.count_len)
 		return false;
 
@@ -158,7 +142,7 @@ bool cmdrec_scsi_ata_passthrough(const uint8_t *cdb, size_t len, uint8_t type,
 	unsigned int protocol, mode_at = 1;
 	const uint8_t *at;
 
-	if (len >= 12 && cdb[0] == OP_ATA_12 && type != TYPE_CD) {
+	if (len >= 12 && cdb[0] == OP_ATA_12 && type != CMDREC_TYPE_CD) {
 		at = ata_12;
 	} else if (len >= 16 && cdb[0] == OP_ATA_16) {
 		at = ata_16;

@@ -39,7 +39,7 @@ static void classify(struct cmdrec_record *rec, struct request *rq)
 	struct cmdrec_nvme_command *command = &rec->nvme;
 
 	if (rq->q->queuedata) {
-		if (!cmdrec_nvme_is_io(command->opcode))
+		if (cmdrec_nvme_op(command) == CMDREC_OP_OTHER)
 			rec->flags |= CMDREC_F_MANAGEMENT;
 		else if (req_op(rq) == REQ_OP_DISCARD && command->opcode == nvme_cmd_dsm)
 			cmdrec_set_extent(rec, rq);

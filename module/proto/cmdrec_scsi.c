@@ -55,7 +55,7 @@ static void classify(struct cmdrec_record *rec, struct scsi_cmnd *cmd)
 
 	rec->cdb_len = min_t(size_t, cmd->cmd_len, sizeof(rec->cdb));
 	memset(rec->cdb + rec->cdb_len, 0, sizeof(rec->cdb) - rec->cdb_len);
-	if (!cmdrec_scsi_is_io(rec->cdb))
+	if (cmdrec_scsi_op(rec->cdb, cmd->device->type) == CMDREC_OP_OTHER)
 		rec->flags |= CMDREC_F_MANAGEMENT;
 	else if (rec->cdb[0] == UNMAP && !blk_rq_is_passthrough(rq))
 		cmdrec_set_extent(rec, rq);

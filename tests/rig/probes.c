@@ -5,7 +5,7 @@
 
 bool rig_is_io(const struct rig_request *rq)
 {
-	return cmdrec_scsi_is_io(rq->cdb);
+	return cmdrec_scsi_op(rq->cdb, CMDREC_TYPE_DISK) != CMDREC_OP_OTHER;
 }
 
 void rig_submit(struct rig_request *rq)
