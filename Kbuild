@@ -4,7 +4,7 @@ obj-m := cmdrec.o
 
 cmdrec-y := $(patsubst %,module/cmdrec_%.o,main params alloc clock ring cpu table commit attempt \
 	verdict hooks kprobes)
-cmdrec-y += $(patsubst %,module/device/cmdrec_%.o,device store upkeep identity)
+cmdrec-y += $(patsubst %,module/device/cmdrec_%.o,device retention upkeep identity)
 cmdrec-y += $(patsubst %,module/proto/cmdrec_%.o,block scsi scsi_eh ata nvme nvme_private)
 cmdrec-y += $(patsubst %,module/export/cmdrec_%.o,export snapshot stream status files panic)
 

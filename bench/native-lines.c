@@ -81,7 +81,7 @@ static bool within(const char *line, const void *start, size_t size)
 
 static enum part part_of(const char *line)
 {
-	const struct cmdrec_shard *shard = dev_of(requests->rq.disk)->store->shards;
+	const struct cmdrec_shard *shard = dev_of(requests->rq.disk)->rings->shards;
 
 	if (within(line, cmdrec_table.slots, cmdrec_table_bytes()))
 		return TABLE;

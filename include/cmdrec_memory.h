@@ -43,7 +43,7 @@ struct cmdrec_shard {
 } __attribute__((aligned(64)));
 
 /* A device's own rings. With device_depth 0, the history serves the lead-ups and is not shown. */
-struct cmdrec_store {
+struct cmdrec_device_rings {
 	CMDREC_PTR(struct cmdrec_shard) shards;
 	__u32 shard_mask; /* their number, less one */
 	__u32 reserved;
@@ -57,8 +57,8 @@ struct cmdrec_store {
 };
 
 /* The start of each device descriptor. One whose .info.id is 0 is free. */
-struct cmdrec_descriptor {
-	CMDREC_PTR(struct cmdrec_store) store; /* may be 0 */
+struct cmdrec_descriptor_head {
+	CMDREC_PTR(struct cmdrec_device_rings) rings; /* may be 0 */
 	struct cmdrec_device_info info;
 };
 

@@ -152,7 +152,10 @@ struct cmdrec_anchor {
  * hands out a time twice.
  */
 struct cmdrec_record {
-	__u32 seq;     /* cmdrec_seq() of its position in its ring; odd while being written */
+	union {
+		__u32 seq; /* in a ring: cmdrec_seq() of its position; odd while being written */
+		__u32 slot_state; /* in a copy from the in-flight table: enum cmdrec_slot_state */
+	};
 	__u32 device;  /* never reused; 0 is none, or one that could not be given an id */
 	__u64 time_ns; /* of issue */
 	__u16 cpu;     /* of issue */

@@ -7,7 +7,7 @@
 
 atomic_t cmdrec_ended ____cacheline_aligned_in_smp;
 
-static u64 slow_ns(const struct cmdrec_device *dev, const struct cmdrec_record *rec)
+static u64 slow_ns(const struct cmdrec_descriptor *dev, const struct cmdrec_record *rec)
 {
 	return cmdrec_slow_ns(rec, READ_ONCE(dev->info.flags) & CMDREC_DEV_DISK,
 			      READ_ONCE(cmdrec_root.info.slow_ms), HZ);
@@ -98,7 +98,7 @@ bool cmdrec_attempt_take(struct cmdrec_attempt *a, const void *key)
 	return cmdrec_attempt_load(a, cmdrec_table_take(key, false));
 }
 
-static void start_record(struct cmdrec_attempt *a, struct cmdrec_device *dev)
+static void start_record(struct cmdrec_attempt *a, struct cmdrec_descriptor *dev)
 {
 	struct cmdrec_stamp stamp = cmdrec_stamp();
 
@@ -110,7 +110,7 @@ static void start_record(struct cmdrec_attempt *a, struct cmdrec_device *dev)
 }
 
 /* Begins a record for an attempt whose issue was not seen, with its submitter if that was. */
-void cmdrec_attempt_adopt(struct cmdrec_attempt *a, const void *key, struct cmdrec_device *dev)
+void cmdrec_attempt_adopt(struct cmdrec_attempt *a, const void *key, struct cmdrec_descriptor *dev)
 {
 	const struct cmdrec_record *held;
 
@@ -231,7 +231,7 @@ static void supersede(struct cmdrec_hold hold, struct cmdrec_stamp next)
  * Takes a slot for a command that is being issued, and fills in its device, time and task. If
  * there is one, the caller adds the command with cmdrec_describe(), and calls cmdrec_issued().
  */
-struct cmdrec_hold cmdrec_issue(const void *key, struct cmdrec_device *dev)
+struct cmdrec_hold cmdrec_issue(const void *key, struct cmdrec_descriptor *dev)
 {
 	struct cmdrec_stamp stamp = cmdrec_stamp();
 	struct cmdrec_hold hold = cmdrec_table_take(key, true);
@@ -300,7 +300,7 @@ bool cmdrec_attempts_sweep(bool all)
 	return done;
 }
 
-void cmdrec_event_prepare(struct cmdrec_attempt *a, struct cmdrec_device *dev,
+void cmdrec_event_prepare(struct cmdrec_attempt *a, struct cmdrec_descriptor *dev,
 			  enum cmdrec_event_type type, bool bad)
 {
 	start_record(a, dev);
@@ -345,7 +345,8 @@ void cmdrec_step_begin(struct cmdrec_attempt *a, const void *key)
 }
 
 /* The timeout handler is running for the request @key, whose attempt is @cause if that is known. */
-void cmdrec_timed_out(const void *key, struct cmdrec_device *dev, const struct cmdrec_record *cause)
+void cmdrec_timed_out(const void *key, struct cmdrec_descriptor *dev,
+		      const struct cmdrec_record *cause)
 {
 	struct cmdrec_attempt event;
 

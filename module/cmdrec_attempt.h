@@ -33,7 +33,7 @@ extern atomic_t cmdrec_ended;
 /* A private copy of an attempt that has ended, or of an event, to be completed by its probe. */
 struct cmdrec_attempt {
 	struct cmdrec_hold hold; /* its slot, if it has one */
-	struct cmdrec_device *dev;
+	struct cmdrec_descriptor *dev;
 	u64 cause_ns; /* see cmdrec_commit() */
 	union {
 		struct cmdrec_record rec;
@@ -67,7 +67,7 @@ static __always_inline void cmdrec_set_submitter(struct cmdrec_slot *slot, u16 f
 
 /* For a slot that was taken in @state. If no submitter was seen, the dispatcher has to do. */
 static __always_inline void cmdrec_set_origin(struct cmdrec_slot *slot, u32 state,
-					      struct cmdrec_device *dev)
+					      struct cmdrec_descriptor *dev)
 {
 	if (cmdrec_phase(state) == CMDREC_SLOT_IDLE)
 		cmdrec_set_submitter(slot, CMDREC_F_TASK_INFERRED);
@@ -83,7 +83,7 @@ static __always_inline void cmdrec_set_stamp(struct cmdrec_record *rec, struct c
 
 void cmdrec_attempt_drop(struct cmdrec_hold hold);
 void cmdrec_submit(const void *key, u16 flags, bool is_new);
-struct cmdrec_hold cmdrec_issue(const void *key, struct cmdrec_device *dev);
+struct cmdrec_hold cmdrec_issue(const void *key, struct cmdrec_descriptor *dev);
 bool cmdrec_succeed(struct cmdrec_hold hold);
 
 static __always_inline bool cmdrec_try_submit(const void *key)
@@ -98,7 +98,7 @@ static __always_inline bool cmdrec_try_submit(const void *key)
 }
 
 /* If it takes @slot, the caller calls cmdrec_describe() and then cmdrec_issued_now(). */
-static __always_inline bool cmdrec_try_issue(const void *key, struct cmdrec_device *dev,
+static __always_inline bool cmdrec_try_issue(const void *key, struct cmdrec_descriptor *dev,
 					     struct cmdrec_slot **slot)
 {
 	if (!cmdrec_table_try(key, CMDREC_SLOT_BUSY, 0, slot))
@@ -166,7 +166,7 @@ static inline struct cmdrec_hold cmdrec_take_rest(const void *key, struct cmdrec
 /* Each of these three begins a private copy; park or finish ends it. */
 bool cmdrec_attempt_load(struct cmdrec_attempt *a, struct cmdrec_hold hold);
 bool cmdrec_attempt_take(struct cmdrec_attempt *a, const void *key);
-void cmdrec_attempt_adopt(struct cmdrec_attempt *a, const void *key, struct cmdrec_device *dev);
+void cmdrec_attempt_adopt(struct cmdrec_attempt *a, const void *key, struct cmdrec_descriptor *dev);
 
 void cmdrec_attempt_park(struct cmdrec_attempt *a, u32 phase);
 void cmdrec_attempt_finish(struct cmdrec_attempt *a);
@@ -181,12 +181,12 @@ bool cmdrec_is_overdue(const struct cmdrec_record *rec, u64 age_ns);
 bool cmdrec_attempts_sweep(bool all);
 
 /* An event is prepared, and then either finished at once or begun as a step. */
-void cmdrec_event_prepare(struct cmdrec_attempt *a, struct cmdrec_device *dev,
+void cmdrec_event_prepare(struct cmdrec_attempt *a, struct cmdrec_descriptor *dev,
 			  enum cmdrec_event_type type, bool bad);
 void cmdrec_event_disown(struct cmdrec_attempt *a);
 void cmdrec_event_blame(struct cmdrec_attempt *a, const struct cmdrec_record *cause);
 void cmdrec_step_begin(struct cmdrec_attempt *a, const void *key);
-void cmdrec_timed_out(const void *key, struct cmdrec_device *dev,
+void cmdrec_timed_out(const void *key, struct cmdrec_descriptor *dev,
 		      const struct cmdrec_record *cause);
 
 #endif

@@ -13,19 +13,19 @@ static bool continues(union cmdrec_incident_state state, u64 time_ns)
 	       time_ns <= (u64)state.end_ms * NSEC_PER_MSEC + CMDREC_INCIDENT_GAP_NS;
 }
 
-static union cmdrec_incident_state incident_state(const struct cmdrec_device *dev)
+static union cmdrec_incident_state incident_state(const struct cmdrec_descriptor *dev)
 {
 	return (union cmdrec_incident_state){ .word = READ_ONCE(dev->info.incident.word) };
 }
 
 /* Whether something bad that began at @time_ns would belong to the device's latest incident. */
-bool cmdrec_in_incident(const struct cmdrec_device *dev, u64 time_ns)
+bool cmdrec_in_incident(const struct cmdrec_descriptor *dev, u64 time_ns)
 {
 	return continues(incident_state(dev), time_ns);
 }
 
 /* Makes a span of trouble part of the latest incident, or begins the next. Returns its number. */
-u32 cmdrec_join_incident(struct cmdrec_device *dev, u64 begin_ns, u64 end_ns)
+u32 cmdrec_join_incident(struct cmdrec_descriptor *dev, u64 begin_ns, u64 end_ns)
 {
 	union cmdrec_incident_state old = incident_state(dev), new;
 
@@ -39,17 +39,17 @@ u32 cmdrec_join_incident(struct cmdrec_device *dev, u64 begin_ns, u64 end_ns)
 }
 
 /* The next bad record begins an incident, which is kept as the first. Numbers go on counting. */
-void cmdrec_forget_incidents(struct cmdrec_device *dev)
+void cmdrec_forget_incidents(struct cmdrec_descriptor *dev)
 {
 	union cmdrec_incident_state keep = { .number = ~0U >> 8 };
 
 	atomic64_and(keep.word, cmdrec_atomic(&dev->info.incident.word));
-	if (dev->store)
-		cmdrec_store_clear(dev->store);
+	if (dev->rings)
+		cmdrec_device_rings_clear(dev->rings);
 }
 
 /* Recovery's own commands are kept with an open incident, but neither begin nor prolong one. */
-static u32 incident_of(struct cmdrec_device *dev, const struct cmdrec_record *rec, u64 cause_ns)
+static u32 incident_of(struct cmdrec_descriptor *dev, const struct cmdrec_record *rec, u64 cause_ns)
 {
 	/* It was waiting in its slot when history was cleared, and must not become the first. */
 	if (cmdrec_end_ns(rec) < READ_ONCE(cmdrec_root.info.cleared_ns) ||
@@ -81,14 +81,14 @@ static void push_to_cpu(const union cmdrec_cell *cell, const union cmdrec_cell *
 	cmdrec_ring_push(ring, cell);
 }
 
-static void push_to_device(struct cmdrec_device *dev, const union cmdrec_cell *cell,
+static void push_to_device(struct cmdrec_descriptor *dev, const union cmdrec_cell *cell,
 			   const union cmdrec_cell *detail)
 {
 	const struct cmdrec_record *rec = &cell->rec;
-	struct cmdrec_store *store = cmdrec_store_of(dev);
+	struct cmdrec_device_rings *rings = cmdrec_device_rings_of(dev);
 
-	if (store) {
-		cmdrec_store_keep(store, cell, detail);
+	if (rings) {
+		cmdrec_device_rings_keep(rings, cell, detail);
 	} else if (!(READ_ONCE(dev->info.flags) & CMDREC_DEV_NO_RINGS)) {
 		if (detail)
 			cmdrec_ring_push_shared(&cmdrec_root.early, detail);
@@ -98,7 +98,7 @@ static void push_to_device(struct cmdrec_device *dev, const union cmdrec_cell *c
 	if (!cmdrec_is_command(rec))
 		return;
 	/* A command whose end was not seen has an age, which is no latency. */
-	cmdrec_count(store ? &cmdrec_this_shard(store)->counts : &dev->info.counts, rec->outcome,
+	cmdrec_count(rings ? &cmdrec_this_shard(rings)->counts : &dev->info.counts, rec->outcome,
 		     rec->outcome == CMDREC_UNKNOWN ? 0 : rec->latency_ns);
 	if (!dev->info.id)
 		cmdrec_lose(CMDREC_LOSS_DEVICE, 1);
@@ -112,8 +112,8 @@ static void push_to_device(struct cmdrec_device *dev, const union cmdrec_cell *c
  * @cause_ns: when the command that is being recovered was issued, or 0. However long recovery
  *            takes, it is all one incident.
  */
-void cmdrec_commit(struct cmdrec_device *dev, union cmdrec_cell *cell, union cmdrec_cell *detail,
-		   u64 cause_ns)
+void cmdrec_commit(struct cmdrec_descriptor *dev, union cmdrec_cell *cell,
+		   union cmdrec_cell *detail, u64 cause_ns)
 {
 	u32 incident = incident_of(dev, &cell->rec, cause_ns);
 	unsigned long flags;
@@ -135,7 +135,7 @@ void cmdrec_commit(struct cmdrec_device *dev, union cmdrec_cell *cell, union cmd
 }
 
 /* Other CPUs' records may lie between a command and the detail that went in just before it. */
-static bool find_detail(const struct cmdrec_device *dev, const struct cmdrec_record *rec,
+static bool find_detail(const struct cmdrec_descriptor *dev, const struct cmdrec_record *rec,
 			u64 position, union cmdrec_cell *found)
 {
 	const struct cmdrec_ring *early = &cmdrec_root.early;
@@ -153,12 +153,13 @@ static bool find_detail(const struct cmdrec_device *dev, const struct cmdrec_rec
 /**
  * cmdrec_file_early() - file what a device did before it had a store
  * @dev: the device
- * @store: its new store
+ * @rings: its new store
  * @last_pass: probes have all seen the store, so nothing of the device's is still pending
  *
  * The first pass comes before the store is published, so that records are filed in their order.
  */
-void cmdrec_file_early(struct cmdrec_device *dev, struct cmdrec_store *store, bool last_pass)
+void cmdrec_file_early(struct cmdrec_descriptor *dev, struct cmdrec_device_rings *rings,
+		       bool last_pass)
 {
 	const struct cmdrec_ring *early = &cmdrec_root.early;
 	u64 head = cmdrec_ring_head(early);
@@ -179,7 +180,7 @@ void cmdrec_file_early(struct cmdrec_device *dev, struct cmdrec_store *store, bo
 
 		has_detail = find_detail(dev, &cell.rec, position, &detail);
 		preempt_disable();
-		cmdrec_store_keep(store, &cell, has_detail ? &detail : NULL);
+		cmdrec_device_rings_keep(rings, &cell, has_detail ? &detail : NULL);
 		preempt_enable();
 	}
 	dev->early_position = position;

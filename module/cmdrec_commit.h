@@ -6,20 +6,20 @@
 #include <linux/log2.h>
 #include <linux/time64.h>
 
-#include "device/cmdrec_store.h"
+#include "device/cmdrec_retention.h"
 
 struct request_queue;
 
 /* Descriptors stay where they are until the module goes; cmdrec_device.h has their life. */
-struct cmdrec_device {
-	/* As in struct cmdrec_descriptor. */
-	struct cmdrec_store *store;
+struct cmdrec_descriptor {
+	/* As in struct cmdrec_descriptor_head. */
+	struct cmdrec_device_rings *rings;
 	struct cmdrec_device_info info;
 
-	struct cmdrec_device **home; /* where probes find it */
-	struct request_queue *queue; /* pinned until its removal; NULL for an ATA port */
-	void *owner;		     /* its struct ata_device or struct nvme_ctrl, once seen */
-	struct cmdrec_device *disk;  /* of an ATA port that has just one */
+	struct cmdrec_descriptor **home; /* where probes find it */
+	struct request_queue *queue;	 /* pinned until its removal; NULL for an ATA port */
+	void *owner;			 /* its struct ata_device or struct nvme_ctrl, once seen */
+	struct cmdrec_descriptor *disk;	 /* of an ATA port that has just one */
 	u64 early_position; /* the first in the early ring that may be its own and is not filed */
 	u64 changed;	    /* cmdrec_devices_changed, when its identity last did */
 	u8 state;	    /* enum cmdrec_device_state */
@@ -50,41 +50,43 @@ static __always_inline void cmdrec_count(struct cmdrec_counts *counts, enum cmdr
 	}
 }
 
-/* Interrupts are off, which is an RCU read side; pairs with the release in attach_store(). */
-static __always_inline struct cmdrec_store *cmdrec_store_of(const struct cmdrec_device *dev)
+/* Interrupts are off, which is an RCU read side; pairs with the release in attach_rings(). */
+static __always_inline struct cmdrec_device_rings *cmdrec_device_rings_of(
+	const struct cmdrec_descriptor *dev)
 {
-	return READ_ONCE(dev->store);
+	return READ_ONCE(dev->rings);
 }
 
 /* For a read or write that simply succeeded. Returns false if it takes cmdrec_commit(). */
-static __always_inline bool cmdrec_commit_fast(struct cmdrec_device *dev, union cmdrec_cell *cell,
-					       u64 latency_ns)
+static __always_inline bool cmdrec_commit_fast(struct cmdrec_descriptor *dev,
+					       union cmdrec_cell *cell, u64 latency_ns)
 {
-	struct cmdrec_store *store;
+	struct cmdrec_device_rings *rings;
 	struct cmdrec_shard *shard;
 	struct cmdrec_ring *ring;
 	unsigned long flags;
 
 	local_irq_save(flags);
 	ring = __this_cpu_read(cmdrec_cpu_ring);
-	store = cmdrec_store_of(dev);
-	if (unlikely(!ring || !store)) {
+	rings = cmdrec_device_rings_of(dev);
+	if (unlikely(!ring || !rings)) {
 		local_irq_restore(flags);
 		return false;
 	}
 	cell->word[CMDREC_WORD_LATENCY] |= latency_ns; /* 0 since its issue */
-	shard = cmdrec_this_shard(store);
+	shard = cmdrec_this_shard(rings);
 	cmdrec_count(&shard->counts, CMDREC_OK, latency_ns);
 	cmdrec_ring_push_both(ring, &shard->history, cell);
 	local_irq_restore(flags);
 	return true;
 }
 
-bool cmdrec_in_incident(const struct cmdrec_device *dev, u64 time_ns);
-u32 cmdrec_join_incident(struct cmdrec_device *dev, u64 begin_ns, u64 end_ns);
-void cmdrec_commit(struct cmdrec_device *dev, union cmdrec_cell *cell, union cmdrec_cell *detail,
-		   u64 cause_ns);
-void cmdrec_file_early(struct cmdrec_device *dev, struct cmdrec_store *store, bool last_pass);
-void cmdrec_forget_incidents(struct cmdrec_device *dev);
+bool cmdrec_in_incident(const struct cmdrec_descriptor *dev, u64 time_ns);
+u32 cmdrec_join_incident(struct cmdrec_descriptor *dev, u64 begin_ns, u64 end_ns);
+void cmdrec_commit(struct cmdrec_descriptor *dev, union cmdrec_cell *cell,
+		   union cmdrec_cell *detail, u64 cause_ns);
+void cmdrec_file_early(struct cmdrec_descriptor *dev, struct cmdrec_device_rings *rings,
+		       bool last_pass);
+void cmdrec_forget_incidents(struct cmdrec_descriptor *dev);
 
 #endif

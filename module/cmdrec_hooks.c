@@ -105,7 +105,7 @@ void cmdrec_hooks_synchronize(void)
 /* Off, the probes are not there at all, and cost nothing. */
 void cmdrec_hooks_switch(bool on)
 {
-	struct cmdrec_device *dev;
+	struct cmdrec_descriptor *dev;
 
 	mutex_lock(&cmdrec_devices_lock);
 	mutex_lock(&hooks_lock);
@@ -130,7 +130,7 @@ void cmdrec_hooks_switch(bool on)
  * Puts kprobes on the recovery handlers of a device's driver. Their addresses stay good after
  * the queue is left, because module_going() waits for hooks_lock.
  */
-void cmdrec_hooks_watch(struct cmdrec_device *dev)
+void cmdrec_hooks_watch(struct cmdrec_descriptor *dev)
 {
 	struct cmdrec_target targets[CMDREC_TARGETS_MAX];
 	int count = 0;

@@ -65,7 +65,7 @@ int cmdrec_hooks_init(void);
 void cmdrec_hooks_exit(void);
 void cmdrec_hooks_switch(bool on);
 void cmdrec_hooks_synchronize(void);
-void cmdrec_hooks_watch(struct cmdrec_device *dev);
+void cmdrec_hooks_watch(struct cmdrec_descriptor *dev);
 void cmdrec_hooks_count_missed(void);
 
 /* A function of a device's driver that deserves a kprobe. */

@@ -73,7 +73,7 @@ int cmdrec_set_enabled(bool on)
 	return 0;
 }
 
-static bool goes_by(const struct cmdrec_device *dev, const char *name)
+static bool goes_by(const struct cmdrec_descriptor *dev, const char *name)
 {
 	char buf[CMDREC_LABEL_MAX];
 
@@ -89,7 +89,7 @@ static bool goes_by(const struct cmdrec_device *dev, const char *name)
 int cmdrec_clear(const char *name)
 {
 	bool all = sysfs_streq(name, "1"), found = all;
-	struct cmdrec_device *dev;
+	struct cmdrec_descriptor *dev;
 
 	if (!loaded)
 		return 0;

@@ -109,7 +109,8 @@ int cmdrec_params_settle(void)
 	info->max_devices = info->max_devices ?: clamp(32 * cpus, 4096U, 16384U);
 
 	fixed = cpus * cmdrec_cpu_ring_bytes() + cmdrec_table_bytes() + cmdrec_descriptor_bytes();
-	stores = max(cmdrec_store_bytes(1, info->device_depth), (size_t)info->device_mb * SZ_1M);
+	stores = max(cmdrec_device_rings_bytes(1, info->device_depth),
+		     (size_t)info->device_mb * SZ_1M);
 	if (fixed + stores > quarter) {
 		pr_err("these sizes would take %zu MiB, and a quarter of RAM is %zu MiB: lower depth, device_depth or device_mb\n",
 		       DIV_ROUND_UP(fixed + stores, SZ_1M), quarter / SZ_1M);

@@ -113,7 +113,7 @@ static bool read_in_state(const struct cmdrec_slot *slot, u32 state, union cmdre
 	copy_cell(cell, &slot->cell);
 	if (detail && cmdrec_phase(state) != CMDREC_SLOT_ISSUED)
 		copy_cell(detail, cmdrec_slot_detail(slot));
-	cell->rec.seq = state;
+	cell->rec.slot_state = state;
 	smp_rmb(); /* J, pairs with I */
 	return !((READ_ONCE(slot->state) ^ state) & ~(CMDREC_SLOT_OWNED | CMDREC_SLOT_TIMED_OUT));
 }

@@ -36,7 +36,7 @@ struct cmdrec_slot {
 	u32 state;
 	u32 reserved;
 	union cmdrec_cell cell;
-	struct cmdrec_device *dev;
+	struct cmdrec_descriptor *dev;
 } __aligned(64);
 
 struct cmdrec_table {
@@ -170,14 +170,14 @@ static __always_inline struct cmdrec_hold cmdrec_table_take(const void *key, boo
 void cmdrec_slot_set_phase(struct cmdrec_slot *slot, u32 state, u32 phase);
 void cmdrec_table_mark(const void *key, u64 time_ns, u32 mark);
 
-/* These take nothing. A copy has the slot's state as its .seq, and @detail may be NULL. */
+/* These take nothing. A copy has the slot's state in .slot_state, and @detail may be NULL. */
 bool cmdrec_slot_read(const struct cmdrec_slot *slot, union cmdrec_cell *cell,
 		      union cmdrec_cell *detail);
 bool cmdrec_table_peek(const void *key, union cmdrec_cell *cell);
 
 static inline bool cmdrec_is_out(const union cmdrec_cell *copy)
 {
-	return cmdrec_phase(copy->rec.seq) == CMDREC_SLOT_ISSUED;
+	return cmdrec_phase(copy->rec.slot_state) == CMDREC_SLOT_ISSUED;
 }
 
 size_t cmdrec_table_bytes(void);

@@ -205,29 +205,30 @@ static void add_counts(struct cmdrec_counts *sum, const struct cmdrec_counts *co
 		sum->tail[i] += counts->tail[i];
 }
 
-static void queue_store(struct cmdrec_walk *walk, uint64_t address, struct cmdrec_device_info *info)
+static void queue_device_rings(struct cmdrec_walk *walk, uint64_t address,
+			       struct cmdrec_device_info *info)
 {
-	struct cmdrec_store store;
+	struct cmdrec_device_rings rings;
 	struct cmdrec_shard shard;
 
-	if (!get(walk, address, &store, sizeof(store)))
+	if (!get(walk, address, &rings, sizeof(rings)))
 		return;
-	if (store.shard_mask >= CMDREC_SHARDS_MAX ||
-	    !cmdrec_peeker_claim(&walk->peeker, address, sizeof(store))) {
+	if (rings.shard_mask >= CMDREC_SHARDS_MAX ||
+	    !cmdrec_peeker_claim(&walk->peeker, address, sizeof(rings))) {
 		walk->lost++;
 		return;
 	}
-	for (uint64_t i = 0; i <= store.shard_mask; i++) {
-		if (!get(walk, store.shards + i * walk->root.shard_stride, &shard, sizeof(shard)))
+	for (uint64_t i = 0; i <= rings.shard_mask; i++) {
+		if (!get(walk, rings.shards + i * walk->root.shard_stride, &shard, sizeof(shard)))
 			continue;
 		add_counts(&info->counts, &shard.counts);
 		if (walk->root.info.device_depth)
 			queue_ring(walk, CMDREC_RING_HISTORY, info->id, &shard.history);
 	}
-	queue_ring(walk, CMDREC_RING_MANAGEMENT, info->id, &store.management);
-	queue_ring(walk, CMDREC_RING_BAD, info->id, &store.bad);
-	queue_ring(walk, CMDREC_RING_FIRST, info->id, &store.first);
-	queue_ring(walk, CMDREC_RING_LATEST, info->id, &store.latest);
+	queue_ring(walk, CMDREC_RING_MANAGEMENT, info->id, &rings.management);
+	queue_ring(walk, CMDREC_RING_BAD, info->id, &rings.bad);
+	queue_ring(walk, CMDREC_RING_FIRST, info->id, &rings.first);
+	queue_ring(walk, CMDREC_RING_LATEST, info->id, &rings.latest);
 }
 
 /* Each stage makes at most one section a call, and returns whether it has finished. */
@@ -331,7 +332,7 @@ static bool stage_early(struct cmdrec_walk *walk)
 static bool stage_devices(struct cmdrec_walk *walk)
 {
 	const struct cmdrec_root *root = &walk->root;
-	struct cmdrec_descriptor device;
+	struct cmdrec_descriptor_head device;
 	uint64_t index = walk->index++;
 
 	if (index == root->info.max_devices)
@@ -340,8 +341,8 @@ static bool stage_devices(struct cmdrec_walk *walk)
 		 sizeof(device)) ||
 	    !device.info.id)
 		return false;
-	if (device.store)
-		queue_store(walk, device.store, &device.info);
+	if (device.rings)
+		queue_device_rings(walk, device.rings, &device.info);
 	emit(walk, CMDREC_SEC_DEVICE, &device.info, sizeof(device.info));
 	return false;
 }
@@ -391,7 +392,7 @@ static enum cmdrec_status check_sizes(const struct cmdrec_root *root, struct cmd
 		{ "number of devices", root->info.max_devices, 0, CMDREC_DEVICES_MAX },
 		{ "slot size", root->slot_stride, sizeof(struct cmdrec_slot_head), STRIDE_MAX },
 		{ "shard size", root->shard_stride, sizeof(struct cmdrec_shard), STRIDE_MAX },
-		{ "descriptor size", root->descriptor_stride, sizeof(struct cmdrec_descriptor),
+		{ "descriptor size", root->descriptor_stride, sizeof(struct cmdrec_descriptor_head),
 		  STRIDE_MAX },
 	};
 

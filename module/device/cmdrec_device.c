@@ -10,20 +10,22 @@
 /* For this long, a management command is likely to be followed by a name or a size. */
 #define YOUTH_NS (10 * NSEC_PER_SEC)
 
-static_assert(offsetof(struct cmdrec_device, store) == offsetof(struct cmdrec_descriptor, store));
-static_assert(offsetof(struct cmdrec_device, info) == offsetof(struct cmdrec_descriptor, info));
+static_assert(offsetof(struct cmdrec_descriptor, rings) ==
+	      offsetof(struct cmdrec_descriptor_head, rings));
+static_assert(offsetof(struct cmdrec_descriptor, info) ==
+	      offsetof(struct cmdrec_descriptor_head, info));
 
 struct cmdrec_devices cmdrec_devices __read_mostly;
-struct cmdrec_device cmdrec_nobody = { .info.flags = CMDREC_DEV_NO_RINGS };
+struct cmdrec_descriptor cmdrec_nobody = { .info.flags = CMDREC_DEV_NO_RINGS };
 DEFINE_MUTEX(cmdrec_devices_lock);
 u64 cmdrec_devices_changed;
 
 static atomic_t last_id;
 
-struct cmdrec_device *cmdrec_next_device(unsigned int index)
+struct cmdrec_descriptor *cmdrec_next_device(unsigned int index)
 {
 	for_each_set_bit_from(index, cmdrec_devices.used, cmdrec_root.info.max_devices) {
-		struct cmdrec_device *dev = &cmdrec_devices.all[index];
+		struct cmdrec_descriptor *dev = &cmdrec_devices.all[index];
 
 		/* Pairs with the release in cmdrec_device_claim(). */
 		if (smp_load_acquire(&dev->state) != CMDREC_DEVICE_FREE)
@@ -32,7 +34,7 @@ struct cmdrec_device *cmdrec_next_device(unsigned int index)
 	return NULL;
 }
 
-static struct cmdrec_device *take_free(void)
+static struct cmdrec_descriptor *take_free(void)
 {
 	unsigned int index;
 
@@ -45,15 +47,15 @@ static struct cmdrec_device *take_free(void)
 }
 
 /* Nothing else may be using it. */
-void cmdrec_device_free(struct cmdrec_device *dev)
+void cmdrec_device_free(struct cmdrec_descriptor *dev)
 {
-	struct cmdrec_store *store = dev->store;
+	struct cmdrec_device_rings *rings = dev->rings;
 
 	/* A vmcore must not show half a device. */
 	WRITE_ONCE(dev->info.id, 0);
 	barrier();
 	memset(dev, 0, sizeof(*dev));
-	cmdrec_store_destroy(store);
+	cmdrec_device_rings_destroy(rings);
 	clear_bit_unlock(dev - cmdrec_devices.all, cmdrec_devices.used);
 }
 
@@ -66,10 +68,11 @@ void cmdrec_device_free(struct cmdrec_device *dev)
  *
  * Return: the descriptor, which may be one that another CPU has just made, or &cmdrec_nobody.
  */
-struct cmdrec_device *cmdrec_device_claim(struct cmdrec_device **home, struct request_queue *q,
-					  cmdrec_introduce_fn *introduce, void *source)
+struct cmdrec_descriptor *cmdrec_device_claim(struct cmdrec_descriptor **home,
+					      struct request_queue *q,
+					      cmdrec_introduce_fn *introduce, void *source)
 {
-	struct cmdrec_device *dev = take_free(), *rival;
+	struct cmdrec_descriptor *dev = take_free(), *rival;
 
 	if (!dev)
 		return &cmdrec_nobody;
@@ -83,7 +86,7 @@ struct cmdrec_device *cmdrec_device_claim(struct cmdrec_device **home, struct re
 	introduce(dev, source);
 	WRITE_ONCE(dev->info.id, atomic_inc_return(&last_id));
 
-	/* Publishes it; pairs with the read in cmdrec_device_of(). */
+	/* Publishes it; pairs with the read in cmdrec_descriptor_of(). */
 	rival = cmpxchg(home, NULL, dev);
 	if (rival) {
 		cmdrec_device_free(dev);
@@ -103,8 +106,8 @@ struct cmdrec_device *cmdrec_device_claim(struct cmdrec_device **home, struct re
 	return dev;
 }
 
-struct cmdrec_device *cmdrec_queue_claim(struct request_queue *q, cmdrec_introduce_fn *introduce,
-					 void *source)
+struct cmdrec_descriptor *cmdrec_queue_claim(struct request_queue *q,
+					     cmdrec_introduce_fn *introduce, void *source)
 {
 	if ((unsigned int)q->id >= cmdrec_devices.queue_ids || blk_queue_dying(q))
 		return &cmdrec_nobody;
@@ -112,7 +115,7 @@ struct cmdrec_device *cmdrec_queue_claim(struct request_queue *q, cmdrec_introdu
 }
 
 /* Asks for its identity to be read again. */
-void cmdrec_device_touch(struct cmdrec_device *dev)
+void cmdrec_device_touch(struct cmdrec_descriptor *dev)
 {
 	if (READ_ONCE(dev->stale))
 		return;
@@ -121,15 +124,15 @@ void cmdrec_device_touch(struct cmdrec_device *dev)
 		cmdrec_upkeep_kick();
 }
 
-void cmdrec_device_report(const struct cmdrec_device *dev, struct cmdrec_device_info *info)
+void cmdrec_device_report(const struct cmdrec_descriptor *dev, struct cmdrec_device_info *info)
 {
 	lockdep_assert_held(&cmdrec_devices_lock);
 	*info = dev->info;
-	if (dev->store)
-		cmdrec_store_add_counts(dev->store, &info->counts);
+	if (dev->rings)
+		cmdrec_device_rings_add_counts(dev->rings, &info->counts);
 }
 
-const char *cmdrec_device_address(const struct cmdrec_device *dev, char buf[CMDREC_LABEL_MAX])
+const char *cmdrec_device_address(const struct cmdrec_descriptor *dev, char buf[CMDREC_LABEL_MAX])
 {
 	const struct cmdrec_device_info *info = &dev->info;
 
@@ -145,7 +148,7 @@ const char *cmdrec_device_address(const struct cmdrec_device *dev, char buf[CMDR
 }
 
 /* The name that tells it from any other device that is there. */
-const char *cmdrec_device_label(const struct cmdrec_device *dev, char buf[CMDREC_LABEL_MAX])
+const char *cmdrec_device_label(const struct cmdrec_descriptor *dev, char buf[CMDREC_LABEL_MAX])
 {
 	const struct cmdrec_device_info *info = &dev->info;
 
@@ -169,7 +172,7 @@ size_t cmdrec_descriptor_bytes(void)
 {
 	size_t count = cmdrec_root.info.max_devices;
 
-	return count * sizeof(struct cmdrec_device) + queue_ids() * sizeof(void *) +
+	return count * sizeof(struct cmdrec_descriptor) + queue_ids() * sizeof(void *) +
 	       BITS_TO_LONGS(count) * sizeof(long);
 }
 
@@ -186,24 +189,25 @@ int cmdrec_devices_init(void)
 		cmdrec_ring_destroy(&cmdrec_root.early);
 		return -ENOMEM;
 	}
-	devices->by_queue = (struct cmdrec_device **)(devices->all + cmdrec_root.info.max_devices);
+	devices->by_queue =
+		(struct cmdrec_descriptor **)(devices->all + cmdrec_root.info.max_devices);
 	devices->queue_ids = queue_ids();
 	devices->used = (unsigned long *)(devices->by_queue + devices->queue_ids);
 
 	cmdrec_root.descriptors = devices->all;
-	cmdrec_root.descriptor_stride = sizeof(struct cmdrec_device);
+	cmdrec_root.descriptor_stride = sizeof(struct cmdrec_descriptor);
 	cmdrec_root.shard_stride = sizeof(struct cmdrec_shard);
 	return 0;
 }
 
 void cmdrec_devices_exit(void)
 {
-	struct cmdrec_device *dev;
+	struct cmdrec_descriptor *dev;
 
 	cmdrec_for_each_device(dev) {
 		if (dev->queue)
 			blk_put_queue(dev->queue);
-		cmdrec_store_destroy(dev->store);
+		cmdrec_device_rings_destroy(dev->rings);
 	}
 	cmdrec_free(CMDREC_POOL_DESCRIPTORS, cmdrec_devices.all, cmdrec_descriptor_bytes());
 	cmdrec_ring_destroy(&cmdrec_root.early);

@@ -25,29 +25,29 @@ enum cmdrec_device_state {
 };
 
 struct cmdrec_devices {
-	struct cmdrec_device **by_queue;
+	struct cmdrec_descriptor **by_queue;
 	unsigned int queue_ids;
-	struct cmdrec_device *all;
+	struct cmdrec_descriptor *all;
 	unsigned long *used;
 };
 
 extern struct cmdrec_devices cmdrec_devices;
 
 /* Takes the records that have no device. Its id is 0. */
-extern struct cmdrec_device cmdrec_nobody;
+extern struct cmdrec_descriptor cmdrec_nobody;
 
 /* Held to change a descriptor's identity, state or store, and to read them outside a probe. */
 extern struct mutex cmdrec_devices_lock;
 extern u64 cmdrec_devices_changed;
 
-struct cmdrec_device *cmdrec_next_device(unsigned int index);
+struct cmdrec_descriptor *cmdrec_next_device(unsigned int index);
 
 #define cmdrec_for_each_device(dev)                \
 	for ((dev) = cmdrec_next_device(0); (dev); \
 	     (dev) = cmdrec_next_device((dev)-cmdrec_devices.all + 1))
 
 /* NULL if it has not been seen, or is not of a kind that is recorded. */
-static __always_inline struct cmdrec_device *cmdrec_device_of(const struct request_queue *q)
+static __always_inline struct cmdrec_descriptor *cmdrec_descriptor_of(const struct request_queue *q)
 {
 	unsigned int id = q->id;
 
@@ -67,28 +67,29 @@ static __always_inline bool cmdrec_is_recorded(const struct request_queue *q)
 }
 
 /* Fills in what a probe can tell of a new device. */
-typedef void cmdrec_introduce_fn(struct cmdrec_device *dev, void *source);
+typedef void cmdrec_introduce_fn(struct cmdrec_descriptor *dev, void *source);
 
-struct cmdrec_device *cmdrec_device_claim(struct cmdrec_device **home, struct request_queue *q,
-					  cmdrec_introduce_fn *introduce, void *source);
-struct cmdrec_device *cmdrec_queue_claim(struct request_queue *q, cmdrec_introduce_fn *introduce,
-					 void *source);
-void cmdrec_device_touch(struct cmdrec_device *dev);
-void cmdrec_device_free(struct cmdrec_device *dev);
-void cmdrec_device_report(const struct cmdrec_device *dev, struct cmdrec_device_info *info);
+struct cmdrec_descriptor *cmdrec_device_claim(struct cmdrec_descriptor **home,
+					      struct request_queue *q,
+					      cmdrec_introduce_fn *introduce, void *source);
+struct cmdrec_descriptor *cmdrec_queue_claim(struct request_queue *q,
+					     cmdrec_introduce_fn *introduce, void *source);
+void cmdrec_device_touch(struct cmdrec_descriptor *dev);
+void cmdrec_device_free(struct cmdrec_descriptor *dev);
+void cmdrec_device_report(const struct cmdrec_descriptor *dev, struct cmdrec_device_info *info);
 
 #define CMDREC_LABEL_MAX 48
-const char *cmdrec_device_address(const struct cmdrec_device *dev, char buf[CMDREC_LABEL_MAX]);
-const char *cmdrec_device_label(const struct cmdrec_device *dev, char buf[CMDREC_LABEL_MAX]);
+const char *cmdrec_device_address(const struct cmdrec_descriptor *dev, char buf[CMDREC_LABEL_MAX]);
+const char *cmdrec_device_label(const struct cmdrec_descriptor *dev, char buf[CMDREC_LABEL_MAX]);
 
 size_t cmdrec_descriptor_bytes(void);
 int cmdrec_devices_init(void);
 void cmdrec_devices_exit(void);
 
 /* cmdrec_identity.c. Call with cmdrec_devices_lock held. */
-bool cmdrec_enter(struct cmdrec_device *dev);
-void cmdrec_leave(struct cmdrec_device *dev);
-bool cmdrec_identify(struct cmdrec_device *dev);
+bool cmdrec_enter(struct cmdrec_descriptor *dev);
+void cmdrec_leave(struct cmdrec_descriptor *dev);
+bool cmdrec_identify(struct cmdrec_descriptor *dev);
 
 /* cmdrec_upkeep.c */
 void cmdrec_upkeep_kick(void);

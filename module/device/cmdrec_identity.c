@@ -16,7 +16,7 @@
 static char page[PAGE_SIZE] __aligned(PAGE_SIZE);
 
 /* The queue of a namespace that is never added is never drained either. */
-static bool will_be_drained(const struct cmdrec_device *dev)
+static bool will_be_drained(const struct cmdrec_descriptor *dev)
 {
 	const struct gendisk *disk;
 	bool added;
@@ -35,13 +35,13 @@ static bool will_be_drained(const struct cmdrec_device *dev)
  * until cmdrec_leave() the device, its host and their modules stay. Do not allocate meanwhile:
  * whoever waits for the queue to drain may be holding up reclaim.
  */
-bool cmdrec_enter(struct cmdrec_device *dev)
+bool cmdrec_enter(struct cmdrec_descriptor *dev)
 {
 	return dev->state == CMDREC_DEVICE_LIVE && dev->queue && will_be_drained(dev) &&
 	       percpu_ref_tryget_live(&dev->queue->q_usage_counter);
 }
 
-void cmdrec_leave(struct cmdrec_device *dev)
+void cmdrec_leave(struct cmdrec_descriptor *dev)
 {
 	percpu_ref_put(&dev->queue->q_usage_counter);
 }
@@ -136,7 +136,7 @@ static void read_ata(const struct ata_device *ata, struct cmdrec_device_info *in
 	info->ata_device = ata->link->pmp + ata->devno;
 }
 
-static void read_scsi(struct cmdrec_device *dev, struct cmdrec_device_info *info)
+static void read_scsi(struct cmdrec_descriptor *dev, struct cmdrec_device_info *info)
 {
 	struct scsi_device *sdev = dev->queue->queuedata;
 	struct device *device = &sdev->sdev_gendev;
@@ -179,7 +179,7 @@ static void read_nvme_controller(struct device *ctrl, struct cmdrec_device_info 
 	learn(info->revision, show(ctrl, "firmware_rev"));
 }
 
-static void read_nvme(struct cmdrec_device *dev, struct cmdrec_device_info *info)
+static void read_nvme(struct cmdrec_descriptor *dev, struct cmdrec_device_info *info)
 {
 	struct device *ctrl = cmdrec_nvme_ctrl_device(dev->owner);
 	struct gendisk *disk = READ_ONCE(dev->queue->disk);
@@ -197,7 +197,7 @@ static void read_nvme(struct cmdrec_device *dev, struct cmdrec_device_info *info
 #define at(field) offsetof(struct cmdrec_device_info, field)
 
 /* Takes the bytes from @start to @end from @info, if they differ. */
-static void update(struct cmdrec_device *dev, const void *info, size_t start, size_t end)
+static void update(struct cmdrec_descriptor *dev, const void *info, size_t start, size_t end)
 {
 	void *to = (void *)&dev->info + start;
 
@@ -208,7 +208,7 @@ static void update(struct cmdrec_device *dev, const void *info, size_t start, si
 }
 
 /* Brings a device's identity up to date. Returns false if its queue is frozen or gone. */
-bool cmdrec_identify(struct cmdrec_device *dev)
+bool cmdrec_identify(struct cmdrec_descriptor *dev)
 {
 	static struct cmdrec_device_info info;
 

@@ -26,7 +26,7 @@ enum worth {
 	WORTHS
 };
 
-static enum worth worth_of(const struct cmdrec_device *dev)
+static enum worth worth_of(const struct cmdrec_descriptor *dev)
 {
 	if (dev->info.flags & CMDREC_DEV_PHANTOM)
 		return PHANTOM;
@@ -36,7 +36,7 @@ static enum worth worth_of(const struct cmdrec_device *dev)
 /* Forgets the removed device that is worth least, from @least to @most. */
 static bool recycle(enum worth least, enum worth most)
 {
-	struct cmdrec_device *dev, *best = NULL;
+	struct cmdrec_descriptor *dev, *best = NULL;
 
 	cmdrec_for_each_device(dev) {
 		enum worth worth = worth_of(dev);
@@ -57,7 +57,7 @@ static void keep_room(void)
 {
 	unsigned int limit = cmdrec_root.info.max_devices - cmdrec_root.info.max_devices / 8;
 	unsigned int used = 0, healthy = 0;
-	struct cmdrec_device *dev;
+	struct cmdrec_descriptor *dev;
 
 	cmdrec_for_each_device(dev) {
 		used++;
@@ -71,27 +71,27 @@ static void keep_room(void)
 
 static bool fits(size_t bytes)
 {
-	return cmdrec_pool_bytes(CMDREC_POOL_STORES) + PAGE_ALIGN(bytes) <=
+	return cmdrec_pool_bytes(CMDREC_POOL_DEVICE_RINGS) + PAGE_ALIGN(bytes) <=
 	       (size_t)cmdrec_root.info.device_mb * SZ_1M;
 }
 
 /* Makes room, if it must, at the cost of removed devices up to the worth @most. */
-static struct cmdrec_store *try_store(u32 shards, u32 depth, enum worth most)
+static struct cmdrec_device_rings *try_rings(u32 shards, u32 depth, enum worth most)
 {
-	while (!fits(cmdrec_store_bytes(shards, depth))) {
+	while (!fits(cmdrec_device_rings_bytes(shards, depth))) {
 		if (!recycle(HEALTHY, most))
 			return NULL;
 	}
-	return cmdrec_store_create(shards, depth);
+	return cmdrec_device_rings_create(shards, depth);
 }
 
-static bool has_media(const struct cmdrec_device *dev)
+static bool has_media(const struct cmdrec_descriptor *dev)
 {
 	return dev->info.kind == CMDREC_DEV_SCSI || dev->info.kind == CMDREC_DEV_NVME_NAMESPACE;
 }
 
 /* Shards spare CPUs each other's cache lines, but are not worth a large share of the budget. */
-static u32 shards_for(const struct cmdrec_device *dev, u32 depth)
+static u32 shards_for(const struct cmdrec_descriptor *dev, u32 depth)
 {
 	size_t share = (size_t)cmdrec_root.info.device_mb * SZ_1M / 16;
 	u32 shards = 1;
@@ -100,12 +100,12 @@ static u32 shards_for(const struct cmdrec_device *dev, u32 depth)
 	if (has_media(dev))
 		shards = dev->queue && dev->queue->nr_hw_queues > 1 ? CMDREC_SHARDS_MAX : 2;
 	shards = min_t(u32, shards, roundup_pow_of_two(num_present_cpus()));
-	while (shards > 1 && cmdrec_store_bytes(shards, depth) > share)
+	while (shards > 1 && cmdrec_device_rings_bytes(shards, depth) > share)
 		shards /= 2;
 	return shards;
 }
 
-static void set_flags(struct cmdrec_device *dev, u16 clear, u16 set)
+static void set_flags(struct cmdrec_descriptor *dev, u16 clear, u16 set)
 {
 	u16 flags = (dev->info.flags & ~clear) | set;
 
@@ -114,14 +114,14 @@ static void set_flags(struct cmdrec_device *dev, u16 clear, u16 set)
 	WRITE_ONCE(dev->info.flags, flags);
 }
 
-static void attach_store(struct cmdrec_device *dev)
+static void attach_rings(struct cmdrec_descriptor *dev)
 {
 	u32 depth = min(cmdrec_root.info.device_depth, has_media(dev) ? U32_MAX : 256);
-	struct cmdrec_store *store = try_store(shards_for(dev, depth), depth, HEALTHY);
+	struct cmdrec_device_rings *rings = try_rings(shards_for(dev, depth), depth, HEALTHY);
 
-	if (!store) {
-		store = try_store(1, CMDREC_LEAD_UP, FAILED);
-		if (!store) {
+	if (!rings) {
+		rings = try_rings(1, CMDREC_LEAD_UP, FAILED);
+		if (!rings) {
 			set_flags(dev, 0, CMDREC_DEV_NO_RINGS);
 			return;
 		}
@@ -130,20 +130,20 @@ static void attach_store(struct cmdrec_device *dev)
 	if (dev->info.flags & CMDREC_DEV_NO_RINGS)
 		set_flags(dev, CMDREC_DEV_NO_RINGS, CMDREC_DEV_LATE_RINGS);
 
-	cmdrec_file_early(dev, store, false);
-	/* Pairs with the address dependency in cmdrec_store_of(). */
-	smp_store_release(&dev->store, store);
+	cmdrec_file_early(dev, rings, false);
+	/* Pairs with the address dependency in cmdrec_device_rings_of(). */
+	smp_store_release(&dev->rings, rings);
 	dev->filing = true;
 	dev->changed = ++cmdrec_devices_changed;
 }
 
 /* A scan makes a device for every address that it tries. */
-static bool may_be_phantom(const struct cmdrec_device *dev)
+static bool may_be_phantom(const struct cmdrec_descriptor *dev)
 {
 	return READ_ONCE(dev->scanning) && !dev->info.incident.number;
 }
 
-static bool has_left(const struct cmdrec_device *dev)
+static bool has_left(const struct cmdrec_descriptor *dev)
 {
 	struct request_queue *q = dev->queue;
 
@@ -155,7 +155,7 @@ static bool has_left(const struct cmdrec_device *dev)
 	return blk_queue_dying(q) && percpu_ref_is_zero(&q->q_usage_counter);
 }
 
-static void start_removal(struct cmdrec_device *dev)
+static void start_removal(struct cmdrec_descriptor *dev)
 {
 	struct cmdrec_attempt event;
 
@@ -178,7 +178,7 @@ static void start_removal(struct cmdrec_device *dev)
  * A command is often followed by a change that no other command follows, such as a size being
  * set. So what is read on a probe's request is read once more at the next tick.
  */
-static void refresh(struct cmdrec_device *dev, bool tick)
+static void refresh(struct cmdrec_descriptor *dev, bool tick)
 {
 	bool resized = dev->info.block_size && dev->queue &&
 		       dev->info.block_size != queue_logical_block_size(dev->queue);
@@ -192,25 +192,25 @@ static void refresh(struct cmdrec_device *dev, bool tick)
 		cmdrec_hooks_watch(dev);
 }
 
-static void tend(struct cmdrec_device *dev, bool tick)
+static void tend(struct cmdrec_descriptor *dev, bool tick)
 {
 	bool failed_before = dev->info.flags & CMDREC_DEV_NO_RINGS;
 
 	refresh(dev, tick);
-	if (!dev->store && !may_be_phantom(dev) && (tick || !failed_before))
-		attach_store(dev);
+	if (!dev->rings && !may_be_phantom(dev) && (tick || !failed_before))
+		attach_rings(dev);
 	if (has_left(dev))
 		start_removal(dev);
 }
 
 static void finish_pending(void)
 {
-	struct cmdrec_device *dev;
+	struct cmdrec_descriptor *dev;
 	bool removed = false;
 
 	cmdrec_for_each_device(dev) {
 		if (dev->filing)
-			cmdrec_file_early(dev, dev->store, true);
+			cmdrec_file_early(dev, dev->rings, true);
 		dev->filing = false;
 		if (dev->state != CMDREC_DEVICE_UNREACHABLE)
 			continue;
@@ -235,7 +235,7 @@ static void wait_for_probes(void)
 static void upkeep(struct work_struct *work)
 {
 	bool tick = xchg(&ticked, false), pending = false;
-	struct cmdrec_device *dev;
+	struct cmdrec_descriptor *dev;
 
 	mutex_lock(&cmdrec_devices_lock);
 	keep_room();
@@ -278,14 +278,14 @@ void cmdrec_upkeep_kick(void)
  */
 void cmdrec_upkeep_now(void)
 {
-	struct cmdrec_device *dev;
+	struct cmdrec_descriptor *dev;
 
 	mutex_lock(&cmdrec_devices_lock);
 	cmdrec_for_each_device(dev) {
 		if (dev->state != CMDREC_DEVICE_LIVE)
 			continue;
 		cmdrec_identify(dev);
-		if (has_left(dev) && (dev->store || may_be_phantom(dev)))
+		if (has_left(dev) && (dev->rings || may_be_phantom(dev)))
 			start_removal(dev);
 		cond_resched();
 	}

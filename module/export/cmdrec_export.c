@@ -12,50 +12,50 @@
 /* For whatever a piece has besides cells: the header, info and hooks, or a device. */
 #define SLACK SZ_8K
 
-void cmdrec_reader_init(struct cmdrec_reader *reader,
-			int (*produce)(struct cmdrec_reader *reader, bool nonblock))
+void cmdrec_export_init(struct cmdrec_export *export,
+			int (*produce)(struct cmdrec_export *export, bool nonblock))
 {
-	mutex_init(&reader->lock);
-	reader->produce = produce;
+	mutex_init(&export->lock);
+	export->produce = produce;
 }
 
 /* The file's private data is an allocation that begins with its reader. */
-int cmdrec_reader_release(struct inode *inode, struct file *file)
+int cmdrec_export_release(struct inode *inode, struct file *file)
 {
-	struct cmdrec_reader *reader = file->private_data;
+	struct cmdrec_export *export = file->private_data;
 
-	kvfree(reader->buffer);
-	kvfree(reader);
+	kvfree(export->buffer);
+	kvfree(export);
 	return 0;
 }
 
-static ssize_t deliver(struct cmdrec_reader *reader, char __user *to, size_t size, bool nonblock)
+static ssize_t deliver(struct cmdrec_export *export, char __user *to, size_t size, bool nonblock)
 {
-	while (reader->offset == reader->length) {
-		int result = reader->produce(reader, nonblock);
+	while (export->offset == export->length) {
+		int result = export->produce(export, nonblock);
 
 		if (result)
 			return min(result, 0);
 		cond_resched();
 	}
-	size = min(size, reader->length - reader->offset);
-	if (copy_to_user(to, reader->buffer + reader->offset, size))
+	size = min(size, export->length - export->offset);
+	if (copy_to_user(to, export->buffer + export->offset, size))
 		return -EFAULT;
-	reader->offset += size;
+	export->offset += size;
 	return size;
 }
 
-ssize_t cmdrec_reader_read(struct file *file, char __user *to, size_t size, loff_t *position)
+ssize_t cmdrec_export_read(struct file *file, char __user *to, size_t size, loff_t *position)
 {
-	struct cmdrec_reader *reader = file->private_data;
+	struct cmdrec_export *export = file->private_data;
 	ssize_t result;
 
 	if (!size)
 		return 0;
-	if (mutex_lock_interruptible(&reader->lock))
+	if (mutex_lock_interruptible(&export->lock))
 		return -ERESTARTSYS;
-	result = deliver(reader, to, size, file->f_flags & O_NONBLOCK);
-	mutex_unlock(&reader->lock);
+	result = deliver(export, to, size, file->f_flags & O_NONBLOCK);
+	mutex_unlock(&export->lock);
 	return result;
 }
 
@@ -66,35 +66,35 @@ static size_t framing(size_t cells)
 	       sizeof(struct cmdrec_ring_info);
 }
 
-int cmdrec_reserve(struct cmdrec_reader *reader, size_t cells)
+int cmdrec_reserve(struct cmdrec_export *export, size_t cells)
 {
 	size_t size = cells * sizeof(union cmdrec_cell) + framing(cells) + SLACK;
 	unsigned int scope;
 
-	reader->length = 0;
-	reader->offset = 0;
-	if (size <= reader->size)
+	export->length = 0;
+	export->offset = 0;
+	if (size <= export->size)
 		return 0;
 
-	kvfree(reader->buffer);
+	kvfree(export->buffer);
 	/* The reader may be here because a disk is hanging, and must not wait for it. */
 	scope = memalloc_noio_save();
-	reader->buffer = kvmalloc(size, GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
+	export->buffer = kvmalloc(size, GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
 	memalloc_noio_restore(scope);
-	reader->size = reader->buffer ? size : 0;
-	return reader->buffer ? 0 : -ENOMEM;
+	export->size = export->buffer ? size : 0;
+	return export->buffer ? 0 : -ENOMEM;
 }
 
 /* @payload may lie further on in the buffer. */
-void cmdrec_put_section(struct cmdrec_reader *reader, u32 type, const void *payload, u32 length)
+void cmdrec_put_section(struct cmdrec_export *export, u32 type, const void *payload, u32 length)
 {
-	struct cmdrec_section *section = reader->buffer + reader->length;
+	struct cmdrec_section *section = export->buffer + export->length;
 
 	if (length)
 		memmove(section + 1, payload, length);
 	*section = (struct cmdrec_section){ type, length,
 					    cmdrec_checksum(type, section + 1, length) };
-	reader->length += sizeof(*section) + length;
+	export->length += sizeof(*section) + length;
 }
 
 /* The kernel keeps it to itself, and procfs may not have been mounted when the module loaded. */
@@ -126,55 +126,55 @@ void cmdrec_read_info(struct cmdrec_info *info, u32 flags)
 }
 
 /* Takes the cells of the clock's ring. */
-void cmdrec_put_start(struct cmdrec_reader *reader, const struct cmdrec_info *info)
+void cmdrec_put_start(struct cmdrec_export *export, const struct cmdrec_info *info)
 {
 	static const struct cmdrec_file_header header = {
 		.magic = CMDREC_CAPTURE_MAGIC,
 		.version = CMDREC_CAPTURE_VERSION,
 	};
 
-	memcpy(reader->buffer, &header, sizeof(header));
-	reader->length = sizeof(header);
-	cmdrec_put_section(reader, CMDREC_SEC_INFO, info, sizeof(*info));
-	cmdrec_put_section(reader, CMDREC_SEC_HOOKS, cmdrec_root.hooks,
+	memcpy(export->buffer, &header, sizeof(header));
+	export->length = sizeof(header);
+	cmdrec_put_section(export, CMDREC_SEC_INFO, info, sizeof(*info));
+	cmdrec_put_section(export, CMDREC_SEC_HOOKS, cmdrec_root.hooks,
 			   cmdrec_root.hook_count * sizeof(cmdrec_root.hooks[0]));
-	cmdrec_put_ring(reader, &cmdrec_root.clock, CMDREC_RING_CLOCK, 0);
+	cmdrec_put_ring(export, &cmdrec_root.clock, CMDREC_RING_CLOCK, 0);
 }
 
-void cmdrec_put_device(struct cmdrec_reader *reader, const struct cmdrec_device *dev)
+void cmdrec_put_device(struct cmdrec_export *export, const struct cmdrec_descriptor *dev)
 {
-	struct cmdrec_device_info *info = reader->buffer + reader->length +
+	struct cmdrec_device_info *info = export->buffer + export->length +
 					  sizeof(struct cmdrec_section);
 
 	cmdrec_device_report(dev, info);
-	cmdrec_put_section(reader, CMDREC_SEC_DEVICE, info, sizeof(*info));
+	cmdrec_put_section(export, CMDREC_SEC_DEVICE, info, sizeof(*info));
 }
 
-union cmdrec_cell *cmdrec_cells(struct cmdrec_reader *reader, size_t capacity)
+union cmdrec_cell *cmdrec_cells(struct cmdrec_export *export, size_t capacity)
 {
-	return reader->buffer + reader->length + framing(capacity);
+	return export->buffer + export->length + framing(capacity);
 }
 
-void cmdrec_put_cells(struct cmdrec_reader *reader, const union cmdrec_cell *cells, u32 count)
+void cmdrec_put_cells(struct cmdrec_export *export, const union cmdrec_cell *cells, u32 count)
 {
 	for (u32 done = 0; done < count; done += CMDREC_SECTION_CELLS) {
-		cmdrec_put_section(reader, CMDREC_SEC_RECORDS, cells + done,
+		cmdrec_put_section(export, CMDREC_SEC_RECORDS, cells + done,
 				   min_t(u32, count - done, CMDREC_SECTION_CELLS) * sizeof(*cells));
 		cond_resched();
 	}
 }
 
 /* In one go, since user space may be slow and the ring is moving. */
-void cmdrec_put_ring(struct cmdrec_reader *reader, const struct cmdrec_ring *ring,
+void cmdrec_put_ring(struct cmdrec_export *export, const struct cmdrec_ring *ring,
 		     enum cmdrec_ring_kind kind, u32 owner)
 {
 	struct cmdrec_ring_info info = { .kind = kind, .owner = owner };
-	union cmdrec_cell *cells = cmdrec_cells(reader, ring->capacity);
+	union cmdrec_cell *cells = cmdrec_cells(export, ring->capacity);
 	u32 count = cmdrec_ring_copy(ring, 0, cells, &info.head);
 
 	if (!info.head && kind != CMDREC_RING_CPU)
 		return;
 	info.skipped = READ_ONCE(ring->skipped);
-	cmdrec_put_section(reader, CMDREC_SEC_RING, &info, sizeof(info));
-	cmdrec_put_cells(reader, cells, count);
+	cmdrec_put_section(export, CMDREC_SEC_RING, &info, sizeof(info));
+	cmdrec_put_cells(export, cells, count);
 }

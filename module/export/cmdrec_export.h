@@ -10,31 +10,31 @@
 
 #include "device/cmdrec_device.h"
 
-struct cmdrec_reader {
+struct cmdrec_export {
 	struct mutex lock;
 	/* Appends the next piece, which may be empty. Returns 0, 1 at the end, or an errno. */
-	int (*produce)(struct cmdrec_reader *reader, bool nonblock);
+	int (*produce)(struct cmdrec_export *export, bool nonblock);
 	void *buffer;
 	size_t size, length, offset;
 };
 
-void cmdrec_reader_init(struct cmdrec_reader *reader,
-			int (*produce)(struct cmdrec_reader *reader, bool nonblock));
-ssize_t cmdrec_reader_read(struct file *file, char __user *to, size_t size, loff_t *position);
-int cmdrec_reader_release(struct inode *inode, struct file *file);
+void cmdrec_export_init(struct cmdrec_export *export,
+			int (*produce)(struct cmdrec_export *export, bool nonblock));
+ssize_t cmdrec_export_read(struct file *file, char __user *to, size_t size, loff_t *position);
+int cmdrec_export_release(struct inode *inode, struct file *file);
 
 /* Empties the buffer, and makes room for @cells and a few sections. The rest cannot fail. */
-int cmdrec_reserve(struct cmdrec_reader *reader, size_t cells);
+int cmdrec_reserve(struct cmdrec_export *export, size_t cells);
 
 void cmdrec_read_info(struct cmdrec_info *info, u32 flags);
-void cmdrec_put_section(struct cmdrec_reader *reader, u32 type, const void *payload, u32 length);
-void cmdrec_put_start(struct cmdrec_reader *reader, const struct cmdrec_info *info);
-void cmdrec_put_device(struct cmdrec_reader *reader, const struct cmdrec_device *dev);
+void cmdrec_put_section(struct cmdrec_export *export, u32 type, const void *payload, u32 length);
+void cmdrec_put_start(struct cmdrec_export *export, const struct cmdrec_info *info);
+void cmdrec_put_device(struct cmdrec_export *export, const struct cmdrec_descriptor *dev);
 
 /* Cells are gathered where cmdrec_cells() says, and cmdrec_put_cells() then frames them. */
-union cmdrec_cell *cmdrec_cells(struct cmdrec_reader *reader, size_t capacity);
-void cmdrec_put_cells(struct cmdrec_reader *reader, const union cmdrec_cell *cells, u32 count);
-void cmdrec_put_ring(struct cmdrec_reader *reader, const struct cmdrec_ring *ring,
+union cmdrec_cell *cmdrec_cells(struct cmdrec_export *export, size_t capacity);
+void cmdrec_put_cells(struct cmdrec_export *export, const union cmdrec_cell *cells, u32 count);
+void cmdrec_put_ring(struct cmdrec_export *export, const struct cmdrec_ring *ring,
 		     enum cmdrec_ring_kind kind, u32 owner);
 
 int cmdrec_ring_open(struct inode *inode, struct file *file);

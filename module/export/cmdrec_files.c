@@ -18,21 +18,21 @@ static int status_open(struct inode *inode, struct file *file)
 static const struct file_operations ring_ops = {
 	.owner = THIS_MODULE,
 	.open = cmdrec_ring_open,
-	.read = cmdrec_reader_read,
-	.release = cmdrec_reader_release,
+	.read = cmdrec_export_read,
+	.release = cmdrec_export_release,
 };
 
 static const struct file_operations brief_ops = {
 	.owner = THIS_MODULE,
 	.open = cmdrec_brief_open,
-	.read = cmdrec_reader_read,
-	.release = cmdrec_reader_release,
+	.read = cmdrec_export_read,
+	.release = cmdrec_export_release,
 };
 
 static const struct file_operations stream_ops = {
 	.owner = THIS_MODULE,
 	.open = cmdrec_stream_open,
-	.read = cmdrec_reader_read,
+	.read = cmdrec_export_read,
 	.poll = cmdrec_stream_poll,
 	.release = cmdrec_stream_release,
 };
@@ -78,8 +78,8 @@ static int proc_release(struct inode *inode, struct file *file)
 		.proc_poll = (poll), .proc_release = proc_release                   \
 	}
 
-static const struct proc_ops snapshot_proc_ops = PROC_OPS(cmdrec_reader_read, noop_llseek, NULL);
-static const struct proc_ops stream_proc_ops = PROC_OPS(cmdrec_reader_read, noop_llseek,
+static const struct proc_ops snapshot_proc_ops = PROC_OPS(cmdrec_export_read, noop_llseek, NULL);
+static const struct proc_ops stream_proc_ops = PROC_OPS(cmdrec_export_read, noop_llseek,
 							cmdrec_stream_poll);
 static const struct proc_ops status_proc_ops = PROC_OPS(seq_read, seq_lseek, NULL);
 

@@ -65,7 +65,8 @@ static void add_result(const struct cmdrec_record *rec)
 		add(", errno %u", rec->error);
 }
 
-static void print_line(const struct cmdrec_device *dev, const struct cmdrec_record *rec, bool out)
+static void print_line(const struct cmdrec_descriptor *dev, const struct cmdrec_record *rec,
+		       bool out)
 {
 	u64 age_ms = (u64)max_t(s64, cmdrec_now() - rec->time_ns, 0) / NSEC_PER_MSEC;
 	char label[CMDREC_LABEL_MAX];
@@ -116,14 +117,14 @@ static void print_in_flight(void)
 	}
 }
 
-static bool latest_failure(const struct cmdrec_device *dev, union cmdrec_cell *cell)
+static bool latest_failure(const struct cmdrec_descriptor *dev, union cmdrec_cell *cell)
 {
-	const struct cmdrec_store *store = READ_ONCE(dev->store);
+	const struct cmdrec_device_rings *rings = READ_ONCE(dev->rings);
 	u64 cleared_ns = max(dev->info.cleared_ns, cmdrec_root.info.cleared_ns);
-	u64 head = store ? cmdrec_ring_head(&store->bad) : 0;
+	u64 head = rings ? cmdrec_ring_head(&rings->bad) : 0;
 
-	for (u64 position = head; store && position-- > cmdrec_ring_tail(&store->bad, head);) {
-		if (cmdrec_ring_read(&store->bad, position, cell) == CMDREC_READ_OK &&
+	for (u64 position = head; rings && position-- > cmdrec_ring_tail(&rings->bad, head);) {
+		if (cmdrec_ring_read(&rings->bad, position, cell) == CMDREC_READ_OK &&
 		    cmdrec_is_command(&cell->rec) && !(cell->rec.flags & CMDREC_F_RECOVERY))
 			return cmdrec_end_ns(&cell->rec) >= cleared_ns;
 	}
@@ -132,7 +133,7 @@ static bool latest_failure(const struct cmdrec_device *dev, union cmdrec_cell *c
 
 static void print_failures(void)
 {
-	const struct cmdrec_device *dev;
+	const struct cmdrec_descriptor *dev;
 	union cmdrec_cell cell;
 	unsigned int count = 0;
 

@@ -22,7 +22,7 @@ enum part {
 };
 
 struct snapshot {
-	struct cmdrec_reader reader;
+	struct cmdrec_export export;
 	bool brief;
 	enum part part;
 	unsigned int index; /* of the slot, CPU or descriptor that comes next */
@@ -39,20 +39,20 @@ static void advance(struct snapshot *s, enum part part)
 static int put_start(struct snapshot *s)
 {
 	struct cmdrec_ring_info table = { .kind = CMDREC_RING_TABLE };
-	int err = cmdrec_reserve(&s->reader, cmdrec_root.clock.capacity + TABLE_CELLS);
+	int err = cmdrec_reserve(&s->export, cmdrec_root.clock.capacity + TABLE_CELLS);
 	struct cmdrec_info info;
 
 	if (err)
 		return err;
 	cmdrec_read_info(&info, s->brief ? CMDREC_INFO_BRIEF : 0);
-	cmdrec_put_start(&s->reader, &info);
-	cmdrec_put_section(&s->reader, CMDREC_SEC_RING, &table, sizeof(table));
+	cmdrec_put_start(&s->export, &info);
+	cmdrec_put_section(&s->export, CMDREC_SEC_RING, &table, sizeof(table));
 	return 0;
 }
 
 static void put_slots(struct snapshot *s)
 {
-	union cmdrec_cell *cells = cmdrec_cells(&s->reader, TABLE_CELLS);
+	union cmdrec_cell *cells = cmdrec_cells(&s->export, TABLE_CELLS);
 	u32 count = 0;
 
 	for (; s->index < cmdrec_root.slot_count && count + 2 <= TABLE_CELLS; s->index++) {
@@ -61,7 +61,7 @@ static void put_slots(struct snapshot *s)
 		if (cmdrec_slot_read(&cmdrec_table.slots[s->index], cell, cell + 1))
 			count += cmdrec_is_out(cell) ? 1 : 2;
 	}
-	cmdrec_put_cells(&s->reader, cells, count);
+	cmdrec_put_cells(&s->export, cells, count);
 
 	s->part = TABLE;
 	if (s->index == cmdrec_root.slot_count)
@@ -71,10 +71,10 @@ static void put_slots(struct snapshot *s)
 static int put_lone_ring(struct snapshot *s, const struct cmdrec_ring *ring,
 			 enum cmdrec_ring_kind kind, u32 owner)
 {
-	int err = cmdrec_reserve(&s->reader, ring ? ring->capacity : 0);
+	int err = cmdrec_reserve(&s->export, ring ? ring->capacity : 0);
 
 	if (!err && ring)
-		cmdrec_put_ring(&s->reader, ring, kind, owner);
+		cmdrec_put_ring(&s->export, ring, kind, owner);
 	return err;
 }
 
@@ -87,23 +87,23 @@ static int put_cpu_ring(struct snapshot *s)
 	return err;
 }
 
-static int put_device_head(struct snapshot *s, const struct cmdrec_device *dev)
+static int put_device_head(struct snapshot *s, const struct cmdrec_descriptor *dev)
 {
-	const struct cmdrec_store *store = s->brief ? NULL : dev->store;
-	int err = cmdrec_reserve(&s->reader,
-				 store ? store->management.capacity + store->bad.capacity +
-						 store->first.capacity + store->latest.capacity :
+	const struct cmdrec_device_rings *rings = s->brief ? NULL : dev->rings;
+	int err = cmdrec_reserve(&s->export,
+				 rings ? rings->management.capacity + rings->bad.capacity +
+						 rings->first.capacity + rings->latest.capacity :
 					 0);
 
 	if (err)
 		return err;
 	s->device = dev->info.id;
-	cmdrec_put_device(&s->reader, dev);
-	if (store) {
-		cmdrec_put_ring(&s->reader, &store->management, CMDREC_RING_MANAGEMENT, s->device);
-		cmdrec_put_ring(&s->reader, &store->bad, CMDREC_RING_BAD, s->device);
-		cmdrec_put_ring(&s->reader, &store->first, CMDREC_RING_FIRST, s->device);
-		cmdrec_put_ring(&s->reader, &store->latest, CMDREC_RING_LATEST, s->device);
+	cmdrec_put_device(&s->export, dev);
+	if (rings) {
+		cmdrec_put_ring(&s->export, &rings->management, CMDREC_RING_MANAGEMENT, s->device);
+		cmdrec_put_ring(&s->export, &rings->bad, CMDREC_RING_BAD, s->device);
+		cmdrec_put_ring(&s->export, &rings->first, CMDREC_RING_FIRST, s->device);
+		cmdrec_put_ring(&s->export, &rings->latest, CMDREC_RING_LATEST, s->device);
 	}
 	return 0;
 }
@@ -111,7 +111,7 @@ static int put_device_head(struct snapshot *s, const struct cmdrec_device *dev)
 /* A device's info and small rings, or one of its shards. It may be recycled between two pieces. */
 static int put_device_piece(struct snapshot *s)
 {
-	const struct cmdrec_device *dev = cmdrec_next_device(s->index);
+	const struct cmdrec_descriptor *dev = cmdrec_next_device(s->index);
 	int err;
 
 	if (!dev) {
@@ -121,7 +121,7 @@ static int put_device_piece(struct snapshot *s)
 	if (dev->info.id != s->device)
 		s->shard = 0;
 	if (s->shard)
-		err = put_lone_ring(s, &dev->store->shards[s->shard - 1].history,
+		err = put_lone_ring(s, &dev->rings->shards[s->shard - 1].history,
 				    CMDREC_RING_HISTORY, s->device);
 	else
 		err = put_device_head(s, dev);
@@ -129,23 +129,23 @@ static int put_device_piece(struct snapshot *s)
 		return err;
 
 	s->index = dev - cmdrec_devices.all;
-	if (!s->brief && cmdrec_root.info.device_depth && dev->store &&
-	    s->shard <= dev->store->shard_mask)
+	if (!s->brief && cmdrec_root.info.device_depth && dev->rings &&
+	    s->shard <= dev->rings->shard_mask)
 		s->shard++;
 	else
 		s->index++;
 	return 0;
 }
 
-static int produce(struct cmdrec_reader *reader, bool nonblock)
+static int produce(struct cmdrec_export *export, bool nonblock)
 {
-	struct snapshot *s = container_of(reader, struct snapshot, reader);
+	struct snapshot *s = container_of(export, struct snapshot, export);
 	int err = 0;
 
 	switch (s->part) {
 	case START:
 	case TABLE:
-		err = s->part == START ? put_start(s) : cmdrec_reserve(reader, TABLE_CELLS);
+		err = s->part == START ? put_start(s) : cmdrec_reserve(export, TABLE_CELLS);
 		if (!err)
 			put_slots(s);
 		break;
@@ -165,10 +165,10 @@ static int produce(struct cmdrec_reader *reader, bool nonblock)
 		mutex_unlock(&cmdrec_devices_lock);
 		break;
 	case END:
-		err = cmdrec_reserve(reader, 0);
+		err = cmdrec_reserve(export, 0);
 		if (err)
 			break;
-		cmdrec_put_section(reader, CMDREC_SEC_END, NULL, 0);
+		cmdrec_put_section(export, CMDREC_SEC_END, NULL, 0);
 		advance(s, DONE);
 		break;
 	case DONE:
@@ -184,8 +184,8 @@ static int open_snapshot(struct inode *inode, struct file *file, bool brief)
 	if (!s)
 		return -ENOMEM;
 	s->brief = brief;
-	cmdrec_reader_init(&s->reader, produce);
-	file->private_data = &s->reader;
+	cmdrec_export_init(&s->export, produce);
+	file->private_data = &s->export;
 
 	cmdrec_learn_boot_id();
 	if (!brief)

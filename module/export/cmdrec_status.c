@@ -23,7 +23,7 @@ static const char *const pool_names[] = {
 	[CMDREC_POOL_CPUS] = "CPU rings",
 	[CMDREC_POOL_TABLE] = "in-flight table",
 	[CMDREC_POOL_DESCRIPTORS] = "device descriptors",
-	[CMDREC_POOL_STORES] = "device rings",
+	[CMDREC_POOL_DEVICE_RINGS] = "device rings",
 	[CMDREC_POOL_OTHER] = "clock and early rings",
 };
 
@@ -108,7 +108,7 @@ static void show_string(struct seq_file *file, const char *text, size_t size)
 	seq_printf(file, " \"%*pE\"", (int)strnlen(text, size), text);
 }
 
-static void show_device(struct seq_file *file, const struct cmdrec_device *dev)
+static void show_device(struct seq_file *file, const struct cmdrec_descriptor *dev)
 {
 	char label[CMDREC_LABEL_MAX], address[CMDREC_LABEL_MAX];
 	struct cmdrec_device_info info;
@@ -121,7 +121,7 @@ static void show_device(struct seq_file *file, const struct cmdrec_device *dev)
 	seq_printf(file, "  %-12s %-12s %12llu %9llu %9u %9llu", cmdrec_device_label(dev, label),
 		   cmdrec_device_address(dev, address), commands,
 		   commands - info.counts.outcome[CMDREC_OK], (u32)info.incident.number,
-		   dev->store ? PAGE_ALIGN(dev->store->bytes) / SZ_1K : 0);
+		   dev->rings ? PAGE_ALIGN(dev->rings->bytes) / SZ_1K : 0);
 	show_string(file, info.model, sizeof(info.model));
 	show_string(file, info.serial, sizeof(info.serial));
 	if (info.removed_ns)
@@ -134,7 +134,7 @@ static void show_device(struct seq_file *file, const struct cmdrec_device *dev)
 
 static int show_devices(struct seq_file *file)
 {
-	const struct cmdrec_device *dev;
+	const struct cmdrec_descriptor *dev;
 	unsigned int phantoms = 0;
 
 	if (mutex_lock_killable(&cmdrec_devices_lock))

@@ -18,7 +18,7 @@ enum part {
 };
 
 struct stream {
-	struct cmdrec_reader reader;
+	struct cmdrec_export export;
 	struct delayed_work look;
 	struct wait_queue_head wait;
 	bool has_news;
@@ -71,11 +71,11 @@ static int put_cpu_ring(struct stream *s, unsigned int cpu)
 
 	if (head_of(cpu) == s->next[cpu] || !ring)
 		return 0;
-	err = cmdrec_reserve(&s->reader, ring->capacity);
+	err = cmdrec_reserve(&s->export, ring->capacity);
 	if (err)
 		return err;
 
-	cells = cmdrec_cells(&s->reader, ring->capacity);
+	cells = cmdrec_cells(&s->export, ring->capacity);
 	count = cmdrec_ring_copy(ring, s->next[cpu], cells, &info.head);
 	s->missed += info.head - s->next[cpu] - count;
 	/* A detail waits for its command. */
@@ -84,27 +84,27 @@ static int put_cpu_ring(struct stream *s, unsigned int cpu)
 		info.head--;
 	}
 	WRITE_ONCE(s->next[cpu], info.head);
-	cmdrec_put_section(&s->reader, CMDREC_SEC_RING, &info, sizeof(info));
-	cmdrec_put_cells(&s->reader, cells, count);
+	cmdrec_put_section(&s->export, CMDREC_SEC_RING, &info, sizeof(info));
+	cmdrec_put_cells(&s->export, cells, count);
 	return 0;
 }
 
 /* Devices come after the records, so that every device that those name is among them. */
 static void put_device_or_close(struct stream *s)
 {
-	const struct cmdrec_device *dev;
+	const struct cmdrec_descriptor *dev;
 
 	while ((dev = cmdrec_next_device(s->index))) {
 		s->index = dev - cmdrec_devices.all + 1;
 		s->last_id_seen = max(s->last_id_seen, dev->info.id);
 		if (dev->info.id > s->last_id_sent || dev->changed > s->devices_sent) {
-			cmdrec_put_device(&s->reader, dev);
+			cmdrec_put_device(&s->export, dev);
 			return;
 		}
 	}
 
 	s->info.losses[CMDREC_LOSS_STREAM] = s->missed;
-	cmdrec_put_section(&s->reader, CMDREC_SEC_INFO, &s->info, sizeof(s->info));
+	cmdrec_put_section(&s->export, CMDREC_SEC_INFO, &s->info, sizeof(s->info));
 	s->last_id_sent = s->last_id_seen;
 	WRITE_ONCE(s->devices_sent, s->devices_sending);
 	WRITE_ONCE(s->part, WAIT);
@@ -121,10 +121,10 @@ static int wait_for_news(struct stream *s, bool nonblock)
 	return 0;
 }
 
-static int produce(struct cmdrec_reader *reader, bool nonblock)
+static int produce(struct cmdrec_export *export, bool nonblock)
 {
-	struct stream *s = container_of(reader, struct stream, reader);
-	int err = cmdrec_reserve(reader, cmdrec_root.clock.capacity);
+	struct stream *s = container_of(export, struct stream, export);
+	int err = cmdrec_reserve(export, cmdrec_root.clock.capacity);
 
 	if (err)
 		return err;
@@ -132,7 +132,7 @@ static int produce(struct cmdrec_reader *reader, bool nonblock)
 	switch (s->part) {
 	case START:
 		begin_batch(s);
-		cmdrec_put_start(reader, &s->info);
+		cmdrec_put_start(export, &s->info);
 		break;
 	case WAIT:
 		return wait_for_news(s, nonblock);
@@ -156,11 +156,11 @@ static int produce(struct cmdrec_reader *reader, bool nonblock)
 
 __poll_t cmdrec_stream_poll(struct file *file, struct poll_table_struct *table)
 {
-	struct stream *s = container_of(file->private_data, struct stream, reader);
+	struct stream *s = container_of(file->private_data, struct stream, export);
 
 	poll_wait(file, &s->wait, table);
 	if (READ_ONCE(s->has_news) || READ_ONCE(s->part) != WAIT ||
-	    READ_ONCE(s->reader.offset) != READ_ONCE(s->reader.length))
+	    READ_ONCE(s->export.offset) != READ_ONCE(s->export.length))
 		return EPOLLIN | EPOLLRDNORM;
 	return 0;
 }
@@ -174,11 +174,11 @@ int cmdrec_stream_open(struct inode *inode, struct file *file)
 	cmdrec_learn_boot_id();
 	cmdrec_upkeep_now();
 
-	cmdrec_reader_init(&s->reader, produce);
+	cmdrec_export_init(&s->export, produce);
 	init_waitqueue_head(&s->wait);
 	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
 		s->next[cpu] = head_of(cpu);
-	file->private_data = &s->reader;
+	file->private_data = &s->export;
 
 	INIT_DELAYED_WORK(&s->look, look);
 	queue_delayed_work(cmdrec_wq, &s->look, 0);
@@ -187,8 +187,8 @@ int cmdrec_stream_open(struct inode *inode, struct file *file)
 
 int cmdrec_stream_release(struct inode *inode, struct file *file)
 {
-	struct stream *s = container_of(file->private_data, struct stream, reader);
+	struct stream *s = container_of(file->private_data, struct stream, export);
 
 	cancel_delayed_work_sync(&s->look);
-	return cmdrec_reader_release(inode, file);
+	return cmdrec_export_release(inode, file);
 }

@@ -13,9 +13,9 @@
 #include "cmdrec_verdict.h"
 
 /* A port has no queue to pin, so it is known by its numbers, as it is in the kernel log. */
-static struct cmdrec_device *ports[1024];
+static struct cmdrec_descriptor *ports[1024];
 
-static void introduce(struct cmdrec_device *dev, void *source)
+static void introduce(struct cmdrec_descriptor *dev, void *source)
 {
 	const struct ata_port *ap = source;
 	struct cmdrec_device_info *info = &dev->info;
@@ -28,16 +28,16 @@ static void introduce(struct cmdrec_device *dev, void *source)
 	strscpy(info->adapter, dev_name(ap->host->dev), sizeof(info->adapter));
 }
 
-static void retire(struct cmdrec_device **home, struct cmdrec_device *port)
+static void retire(struct cmdrec_descriptor **home, struct cmdrec_descriptor *port)
 {
 	if (port && cmpxchg(home, port, NULL) == port)
 		WRITE_ONCE(port->gone, true);
 }
 
-static struct cmdrec_device *port_of(struct ata_port *ap)
+static struct cmdrec_descriptor *port_of(struct ata_port *ap)
 {
-	struct cmdrec_device **home = &ports[ap->print_id % ARRAY_SIZE(ports)];
-	struct cmdrec_device *port = READ_ONCE(*home);
+	struct cmdrec_descriptor **home = &ports[ap->print_id % ARRAY_SIZE(ports)];
+	struct cmdrec_descriptor *port = READ_ONCE(*home);
 
 	if (port && port->info.ata_port == ap->print_id &&
 	    port->info.host == ap->scsi_host->host_no)
@@ -53,9 +53,9 @@ void cmdrec_ata_unloaded(void)
 }
 
 /* What happens to a port is part of the story of its disk, if it has just one. */
-static struct cmdrec_device *subject_of(struct ata_port *ap)
+static struct cmdrec_descriptor *subject_of(struct ata_port *ap)
 {
-	struct cmdrec_device *port = port_of(ap), *disk = READ_ONCE(port->disk);
+	struct cmdrec_descriptor *port = port_of(ap), *disk = READ_ONCE(port->disk);
 
 	/* A descriptor that has been recycled since has another owner, or is not live. */
 	if (disk && READ_ONCE(disk->state) == CMDREC_DEVICE_LIVE &&
@@ -64,10 +64,10 @@ static struct cmdrec_device *subject_of(struct ata_port *ap)
 	return port;
 }
 
-static noinline void meet(struct cmdrec_device *dev, struct ata_device *ata)
+static noinline void meet(struct cmdrec_descriptor *dev, struct ata_device *ata)
 {
 	struct ata_port *ap = ata->link->ap;
-	struct cmdrec_device *port = port_of(ap);
+	struct cmdrec_descriptor *port = port_of(ap);
 
 	if (!dev->info.id)
 		return;
@@ -96,7 +96,7 @@ static bool is_routine(const struct ata_port *ap)
 }
 
 /* The port's lock is held, which keeps .sdev; but libsas leaves it dangling when it is deleted. */
-static struct cmdrec_device *addressee_of(struct ata_queued_cmd *qc)
+static struct cmdrec_descriptor *addressee_of(struct ata_queued_cmd *qc)
 {
 	if (qc->ap->flags & ATA_FLAG_SAS_HOST)
 		return subject_of(qc->ap);
@@ -108,7 +108,7 @@ static struct cmdrec_device *addressee_of(struct ata_queued_cmd *qc)
 static void issue_internal(struct ata_queued_cmd *qc)
 {
 	struct ata_device *ata = qc->dev;
-	struct cmdrec_device *dev = addressee_of(qc);
+	struct cmdrec_descriptor *dev = addressee_of(qc);
 	bool is_known = dev->info.kind == CMDREC_DEV_SCSI;
 	struct cmdrec_hold hold = cmdrec_issue(qc, dev);
 	bool is_packet = ata_is_atapi(qc->tf.protocol);
@@ -249,7 +249,7 @@ static void prepare_event(struct cmdrec_attempt *a, struct ata_link *link,
 	struct ata_port *ap = link->ap;
 	bool in_handler = ap->pflags & ATA_PFLAG_EH_IN_PROGRESS;
 	const struct ata_eh_info *info = in_handler ? &link->eh_context.i : &link->eh_info;
-	struct cmdrec_device *dev = subject_of(ap);
+	struct cmdrec_descriptor *dev = subject_of(ap);
 	struct cmdrec_record cause;
 	bool has_cause = find_cause(ap, &cause);
 	bool link_failed = ata_dev_enabled(link->device) && info->err_mask & ~AC_ERR_DEV;

@@ -36,7 +36,7 @@ static void on_merge(void *data, struct request *rq)
 {
 	struct cmdrec_hold hold;
 
-	if (!cmdrec_device_of(rq->q))
+	if (!cmdrec_descriptor_of(rq->q))
 		return;
 	hold = cmdrec_table_take(rq, false);
 	if (!hold.slot)
@@ -96,7 +96,7 @@ static void describe_request(struct cmdrec_record *rec, struct request *rq)
  * Begins the record of a request that fails without being issued. Only a pass-through comes with
  * a command: what the driver's part of any other request holds is left over from an earlier one.
  */
-void cmdrec_abandon(struct cmdrec_attempt *a, struct request *rq, struct cmdrec_device *dev)
+void cmdrec_abandon(struct cmdrec_attempt *a, struct request *rq, struct cmdrec_descriptor *dev)
 {
 	bool is_scsi = dev->info.kind == CMDREC_DEV_SCSI;
 
@@ -117,9 +117,9 @@ void cmdrec_abandon(struct cmdrec_attempt *a, struct request *rq, struct cmdrec_
 }
 
 /* A device that was offline before cmdrec came has issued nothing, and has no descriptor yet. */
-static struct cmdrec_device *device_of_request(struct request *rq)
+static struct cmdrec_descriptor *device_of_request(struct request *rq)
 {
-	struct cmdrec_device *dev = cmdrec_device_of(rq->q);
+	struct cmdrec_descriptor *dev = cmdrec_descriptor_of(rq->q);
 	const struct device *parent;
 
 	if (dev || blk_rq_is_passthrough(rq) || !rq->q->disk)
@@ -159,7 +159,7 @@ static void end_unanswered(struct cmdrec_attempt *a, struct request *rq, bool re
 
 /* Recovery has finished a SCSI command that has no slot. Nothing else will record it. */
 static bool adopt_unanswered(struct cmdrec_attempt *a, struct request *rq,
-			     struct cmdrec_device *dev)
+			     struct cmdrec_descriptor *dev)
 {
 	struct scsi_cmnd *cmd = blk_mq_rq_to_pdu(rq);
 
@@ -194,7 +194,7 @@ static void catch_up(struct cmdrec_attempt *a, struct request *rq, bool requeue,
 
 static void on_requeue(void *data, struct request *rq)
 {
-	struct cmdrec_device *dev;
+	struct cmdrec_descriptor *dev;
 	struct cmdrec_attempt a;
 
 	if (cmdrec_attempt_take(&a, rq)) {
@@ -220,7 +220,7 @@ static bool is_flush_echo(struct request *rq)
 /* Begins a record for a request that ends with no attempt in the table, if it deserves one. */
 static bool adopt_request(struct cmdrec_attempt *a, struct request *rq, blk_status_t error)
 {
-	struct cmdrec_device *dev;
+	struct cmdrec_descriptor *dev;
 
 	if (!READ_ONCE(cmdrec_recording) || (!error && !(rq->rq_flags & RQF_TIMED_OUT)))
 		return false;

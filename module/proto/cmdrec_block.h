@@ -18,9 +18,9 @@ static __always_inline bool cmdrec_is_read_write(const struct request *rq)
 }
 
 void cmdrec_set_extent(struct cmdrec_record *rec, struct request *rq);
-void cmdrec_abandon(struct cmdrec_attempt *a, struct request *rq, struct cmdrec_device *dev);
+void cmdrec_abandon(struct cmdrec_attempt *a, struct request *rq, struct cmdrec_descriptor *dev);
 
-struct cmdrec_device *cmdrec_scsi_device(struct scsi_device *sdev);
+struct cmdrec_descriptor *cmdrec_scsi_device(struct scsi_device *sdev);
 void cmdrec_scsi_describe(struct cmdrec_record *rec, struct scsi_cmnd *cmd);
 void cmdrec_scsi_result(struct cmdrec_attempt *a, struct scsi_cmnd *cmd);
 void cmdrec_scsi_late_sense(struct cmdrec_attempt *a, struct request *rq);
@@ -28,7 +28,7 @@ void cmdrec_scsi_given_back(struct scsi_cmnd *cmd);
 bool cmdrec_scsi_is_overdue(struct scsi_cmnd *cmd);
 enum cmdrec_reason cmdrec_scsi_reason(const struct scsi_device *sdev);
 
-struct cmdrec_device *cmdrec_nvme_device(struct request *rq);
+struct cmdrec_descriptor *cmdrec_nvme_device(struct request *rq);
 bool cmdrec_nvme_describe(struct cmdrec_record *rec, struct request *rq);
 
 #endif

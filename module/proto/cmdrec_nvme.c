@@ -7,7 +7,7 @@
 #include "proto/cmdrec_nvme.h"
 #include "cmdrec_verdict.h"
 
-static void introduce(struct cmdrec_device *dev, void *source)
+static void introduce(struct cmdrec_descriptor *dev, void *source)
 {
 	struct request *rq = source;
 	struct cmdrec_device_info *info = &dev->info;
@@ -29,9 +29,9 @@ static void introduce(struct cmdrec_device *dev, void *source)
 	}
 }
 
-struct cmdrec_device *cmdrec_nvme_device(struct request *rq)
+struct cmdrec_descriptor *cmdrec_nvme_device(struct request *rq)
 {
-	return cmdrec_device_of(rq->q) ?: cmdrec_queue_claim(rq->q, introduce, rq);
+	return cmdrec_descriptor_of(rq->q) ?: cmdrec_queue_claim(rq->q, introduce, rq);
 }
 
 static void classify(struct cmdrec_record *rec, struct request *rq)
@@ -91,7 +91,7 @@ bool cmdrec_nvme_describe(struct cmdrec_record *rec, struct request *rq)
 }
 
 /* Returns false if the command was not built, and holds the bytes of an earlier one. */
-static bool look_closer(struct request *rq, struct cmdrec_device *dev)
+static bool look_closer(struct request *rq, struct cmdrec_descriptor *dev)
 {
 	if (dev->info.kind == CMDREC_DEV_NVME_CONTROLLER)
 		cmdrec_device_touch(dev);
@@ -102,7 +102,7 @@ static noinline void start_command(struct request *rq, struct nvme_command *cmd)
 {
 	const struct cmdrec_nvme_request *request = blk_mq_rq_to_pdu(rq);
 	bool known = READ_ONCE(cmdrec_nvme_layout_known) || cmdrec_nvme_learn_layout(rq, cmd);
-	struct cmdrec_device *dev = cmdrec_nvme_device(rq);
+	struct cmdrec_descriptor *dev = cmdrec_nvme_device(rq);
 	struct cmdrec_hold hold;
 
 	if (!cmdrec_is_read_write(rq) && !look_closer(rq, dev))
@@ -117,7 +117,7 @@ static noinline void start_command(struct request *rq, struct nvme_command *cmd)
 static notrace void on_setup(void *data, struct request *rq, struct nvme_command *cmd)
 {
 	const struct cmdrec_nvme_request *request = blk_mq_rq_to_pdu(rq);
-	struct cmdrec_device *dev = cmdrec_device_of(rq->q);
+	struct cmdrec_descriptor *dev = cmdrec_descriptor_of(rq->q);
 	struct cmdrec_slot *slot;
 
 	if (unlikely(!dev || !READ_ONCE(cmdrec_nvme_layout_known) || !cmdrec_is_read_write(rq) ||
@@ -167,7 +167,7 @@ static void take_result(struct cmdrec_attempt *a, struct request *rq,
 static bool adopt(struct cmdrec_attempt *a, struct request *rq,
 		  const struct cmdrec_nvme_request *request)
 {
-	struct cmdrec_device *dev;
+	struct cmdrec_descriptor *dev;
 
 	if (!READ_ONCE(cmdrec_recording))
 		return false;
@@ -236,9 +236,9 @@ static notrace void on_complete(void *data, struct request *rq)
 }
 
 /* Its admin queue if that has been seen, else one of its namespaces, else NULL. */
-static struct cmdrec_device *device_of_ctrl(const void *ctrl)
+static struct cmdrec_descriptor *device_of_ctrl(const void *ctrl)
 {
-	struct cmdrec_device *dev, *found = NULL;
+	struct cmdrec_descriptor *dev, *found = NULL;
 
 	cmdrec_for_each_device(dev) {
 		/* A live descriptor keeps its queue for a grace period. */
@@ -254,7 +254,7 @@ static struct cmdrec_device *device_of_ctrl(const void *ctrl)
 
 static void on_async_event(void *data, void *ctrl, u32 result)
 {
-	struct cmdrec_device *dev = device_of_ctrl(ctrl) ?: &cmdrec_nobody;
+	struct cmdrec_descriptor *dev = device_of_ctrl(ctrl) ?: &cmdrec_nobody;
 	u8 type = result & 0x7, subtype = result >> 8;
 	struct cmdrec_attempt event;
 
@@ -290,7 +290,7 @@ static int state_change_begins(struct kretprobe_instance *call, struct pt_regs *
 
 static void begin_reset(void *ctrl)
 {
-	struct cmdrec_device *dev = device_of_ctrl(ctrl);
+	struct cmdrec_descriptor *dev = device_of_ctrl(ctrl);
 	struct cmdrec_attempt step;
 
 	/* Some kernels bring a controller up with a reset, before it has had any command. */

@@ -9,7 +9,7 @@
 #include "cmdrec_hooks.h"
 #include "cmdrec_verdict.h"
 
-static void introduce(struct cmdrec_device *dev, void *source)
+static void introduce(struct cmdrec_descriptor *dev, void *source)
 {
 	struct scsi_device *sdev = source;
 	const struct Scsi_Host *host = sdev->host;
@@ -27,11 +27,11 @@ static void introduce(struct cmdrec_device *dev, void *source)
 		strscpy(info->adapter, dev_name(host->dma_dev), sizeof(info->adapter));
 }
 
-struct cmdrec_device *cmdrec_scsi_device(struct scsi_device *sdev)
+struct cmdrec_descriptor *cmdrec_scsi_device(struct scsi_device *sdev)
 {
 	struct request_queue *q = sdev->request_queue;
 
-	return cmdrec_device_of(q) ?: cmdrec_queue_claim(q, introduce, sdev);
+	return cmdrec_descriptor_of(q) ?: cmdrec_queue_claim(q, introduce, sdev);
 }
 
 enum cmdrec_reason cmdrec_scsi_reason(const struct scsi_device *sdev)
@@ -82,7 +82,7 @@ void cmdrec_scsi_describe(struct cmdrec_record *rec, struct scsi_cmnd *cmd)
 }
 
 /* The commands of a scan, and of an upper driver's probe, are what gives a device its names. */
-static void note_management(struct cmdrec_device *dev, struct scsi_cmnd *cmd)
+static void note_management(struct cmdrec_descriptor *dev, struct scsi_cmnd *cmd)
 {
 	if (READ_ONCE(dev->scanning) && !scsi_device_created(cmd->device))
 		WRITE_ONCE(dev->scanning, false);
@@ -92,7 +92,7 @@ static void note_management(struct cmdrec_device *dev, struct scsi_cmnd *cmd)
 
 static noinline void start_command(struct scsi_cmnd *cmd)
 {
-	struct cmdrec_device *dev = cmdrec_scsi_device(cmd->device);
+	struct cmdrec_descriptor *dev = cmdrec_scsi_device(cmd->device);
 	struct request *rq = scsi_cmd_to_rq(cmd);
 	struct cmdrec_hold hold;
 
@@ -108,7 +108,7 @@ static noinline void start_command(struct scsi_cmnd *cmd)
 static notrace void on_start(void *data, struct scsi_cmnd *cmd)
 {
 	struct request *rq = scsi_cmd_to_rq(cmd);
-	struct cmdrec_device *dev = cmdrec_device_of(rq->q);
+	struct cmdrec_descriptor *dev = cmdrec_descriptor_of(rq->q);
 	struct cmdrec_slot *slot;
 
 	if (unlikely(!dev || !cmdrec_is_read_write(rq) || !cmdrec_try_issue(rq, dev, &slot))) {
@@ -246,8 +246,8 @@ static void on_handler_wakeup(void *data, struct Scsi_Host *host)
 	if (!cmd || !cmdrec_table_peek(scsi_cmd_to_rq(cmd), &cause))
 		return;
 	/* For libata, and for fetching sense, the handler is routine. */
-	if (cause.rec.seq & CMDREC_SLOT_TASKFILE ||
-	    !(cause.rec.seq & CMDREC_SLOT_TIMED_OUT || cause.rec.flags & CMDREC_F_BAD))
+	if (cause.rec.slot_state & CMDREC_SLOT_TASKFILE ||
+	    !(cause.rec.slot_state & CMDREC_SLOT_TIMED_OUT || cause.rec.flags & CMDREC_F_BAD))
 		return;
 	cmdrec_event_prepare(&event, cmdrec_scsi_device(cmd->device), CMDREC_EV_HANDLER, true);
 	cmdrec_event_disown(&event);

@@ -21,9 +21,9 @@ static struct {
 	struct cmdrec_ring cpu_ring;
 	union cmdrec_cell now[2], history[2][4], bad[8], details[8], unwritten[1];
 	struct cmdrec_slot_head slots[8] ON_A_PAGE;
-	struct cmdrec_store store;
+	struct cmdrec_device_rings rings;
 	struct cmdrec_shard shards[2];
-	struct cmdrec_descriptor devices[4] ON_A_PAGE;
+	struct cmdrec_descriptor_head devices[4] ON_A_PAGE;
 	union cmdrec_cell cells[DEPTH] ON_A_PAGE;
 
 	char end ON_A_PAGE;
@@ -109,22 +109,22 @@ static void build_root(void)
 
 static void build_device(void)
 {
-	mem.devices[2].store = address_of(&mem.store);
+	mem.devices[2].rings = address_of(&mem.rings);
 	mem.devices[2].info = (struct cmdrec_device_info){
 		.id = 7, .kind = CMDREC_DEV_SCSI, .name = "sda", .counts.outcome[CMDREC_OK] = 1
 	};
-	mem.store.shards = address_of(mem.shards);
-	mem.store.shard_mask = 1;
+	mem.rings.shards = address_of(mem.shards);
+	mem.rings.shard_mask = 1;
 	for (int i = 0; i < 2; i++) {
 		init_ring(&mem.shards[i].history, mem.history[i], 4);
 		push(&mem.shards[i].history, command(SECOND + i, CMDREC_OK));
 		mem.shards[i].counts.outcome[CMDREC_OK] = 10 << i;
 	}
-	init_ring(&mem.store.management, mem.unwritten, 1);
-	init_ring(&mem.store.first, mem.unwritten, 1);
-	init_ring(&mem.store.latest, mem.unwritten, 1);
-	init_ring(&mem.store.bad, mem.bad, 8);
-	push(&mem.store.bad, command(2 * SECOND, CMDREC_ERROR));
+	init_ring(&mem.rings.management, mem.unwritten, 1);
+	init_ring(&mem.rings.first, mem.unwritten, 1);
+	init_ring(&mem.rings.latest, mem.unwritten, 1);
+	init_ring(&mem.rings.bad, mem.bad, 8);
+	push(&mem.rings.bad, command(2 * SECOND, CMDREC_ERROR));
 }
 
 /* One slot in each phase. The one in flight has a stale latency, which must not move the clock. */
@@ -239,7 +239,7 @@ static void test_zeros(void)
 	zeroed(&mem.shards[1], sizeof(*mem.shards), "a shard");
 	zeroed(mem.now, sizeof(mem.now), "the clock");
 	for (int i = 1; i < 8; i++)
-		push(&mem.store.bad, command(2 * SECOND + i, CMDREC_ERROR));
+		push(&mem.rings.bad, command(2 * SECOND + i, CMDREC_ERROR));
 	mem.bad[7].rec.seq |= 1;
 	tap_num(walk(), CMDREC_DONE, "a bad record may be half written");
 	zeroed(mem.bad, sizeof(mem.bad), "all of them");
@@ -282,13 +282,13 @@ static void test_root(void)
 static void test_forged(void)
 {
 	build();
-	mem.store.first = mem.cpu_ring;
+	mem.rings.first = mem.cpu_ring;
 	tap_ok(walk() == CMDREC_DAMAGED && cap->count == ENTRIES, "a ring is read only once");
 	build();
-	mem.store.bad.capacity = 0;
+	mem.rings.bad.capacity = 0;
 	tap_num(walk(), CMDREC_DAMAGED, "a ring without room is damage");
 	build();
-	mem.store.shard_mask = UINT32_MAX;
+	mem.rings.shard_mask = UINT32_MAX;
 	tap_num(walk(), CMDREC_DAMAGED, "so are too many shards");
 	build();
 	mem.bad[0].rec.outcome = CMDREC_OUTCOMES;

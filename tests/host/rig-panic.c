@@ -197,7 +197,7 @@ PROBE(autopsy, rig_ata_fail(&rq, logged))
 PROBE(begin_reset, rig_step_begin(disk, CMDREC_EV_LUN_RESET, &rq))
 PROBE(end_reset, rig_step_end(disk, CMDREC_OK))
 PROBE(time_out, rig_time_out(&rq))
-PROBE(give_store, rig_give_store(disk, 1))
+PROBE(give_store, rig_give_rings(disk, 1))
 PROBE(remove_disk, rig_remove(disk))
 
 static void success(void)

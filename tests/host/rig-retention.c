@@ -181,7 +181,7 @@ static void test_early(void)
 	for (size_t i = 0; i < COUNT(lead_up); i++)
 		lead_up[i] = good_read(disk, i);
 	failure = bad_read(disk, 4660);
-	rig_give_store(disk, 1);
+	rig_give_rings(disk, 1);
 	flood(rig_claim("sdb", CMDREC_DEV_SCSI)); /* through the early ring */
 	flood(disk);
 
@@ -205,7 +205,7 @@ static void test_early_overflow(void)
 	lost = good_read(disk, 1);
 	flood(rig_claim("sdb", CMDREC_DEV_SCSI));
 	good_read(disk, 2);
-	rig_give_store(disk, 1);
+	rig_give_rings(disk, 1);
 	cap = read_live();
 	tap_ok(cmdrec_find(cap, lost) < 0 && cap->devices[0]->complete_ns > lost.time_ns,
 	       "what the early ring lost lies outside the disk's complete window");

@@ -7,9 +7,9 @@
 #include "export/cmdrec_export.h"
 #include "rig.h"
 
-static inline struct cmdrec_device *dev_of(struct rig_disk *disk)
+static inline struct cmdrec_descriptor *dev_of(struct rig_disk *disk)
 {
-	return (struct cmdrec_device *)disk;
+	return (struct cmdrec_descriptor *)disk;
 }
 
 #endif

@@ -12,7 +12,7 @@ struct cmdrec_root cmdrec_root __aligned(4096);
 struct workqueue_struct *cmdrec_wq;
 uint64_t rig_time_ns = 100 * RIG_S;
 
-static struct cmdrec_device *homes[DISKS];
+static struct cmdrec_descriptor *homes[DISKS];
 static unsigned int disks;
 
 void cmdrec_upkeep_kick(void)
@@ -68,7 +68,7 @@ void rig_run_as(uint32_t pid, const char *comm)
 	strncpy(current->comm, comm, sizeof(current->comm) - 1);
 }
 
-static void introduce(struct cmdrec_device *dev, void *source)
+static void introduce(struct cmdrec_descriptor *dev, void *source)
 {
 	const struct cmdrec_device_info *wanted = source;
 
@@ -90,22 +90,23 @@ struct rig_disk *rig_claim(const char *name, enum cmdrec_device_kind kind)
 	return (struct rig_disk *)cmdrec_device_claim(&homes[disks++], NULL, introduce, &wanted);
 }
 
-void rig_give_store(struct rig_disk *disk, unsigned int shards)
+void rig_give_rings(struct rig_disk *disk, unsigned int shards)
 {
-	struct cmdrec_store *store = cmdrec_store_create(shards, cmdrec_root.info.device_depth);
-	struct cmdrec_device *dev = dev_of(disk);
+	struct cmdrec_device_rings *rings =
+		cmdrec_device_rings_create(shards, cmdrec_root.info.device_depth);
+	struct cmdrec_descriptor *dev = dev_of(disk);
 
-	cmdrec_file_early(dev, store, false);
-	/* Pairs with the address dependency in cmdrec_store_of(). */
-	smp_store_release(&dev->store, store);
-	cmdrec_file_early(dev, store, true);
+	cmdrec_file_early(dev, rings, false);
+	/* Pairs with the address dependency in cmdrec_device_rings_of(). */
+	smp_store_release(&dev->rings, rings);
+	cmdrec_file_early(dev, rings, true);
 }
 
 struct rig_disk *rig_add_disk(const char *name, unsigned int shards)
 {
 	struct rig_disk *disk = rig_claim(name, CMDREC_DEV_SCSI);
 
-	rig_give_store(disk, shards);
+	rig_give_rings(disk, shards);
 	return disk;
 }
 
@@ -135,5 +136,5 @@ void rig_age(struct rig_disk *disk, unsigned int records)
 {
 	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
 		age(cmdrec_ring_of_cpu(cpu), records);
-	age(&dev_of(disk)->store->shards->history, records);
+	age(&dev_of(disk)->rings->shards->history, records);
 }

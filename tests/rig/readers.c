@@ -19,7 +19,7 @@ static void read_all(struct file *file, struct rig_bytes *to)
 			to->room = 2 * (to->size + READ_BYTES);
 			to->data = realloc(to->data, to->room);
 		}
-		size = to->data ? cmdrec_reader_read(file, to->data + to->size, READ_BYTES, NULL) :
+		size = to->data ? cmdrec_export_read(file, to->data + to->size, READ_BYTES, NULL) :
 				  -ENOMEM;
 	} while (size > 0);
 	if (size && size != -EAGAIN)
@@ -33,7 +33,7 @@ void rig_snapshot(struct rig_bytes *to)
 	if (cmdrec_ring_open(NULL, &file))
 		errx(1, "cannot open the ring");
 	read_all(&file, to);
-	cmdrec_reader_release(NULL, &file);
+	cmdrec_export_release(NULL, &file);
 }
 
 void rig_stream_open(void)

@@ -34,7 +34,7 @@ struct rig_disk;
 
 /* Until it has been given a store, its records go to the early ring. */
 struct rig_disk *rig_claim(const char *name, enum cmdrec_device_kind kind);
-void rig_give_store(struct rig_disk *disk, unsigned int shards);
+void rig_give_rings(struct rig_disk *disk, unsigned int shards);
 struct rig_disk *rig_add_disk(const char *name, unsigned int shards);
 bool rig_remove(struct rig_disk *disk); /* whether the table is done with it */
 void rig_clear(struct rig_disk *disk);

@@ -11,7 +11,7 @@
 #include <linux/log2.h>
 #include <linux/numa.h>
 
-#include "device/cmdrec_store.h"
+#include "device/cmdrec_retention.h"
 
 #define MANAGEMENT_CELLS 64 /* 32 commands, each with a detail */
 #define BAD_CELLS	 128
@@ -41,12 +41,12 @@ static u32 history_cells(u32 depth)
 	return roundup_pow_of_two(max_t(u32, depth, CMDREC_LEAD_UP));
 }
 
-size_t cmdrec_store_bytes(u32 shards, u32 depth)
+size_t cmdrec_device_rings_bytes(u32 shards, u32 depth)
 {
 	size_t cells = MANAGEMENT_CELLS + BAD_CELLS + 2 * INCIDENT_CELLS +
 		       (size_t)shards * history_cells(depth);
 
-	return sizeof(struct cmdrec_store) + shards * sizeof(struct cmdrec_shard) +
+	return sizeof(struct cmdrec_device_rings) + shards * sizeof(struct cmdrec_shard) +
 	       cells * sizeof(union cmdrec_cell);
 }
 
@@ -57,32 +57,33 @@ static union cmdrec_cell *carve(struct cmdrec_ring *ring, union cmdrec_cell *cel
 }
 
 /* @shards is a power of two. Each holds @depth commands, since one CPU may complete them all. */
-struct cmdrec_store *cmdrec_store_create(u32 shards, u32 depth)
+struct cmdrec_device_rings *cmdrec_device_rings_create(u32 shards, u32 depth)
 {
-	size_t bytes = cmdrec_store_bytes(shards, depth);
-	struct cmdrec_store *store = cmdrec_alloc(CMDREC_POOL_STORES, bytes, NUMA_NO_NODE);
+	size_t bytes = cmdrec_device_rings_bytes(shards, depth);
+	struct cmdrec_device_rings *rings = cmdrec_alloc(CMDREC_POOL_DEVICE_RINGS, bytes,
+							 NUMA_NO_NODE);
 	union cmdrec_cell *cells;
 
-	if (!store)
+	if (!rings)
 		return NULL;
-	store->bytes = bytes;
-	store->shard_mask = shards - 1;
-	store->shards = (struct cmdrec_shard *)(store + 1);
+	rings->bytes = bytes;
+	rings->shard_mask = shards - 1;
+	rings->shards = (struct cmdrec_shard *)(rings + 1);
 
-	cells = (union cmdrec_cell *)(store->shards + shards);
-	cells = carve(&store->management, cells, MANAGEMENT_CELLS);
-	cells = carve(&store->bad, cells, BAD_CELLS);
-	cells = carve(&store->first, cells, INCIDENT_CELLS);
-	cells = carve(&store->latest, cells, INCIDENT_CELLS);
+	cells = (union cmdrec_cell *)(rings->shards + shards);
+	cells = carve(&rings->management, cells, MANAGEMENT_CELLS);
+	cells = carve(&rings->bad, cells, BAD_CELLS);
+	cells = carve(&rings->first, cells, INCIDENT_CELLS);
+	cells = carve(&rings->latest, cells, INCIDENT_CELLS);
 	for (u32 i = 0; i < shards; i++)
-		cells = carve(&store->shards[i].history, cells, history_cells(depth));
-	return store;
+		cells = carve(&rings->shards[i].history, cells, history_cells(depth));
+	return rings;
 }
 
-void cmdrec_store_destroy(struct cmdrec_store *store)
+void cmdrec_device_rings_destroy(struct cmdrec_device_rings *rings)
 {
-	if (store)
-		cmdrec_free(CMDREC_POOL_STORES, store, store->bytes);
+	if (rings)
+		cmdrec_free(CMDREC_POOL_DEVICE_RINGS, rings, rings->bytes);
 }
 
 static noinline void push(struct cmdrec_ring *ring, const union cmdrec_cell *cell,
@@ -108,7 +109,7 @@ static u64 step_back(const struct cmdrec_ring *ring, u64 *position, union cmdrec
 }
 
 /* Copies the commands that ended last, whichever shards they are in, newest first. */
-static void keep_lead_up(const struct cmdrec_store *store, struct cmdrec_ring *to)
+static void keep_lead_up(const struct cmdrec_device_rings *rings, struct cmdrec_ring *to)
 {
 	u64 position[CMDREC_SHARDS_MAX], end_ns[CMDREC_SHARDS_MAX];
 	union cmdrec_cell cell;
@@ -117,33 +118,33 @@ static void keep_lead_up(const struct cmdrec_store *store, struct cmdrec_ring *t
 	cmdrec_clock_read(&cell);
 	push(to, &cell, NULL);
 
-	for (u32 i = 0; i <= store->shard_mask; i++) {
-		position[i] = cmdrec_ring_head(&store->shards[i].history);
-		end_ns[i] = step_back(&store->shards[i].history, &position[i], &cell);
+	for (u32 i = 0; i <= rings->shard_mask; i++) {
+		position[i] = cmdrec_ring_head(&rings->shards[i].history);
+		end_ns[i] = step_back(&rings->shards[i].history, &position[i], &cell);
 	}
 	for (int count = 0; count < CMDREC_LEAD_UP; count++) {
 		const struct cmdrec_ring *from;
 		u32 best = 0;
 
-		for (u32 i = 1; i <= store->shard_mask; i++)
+		for (u32 i = 1; i <= rings->shard_mask; i++)
 			if (end_ns[i] > end_ns[best])
 				best = i;
 		if (!end_ns[best])
 			break;
-		from = &store->shards[best].history;
+		from = &rings->shards[best].history;
 		if (cmdrec_ring_read(from, position[best], &cell) == CMDREC_READ_OK)
 			push(to, &cell, NULL);
 		end_ns[best] = step_back(from, &position[best], &cell);
 	}
 }
 
-static void keep_in_incident(struct cmdrec_store *store, u32 number, const union cmdrec_cell *cell,
-			     const union cmdrec_cell *detail)
+static void keep_in_incident(struct cmdrec_device_rings *rings, u32 number,
+			     const union cmdrec_cell *cell, const union cmdrec_cell *detail)
 {
 	const struct cmdrec_record *rec = &cell->rec;
 	bool failure = cmdrec_is_command(rec) && rec->flags & CMDREC_F_BAD &&
 		       !(rec->flags & CMDREC_F_RECOVERY) && rec->outcome != CMDREC_ABORTED;
-	union keeping old = { .word = READ_ONCE(store->incident) }, new;
+	union keeping old = { .word = READ_ONCE(rings->incident) }, new;
 	struct cmdrec_ring *ring;
 
 	do {
@@ -153,43 +154,44 @@ static void keep_in_incident(struct cmdrec_store *store, u32 number, const union
 		if (number < old.number || new.kept[failure] == QUOTA)
 			return;
 		new.kept[failure]++;
-	} while (!try_cmpxchg(&store->incident, &old.word, new.word));
+	} while (!try_cmpxchg(&rings->incident, &old.word, new.word));
 
-	ring = new.is_first ? &store->first : &store->latest;
+	ring = new.is_first ? &rings->first : &rings->latest;
 	if (new.number != old.number)
-		keep_lead_up(store, ring);
+		keep_lead_up(rings, ring);
 	push(ring, cell, detail);
 }
 
 /* Files a record, and its @detail unless that is NULL. Call with preemption off. */
-void cmdrec_store_keep(struct cmdrec_store *store, const union cmdrec_cell *cell,
-		       const union cmdrec_cell *detail)
+void cmdrec_device_rings_keep(struct cmdrec_device_rings *rings, const union cmdrec_cell *cell,
+			      const union cmdrec_cell *detail)
 {
 	const struct cmdrec_record *rec = &cell->rec;
 	bool is_event = rec->kind == CMDREC_KIND_EVENT;
 	u32 incident = is_event ? rec->event.incident : detail ? detail->detail.incident : 0;
 
 	if (incident)
-		keep_in_incident(store, incident, cell, detail);
+		keep_in_incident(rings, incident, cell, detail);
 	if (incident || is_event)
-		push(&store->bad, cell, detail);
+		push(&rings->bad, cell, detail);
 	if (is_event)
 		return;
 	if (rec->flags & CMDREC_F_MANAGEMENT)
-		push(&store->management, cell, detail);
-	push(&cmdrec_this_shard(store)->history, cell, NULL);
+		push(&rings->management, cell, detail);
+	push(&cmdrec_this_shard(rings)->history, cell, NULL);
 }
 
 /* Makes the next incident the first. */
-void cmdrec_store_clear(struct cmdrec_store *store)
+void cmdrec_device_rings_clear(struct cmdrec_device_rings *rings)
 {
-	WRITE_ONCE(store->incident, 0);
+	WRITE_ONCE(rings->incident, 0);
 }
 
-void cmdrec_store_add_counts(const struct cmdrec_store *store, struct cmdrec_counts *sum)
+void cmdrec_device_rings_add_counts(const struct cmdrec_device_rings *rings,
+				    struct cmdrec_counts *sum)
 {
-	for (u32 i = 0; i <= store->shard_mask; i++) {
-		const struct cmdrec_counts *counts = &store->shards[i].counts;
+	for (u32 i = 0; i <= rings->shard_mask; i++) {
+		const struct cmdrec_counts *counts = &rings->shards[i].counts;
 
 		for (int j = 0; j < CMDREC_OUTCOMES; j++)
 			sum->outcome[j] += READ_ONCE(counts->outcome[j]);
