@@ -155,6 +155,9 @@ struct cmdrec_record {
 	union {
 		__u32 seq; /* in a ring: cmdrec_seq() of its position; odd while being written */
 		__u32 slot_state; /* in a copy from the in-flight table: enum cmdrec_slot_state */
+		/* Once a record is read, lib/capture/store.h reuses the word. No file has these. */
+		__u32 copy_rank;
+		__u32 note_number;
 	};
 	__u32 device;  /* never reused; 0 is none, or one that could not be given an id */
 	__u64 time_ns; /* of issue */

@@ -13,24 +13,8 @@
 #include <sys/types.h>
 
 #include "cmdrec_capture.h"
-
-/* Also the exit statuses of the tools. */
-enum cmdrec_status {
-	CMDREC_DONE,
-	CMDREC_FAILED,	/* unreadable input, a newer format or a failed write */
-	CMDREC_USAGE,	/* wrong usage or an unknown device */
-	CMDREC_DAMAGED, /* what could be read is there */
-	CMDREC_TROUBLE, /* --check found some */
-};
-
-/* One line that names the cause and what to do, without the program's name. */
-struct cmdrec_error {
-	char text[1024];
-};
-
-/* Sets the text, and returns @status. */
-enum cmdrec_status cmdrec_fail(struct cmdrec_error *err, enum cmdrec_status status,
-			       const char *format, ...) __attribute__((format(printf, 3, 4)));
+#include "util/compare.h"
+#include "util/error.h"
 
 /*
  * A device as users know it. The strings are never NULL, and have been through
@@ -48,11 +32,12 @@ struct cmdrec_device {
 	const char *driver, *adapter, *model, *revision, *serial, *wwid;
 	uint64_t complete_ns; /* every command issued to it from then on is here */
 	uint32_t updates;     /* counts the times that a stream has described it */
+	bool was_selected;    /* for selection to remember a match that redaction then hides */
 };
 
 struct cmdrec_entry {
 	uint64_t time_ns;
-	const struct cmdrec_record *rec; /* its .seq is the library's own */
+	const struct cmdrec_record *rec;
 };
 
 struct cmdrec_capture {
@@ -72,6 +57,9 @@ struct cmdrec_capture {
 	struct cmdrec_capture_private *priv;
 };
 
+/* Keeps sums and differences of times from overflowing. It is over a century. */
+#define CMDREC_TIME_MAX (1ULL << 62)
+
 /* The start of a window, where there is none. */
 #define CMDREC_NEVER UINT64_MAX
 
@@ -85,6 +73,17 @@ typedef ssize_t cmdrec_read_fn(void *context, void *buf, size_t size);
 enum cmdrec_status cmdrec_capture_read(struct cmdrec_capture **cap, cmdrec_read_fn *read,
 				       void *context, struct cmdrec_error *err);
 void cmdrec_capture_free(struct cmdrec_capture *cap);
+
+/* NULL if there is none. */
+struct cmdrec_device *cmdrec_device_by_id(const struct cmdrec_capture *cap, uint32_t id);
+/* The device that an entry's record is shown under. NULL for an event that has none. */
+const struct cmdrec_device *cmdrec_device_of(const struct cmdrec_capture *cap,
+					     const struct cmdrec_record *rec);
+bool cmdrec_device_is_redacted(const struct cmdrec_device *device);
+/* Whether @cap holds a batch of a stream, and not the first. */
+bool cmdrec_is_later_batch(const struct cmdrec_capture *cap);
+/* Whether an allocation failed, as in cmdrec_redact(). The capture is then of no use. */
+bool cmdrec_out_of_memory(const struct cmdrec_capture *cap);
 
 /* Takes out what names the machine, its drives and its processes, and vendors' own bytes. */
 void cmdrec_redact(struct cmdrec_capture *cap);

@@ -65,7 +65,7 @@ static void add_to_run(struct cmdrec_capture *cap, const struct cmdrec_item *ite
 		infer(note, state->run_number);
 	} else if (note) {
 		note->next_unnumbered = state->unnumbered;
-		state->unnumbered = rec->seq;
+		state->unnumbered = rec->note_number;
 	}
 }
 

@@ -239,7 +239,7 @@ void cmdrec_decode(const struct cmdrec_capture *cap, size_t index, struct cmdrec
 	item->extent = (struct cmdrec_extent){ 0 };
 	item->has_failing_lba = false;
 	item->failing_lba = 0;
-	apply_note(item, rec->seq ? cmdrec_note_at(cap, rec->seq) : &no_note);
+	apply_note(item, rec->note_number ? cmdrec_note_at(cap, rec->note_number) : &no_note);
 	item->aborted_later = item->cause.time_ns && victim_was_aborted(cap, item);
 	clean_comm(item->comm, rec);
 	if (rec->flags & CMDREC_F_TASK_INFERRED)

@@ -37,7 +37,7 @@ static struct cmdrec_entry *keep_best(struct cmdrec_entry *to, struct cmdrec_ent
 	for (size_t i = 1; i < count; i++) {
 		if (group[i].rec->cpu != to->rec->cpu)
 			*++to = group[i];
-		else if (group[i].rec->seq > to->rec->seq)
+		else if (group[i].rec->copy_rank > to->rec->copy_rank)
 			*to = group[i];
 	}
 	return to + 1;
@@ -89,7 +89,7 @@ static bool settle(const struct cmdrec_capture *cap, struct cmdrec_record *rec,
 {
 	uint64_t end_ns = cmdrec_end_ns(rec);
 
-	rec->seq = 0;
+	rec->note_number = 0;
 	if (rec->outcome == CMDREC_IN_FLIGHT) {
 		rec->latency_ns = cmdrec_min(cmdrec_max(cap->until_ns, rec->time_ns) - rec->time_ns,
 					     CMDREC_LATENCY_MAX);

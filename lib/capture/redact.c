@@ -148,7 +148,7 @@ static void redact_detail(struct cmdrec_detail *detail, bool vendor)
 
 static void redact_record(struct cmdrec_capture *cap, struct cmdrec_record *rec)
 {
-	const struct cmdrec_detail *detail = rec->seq ? cmdrec_note_at(cap, rec->seq)->detail :
+	const struct cmdrec_detail *detail = rec->note_number ? cmdrec_note_at(cap, rec->note_number)->detail :
 							NULL;
 	bool vendor = false;
 

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The memory of a capture. */
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/random.h>
 
 #include "capture/store.h"
 
@@ -16,70 +13,6 @@ struct cmdrec_chunk {
 	size_t count, room;
 	union cmdrec_cell cells[];
 };
-
-enum cmdrec_status cmdrec_fail(struct cmdrec_error *err, enum cmdrec_status status,
-			       const char *format, ...)
-{
-	char text[sizeof(err->text)]; /* the old text may be one of the arguments */
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	memcpy(err->text, text, strlen(text) + 1);
-	return status;
-}
-
-void *cmdrec_vector_room(struct cmdrec_vector *vector, size_t more, size_t size)
-{
-	if (!vector->data || vector->room - vector->count < more) {
-		size_t room = cmdrec_max(vector->count + more, 2 * vector->room + 16);
-		void *data = reallocarray(vector->data, room, size);
-
-		if (!data)
-			return NULL;
-		vector->data = data;
-		vector->room = room;
-	}
-	return (char *)vector->data + vector->count * size;
-}
-
-void *cmdrec_vector_push(struct cmdrec_vector *vector, size_t size)
-{
-	void *element = cmdrec_vector_room(vector, 1, size);
-
-	if (!element)
-		return NULL;
-	vector->count++;
-	return memset(element, 0, size);
-}
-
-static bool map_grow(struct cmdrec_map *map)
-{
-	struct cmdrec_map grown = { .count = map->count, .mask = map->mask << 1 | 63 };
-
-	grown.slots = calloc(grown.mask + 1, sizeof(*grown.slots));
-	if (!grown.slots)
-		return false;
-	/* So that no file can be made whose keys all collide. */
-	if (getrandom(&grown.seed, sizeof(grown.seed), GRND_NONBLOCK) < 0)
-		grown.seed = (uintptr_t)grown.slots;
-	for (size_t i = 0; map->slots && i <= map->mask; i++)
-		if (map->slots[i].value)
-			*cmdrec_map_slot(&grown, map->slots[i].key) = map->slots[i];
-	free(map->slots);
-	*map = grown;
-	return true;
-}
-
-bool cmdrec_map_add(struct cmdrec_map *map, uint64_t key, uint32_t value)
-{
-	if (map->count >= map->mask / 4 && !map_grow(map))
-		return false;
-	*cmdrec_map_slot(map, key) = (struct cmdrec_map_slot){ key, value };
-	map->count++;
-	return true;
-}
 
 /* Page faults would cost as much as all the parsing, so all but a small capture ask for few. */
 static struct cmdrec_chunk *chunk_create(struct cmdrec_chunk *older)
@@ -117,14 +50,44 @@ struct cmdrec_note *cmdrec_note(struct cmdrec_capture *cap, const struct cmdrec_
 {
 	struct cmdrec_vector *notes = &cap->priv->notes;
 
-	if (!rec->seq) {
+	if (!rec->note_number) {
 		if (!cmdrec_vector_push(notes, sizeof(struct cmdrec_note))) {
 			cap->priv->out_of_memory = true;
 			return NULL;
 		}
-		cmdrec_writable(rec)->seq = notes->count;
+		cmdrec_writable(rec)->note_number = notes->count;
 	}
-	return cmdrec_note_at(cap, rec->seq);
+	return cmdrec_note_at(cap, rec->note_number);
+}
+
+struct cmdrec_device *cmdrec_device_by_id(const struct cmdrec_capture *cap, uint32_t id)
+{
+	uint32_t number = cmdrec_map_get(&cap->priv->device_ids, id);
+
+	return number ? cap->devices[number - 1] : NULL;
+}
+
+const struct cmdrec_device *cmdrec_device_of(const struct cmdrec_capture *cap,
+					     const struct cmdrec_record *rec)
+{
+	if (cmdrec_note_of(cap, rec)->device)
+		return cmdrec_note_of(cap, rec)->device;
+	return rec->device || cmdrec_is_command(rec) ? cmdrec_device_by_id(cap, rec->device) : NULL;
+}
+
+bool cmdrec_device_is_redacted(const struct cmdrec_device *device)
+{
+	return cmdrec_stored(device)->redacted;
+}
+
+bool cmdrec_is_later_batch(const struct cmdrec_capture *cap)
+{
+	return cap->priv->batches;
+}
+
+bool cmdrec_out_of_memory(const struct cmdrec_capture *cap)
+{
+	return cap->priv->out_of_memory;
 }
 
 void cmdrec_store_empty(struct cmdrec_capture *cap)

@@ -11,72 +11,20 @@
 #define CMDREC_LIB_STORE_H
 
 #include "capture/item.h"
+#include "util/map.h"
+#include "util/vector.h"
 
 /* Descriptors are recycled, so records can name more devices than the module holds at once. */
 #define CMDREC_IDS_MAX (4 * CMDREC_DEVICES_MAX)
 
-/* Keeps sums and differences of times from overflowing. It is over a century. */
-#define CMDREC_TIME_MAX (1ULL << 62)
-
-struct cmdrec_vector {
-	void *data;
-	size_t count, room;
-};
-
-/* Room for @more elements after .count, which is the caller's to raise. NULL if out of memory. */
-void *cmdrec_vector_room(struct cmdrec_vector *vector, size_t more, size_t size);
-/* A new element of zeros, or NULL. */
-void *cmdrec_vector_push(struct cmdrec_vector *vector, size_t size);
-
-struct cmdrec_map_slot {
-	uint64_t key;
-	uint32_t value;
-};
-
-/* From any number to one that is not 0. */
-struct cmdrec_map {
-	struct cmdrec_map_slot *slots;
-	size_t count, mask;
-	uint64_t seed;
-};
-
-static inline uint64_t cmdrec_mix(uint64_t value)
-{
-	value *= 0x9e3779b97f4a7c15ULL;
-	return (value ^ value >> 32) * 0x9e3779b97f4a7c15ULL >> 32;
-}
-
-static inline size_t cmdrec_map_home(const struct cmdrec_map *map, uint64_t key)
-{
-	return cmdrec_mix(key + map->seed) & map->mask;
-}
-
-static inline struct cmdrec_map_slot *cmdrec_map_slot(const struct cmdrec_map *map, uint64_t key)
-{
-	size_t at = cmdrec_map_home(map, key);
-
-	while (map->slots[at].value && map->slots[at].key != key)
-		at = (at + 1) & map->mask;
-	return &map->slots[at];
-}
-
-/* 0 if it is not there. */
-static inline uint32_t cmdrec_map_get(const struct cmdrec_map *map, uint64_t key)
-{
-	return map->slots ? cmdrec_map_slot(map, key)->value : 0;
-}
-
-/* @key is not there yet. False if out of memory. */
-bool cmdrec_map_add(struct cmdrec_map *map, uint64_t key, uint32_t value);
-
-/* Until the merge, a record's .seq says which copy of it to prefer. */
+/* A record may be in several rings. The merge keeps the copy whose .copy_rank is highest. */
 enum cmdrec_rank {
 	CMDREC_RANK_IN_FLIGHT,
 	CMDREC_RANK_TABLE,
 	CMDREC_RANK_RING,
 };
 
-/* After it, .seq is 0 or the number of a note: what the record cannot say by itself. */
+/* What a record cannot say by itself. After the merge, its .note_number leads here, or is 0. */
 struct cmdrec_note {
 	const struct cmdrec_detail *detail;
 	const struct cmdrec_device *device; /* to show it under, if not its own */
@@ -93,7 +41,6 @@ struct cmdrec_stored_device {
 	uint64_t shards_ns; /* from when its history rings are complete */
 	bool has_shards;
 	bool redacted;
-	bool was_selected; /* before redaction took away what -d matched */
 
 	/* incident.c: the run of bad records so far. */
 	uint64_t run_start_ns, run_end_ns;
@@ -140,37 +87,13 @@ static inline struct cmdrec_note *cmdrec_note_at(const struct cmdrec_capture *ca
 	return (struct cmdrec_note *)cap->priv->notes.data + number - 1;
 }
 
-/* NULL if there is none. */
-static inline struct cmdrec_device *cmdrec_device_by_id(const struct cmdrec_capture *cap,
-							uint32_t id)
+/* A merged record's note, or one of zeros. */
+static inline const struct cmdrec_note *cmdrec_note_of(const struct cmdrec_capture *cap,
+						       const struct cmdrec_record *rec)
 {
-	uint32_t number = cmdrec_map_get(&cap->priv->device_ids, id);
+	static const struct cmdrec_note none;
 
-	return number ? cap->devices[number - 1] : NULL;
-}
-
-/* The device that a merged record is shown under. */
-static inline const struct cmdrec_device *cmdrec_device_of(const struct cmdrec_capture *cap,
-							   const struct cmdrec_record *rec)
-{
-	if (rec->seq && cmdrec_note_at(cap, rec->seq)->device)
-		return cmdrec_note_at(cap, rec->seq)->device;
-	return rec->device || cmdrec_is_command(rec) ? cmdrec_device_by_id(cap, rec->device) : NULL;
-}
-
-static inline uint64_t cmdrec_max(uint64_t a, uint64_t b)
-{
-	return a > b ? a : b;
-}
-
-static inline uint64_t cmdrec_min(uint64_t a, uint64_t b)
-{
-	return a < b ? a : b;
-}
-
-static inline int cmdrec_order(uint64_t a, uint64_t b)
-{
-	return (a > b) - (a < b);
+	return rec->note_number ? cmdrec_note_at(cap, rec->note_number) : &none;
 }
 
 /* store.c. What returns NULL for want of memory sets .out_of_memory too. */

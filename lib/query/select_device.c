@@ -67,9 +67,9 @@ static bool select_named(struct cmdrec_view *view, const char *name)
 		struct cmdrec_stored_device *stored = cmdrec_stored(view->cap->devices[i]);
 
 		if (is_named(&stored->device, name) ||
-		    (view->cap->priv->batches && stored->redacted && stored->was_selected)) {
+		    (view->cap->priv->batches && stored->redacted && stored->device.was_selected)) {
 			view->device_selected[i] = true;
-			stored->was_selected = true;
+			stored->device.was_selected = true;
 			found = true;
 		}
 	}

@@ -11,7 +11,6 @@
 #include <sys/param.h>
 
 #include "vmcore/peek.h"
-#include "capture/store.h"
 
 #define STRIDE_MAX   4096
 #define DEVICE_RINGS (CMDREC_SHARDS_MAX + 4)
