@@ -140,9 +140,9 @@ static enum cmdrec_status replay_capture(struct cmdrec_replay *replay,
 	read_status = cmdrec_capture_read_file(&cap, opts->operands[0], err);
 	if (read_status != CMDREC_DONE && read_status != CMDREC_DAMAGED)
 		return read_status;
-	status = cmdrec_view_init(&view, opts, cap, err);
+	status = cmdrec_view_init(&view, &opts->query, cap, err);
 	if (status == CMDREC_DONE) {
-		replay->verbose = opts->verbose;
+		replay->verbose = opts->style.verbose;
 		status = replay_view(replay, &view, opts->operands[1], out, err);
 		cmdrec_view_deinit(&view);
 	}

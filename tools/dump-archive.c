@@ -108,7 +108,7 @@ static bool exceeds(const struct cmdrec_archive *archive, const struct listing *
 			bytes += file->bytes;
 		}
 	}
-	return files > archive->opts->max_files / share || bytes > archive->opts->max_bytes / share;
+	return files > archive->max_files / share || bytes > archive->max_bytes / share;
 }
 
 /* What goes first. */
@@ -168,7 +168,7 @@ static void prune(struct cmdrec_archive *archive)
 			break;
 		}
 		if (unlinkat(archive->dir_fd, victim->entry->d_name, 0))
-			warn("cannot delete %s/%s", archive->opts->watch, victim->entry->d_name);
+			warn("cannot delete %s/%s", archive->dir, victim->entry->d_name);
 		victim->gone = true;
 	}
 	listing_deinit(&listing);
@@ -184,6 +184,8 @@ static void recall(struct cmdrec_archive *archive)
 	if (fd >= 0)
 		close(fd);
 	listing_init(&listing, archive);
+	archive->saved_ns = 0;
+	archive->settled = false;
 	if (listing.count && listing.files[listing.count - 1].this_boot) {
 		archive->saved_ns = listing.files[listing.count - 1].time_ns;
 		archive->settled = listing.files[listing.count - 1].settled;
@@ -191,12 +193,10 @@ static void recall(struct cmdrec_archive *archive)
 	listing_deinit(&listing);
 }
 
-enum cmdrec_status cmdrec_archive_open(struct cmdrec_archive *archive,
-				       const struct cmdrec_options *opts, struct cmdrec_error *err)
+enum cmdrec_status cmdrec_archive_open(struct cmdrec_archive *archive, struct cmdrec_error *err)
 {
-	const char *dir = opts->watch;
+	const char *dir = archive->dir;
 
-	*archive = (struct cmdrec_archive){ .opts = opts };
 	if ((mkdir(dir, 0700) && errno != EEXIST) || access(dir, W_OK))
 		return cmdrec_fail(err, CMDREC_FAILED, "cannot save captures in %s: %m", dir);
 	archive->dir_fd = open(dir, O_RDONLY | O_DIRECTORY);
@@ -230,26 +230,36 @@ static void name_file(struct cmdrec_archive *archive, const struct cmdrec_captur
 	gmtime_r(&seconds, &tm);
 	strftime(stamp, sizeof(stamp), "%Y%m%dT%H%M%SZ", &tm);
 	snprintf(archive->path, sizeof(archive->path), "%s/%s-%s-%" PRIu64 "-%s.cmdrec",
-		 archive->opts->watch, stamp, archive->boot, time_ns / 1000000, kind);
+		 archive->dir, stamp, archive->boot, time_ns / 1000000, kind);
+}
+
+static enum cmdrec_status write_file(const struct cmdrec_archive *archive,
+				     struct cmdrec_capture *cap, struct cmdrec_error *err)
+{
+	const struct cmdrec_query everything = { .redact = archive->redact };
+	struct cmdrec_output output;
+	struct cmdrec_view view;
+	enum cmdrec_status status = cmdrec_output_open(&output, archive->path, CMDREC_OUTPUT_BINARY,
+						       err);
+
+	if (status)
+		return status;
+	status = cmdrec_view_init(&view, &everything, cap, err);
+	if (!status) {
+		status = cmdrec_write_view(&view, &cmdrec_format_bin, &output.out, err);
+		cmdrec_view_deinit(&view);
+	}
+	return cmdrec_output_close(&output, status, err);
 }
 
 enum cmdrec_status cmdrec_archive_save(struct cmdrec_archive *archive, struct cmdrec_capture *cap,
 				       bool settled, struct cmdrec_error *err)
 {
-	struct cmdrec_options everything = {
-		.format = &cmdrec_format_bin,
-		.last = UINT64_MAX,
-		.redact = archive->opts->redact,
-	};
-	struct cmdrec_output output;
 	enum cmdrec_status status;
 
 	name_file(archive, cap, settled);
-	status = cmdrec_output_open(&output, archive->path, CMDREC_OUTPUT_BINARY, err);
-	if (!status)
-		status = cmdrec_output_close(&output,
-					     cmdrec_run(&everything, cap, &output.out, err), err);
-	if (status && status != CMDREC_DAMAGED)
+	status = write_file(archive, cap, err);
+	if (status)
 		return status;
 	archive->saved_ns = cap->info.time_ns;
 	archive->settled = settled;

@@ -6,7 +6,11 @@
 #include "dump.h"
 
 struct cmdrec_archive {
-	const struct cmdrec_options *opts;
+	/* Set by the caller. */
+	const char *dir;
+	uint64_t max_files, max_bytes;
+	bool redact;
+	/* Set by cmdrec_archive_open(). */
 	int dir_fd;   /* holds the lock */
 	char boot[9]; /* how this boot's id begins */
 	/* Of this boot's latest capture. */
@@ -18,8 +22,7 @@ struct cmdrec_archive {
 };
 
 /* Makes the directory if need be, and keeps any other watcher out of it until closed. */
-enum cmdrec_status cmdrec_archive_open(struct cmdrec_archive *archive,
-				       const struct cmdrec_options *opts, struct cmdrec_error *err);
+enum cmdrec_status cmdrec_archive_open(struct cmdrec_archive *archive, struct cmdrec_error *err);
 void cmdrec_archive_close(struct cmdrec_archive *archive);
 
 /* Saves all of @cap, then deletes what no longer fits. */

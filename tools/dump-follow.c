@@ -28,7 +28,8 @@ struct context {
 };
 
 struct follower {
-	struct cmdrec_options opts; /* without -A and -B */
+	const struct cmdrec_options *opts;
+	struct cmdrec_query query; /* for each batch: the options' own, without -A and -B */
 	uint64_t after, before;
 	struct cmdrec_awaited awaited;
 	struct cmdrec_output output;
@@ -43,7 +44,7 @@ struct follower {
 
 static void put_item(struct follower *f, const struct cmdrec_item *item)
 {
-	f->opts.format->item(&f->view, &f->output.out, f->state, item);
+	f->opts->format->item(&f->view, &f->output.out, f->state, item);
 }
 
 static bool hold(struct follower *f, struct context *context, const struct cmdrec_item *item)
@@ -121,8 +122,8 @@ static bool put_batch(struct follower *f)
 		cmdrec_decode(view->cap, i, &item);
 		ok = put_in_context(f, &item, match);
 	}
-	if (f->opts.format->pause)
-		f->opts.format->pause(&f->output.out, f->state);
+	if (f->opts->format->pause)
+		f->opts->format->pause(&f->output.out, f->state);
 	return ok;
 }
 
@@ -130,8 +131,8 @@ static bool put_batch(struct follower *f)
 static enum cmdrec_status open_output(struct follower *f, struct cmdrec_error *err)
 {
 	unsigned int flags = CMDREC_OUTPUT_DIRECT |
-			     (f->opts.format->binary ? CMDREC_OUTPUT_BINARY : 0);
-	enum cmdrec_status status = cmdrec_output_open(&f->output, f->opts.output, flags, err);
+			     (f->opts->format->binary ? CMDREC_OUTPUT_BINARY : 0);
+	enum cmdrec_status status = cmdrec_output_open(&f->output, f->opts->output, flags, err);
 
 	f->opened = !status;
 	return status;
@@ -140,15 +141,18 @@ static enum cmdrec_status open_output(struct follower *f, struct cmdrec_error *e
 static enum cmdrec_status select_batch(struct follower *f, struct cmdrec_capture *cap,
 				       struct cmdrec_error *err)
 {
-	const struct cmdrec_format *format = f->opts.format;
+	const struct cmdrec_format *format = f->opts->format;
 	struct cmdrec_view view;
-	enum cmdrec_status status = cmdrec_view_await(&view, &f->opts, cap, &f->awaited, err);
+	enum cmdrec_status status;
 
+	cmdrec_note_awaited(&f->awaited, &f->query.devices, cap);
+	status = cmdrec_view_init(&view, &f->query, cap, err);
 	if (status)
 		return status;
 	if (f->begun)
 		cmdrec_view_deinit(&f->view);
 	f->view = view;
+	f->view.style = &f->opts->style;
 	if (!f->begun && format->begin)
 		status = format->begin(&f->view, &f->output.out, &f->state, err);
 	f->begun = true;
@@ -167,8 +171,8 @@ static enum cmdrec_status on_batch(void *context, struct cmdrec_capture *cap, ui
 		return status;
 	f->missed += missed;
 	f->delivered_ns = cap->info.time_ns;
-	if (missed && f->opts.format->loss)
-		f->opts.format->loss(&f->view, &f->output.out, f->state, missed);
+	if (missed && f->opts->format->loss)
+		f->opts->format->loss(&f->view, &f->output.out, f->state, missed);
 	if (!put_batch(f))
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory for -A and -B");
 	cmdrec_flush(&f->output.out);
@@ -214,13 +218,13 @@ static enum cmdrec_status finish(struct follower *f, struct cmdrec_reader *reade
 	struct cmdrec_capture *none;
 
 	status = cmdrec_reader_finish(reader, &none, err) ?: status;
-	if (f->opts.live || (status && status != CMDREC_DAMAGED))
+	if (f->opts->live || (status && status != CMDREC_DAMAGED))
 		return status;
-	for (size_t i = 0; i < f->opts.devices.count; i++)
+	for (size_t i = 0; i < f->query.devices.count; i++)
 		if (!f->awaited.found[i])
 			return cmdrec_fail(err, CMDREC_USAGE,
 					   "unknown device '%.128s': the input ended without it",
-					   f->opts.devices.arg[i]);
+					   f->query.devices.arg[i]);
 	return status;
 }
 
@@ -237,7 +241,7 @@ static enum cmdrec_status pump(struct follower *f, struct cmdrec_reader *reader,
 		return finish(f, reader, status, err);
 	/* Whatever ended before the signal is still owed to the user. */
 	stop_ns = cmdrec_now_ns();
-	while (f->opts.live && !status && !f->output.out.error && f->delivered_ns < stop_ns) {
+	while (f->opts->live && !status && !f->output.out.error && f->delivered_ns < stop_ns) {
 		status = read_some(f, reader, fd, &size, err);
 		if (size <= 0)
 			break;
@@ -256,8 +260,8 @@ static enum cmdrec_status follow(struct follower *f, int fd, struct cmdrec_error
 	status = pump(f, reader, fd, err);
 	if (f->begun) {
 		f->view.count = 0; /* its entries are gone */
-		if (f->opts.format->end)
-			f->opts.format->end(&f->view, &f->output.out, f->state);
+		if (f->opts->format->end)
+			f->opts->format->end(&f->view, &f->output.out, f->state);
 		cmdrec_view_deinit(&f->view);
 	}
 	cmdrec_reader_destroy(reader);
@@ -283,13 +287,16 @@ static enum cmdrec_status open_input(int *fd, const struct cmdrec_options *opts,
 
 enum cmdrec_status cmdrec_follow(const struct cmdrec_options *opts, struct cmdrec_error *err)
 {
-	struct follower f = { .opts = *opts, .after = opts->after, .before = opts->before };
+	struct follower f = { .opts = opts,
+			      .query = opts->query,
+			      .after = opts->query.after,
+			      .before = opts->query.before };
 	enum cmdrec_status status;
 	int fd;
 
-	if (opts->before > BEFORE_MAX)
+	if (f.before > BEFORE_MAX)
 		return cmdrec_fail(err, CMDREC_USAGE, "with -f, -B is at most %d", BEFORE_MAX);
-	f.opts.after = f.opts.before = 0;
+	f.query.after = f.query.before = 0;
 	status = open_input(&fd, opts, err);
 	if (status)
 		return status;

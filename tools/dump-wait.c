@@ -3,7 +3,6 @@
 #include <err.h>
 #include <errno.h>
 #include <signal.h>
-#include <string.h>
 #include <time.h>
 
 #include "dump-wait.h"
@@ -55,46 +54,17 @@ uint64_t cmdrec_now_ns(void)
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
-static bool is_there(const char *name, const struct cmdrec_capture *cap, struct cmdrec_error *err)
+void cmdrec_note_awaited(struct cmdrec_awaited *awaited, const struct cmdrec_list *names,
+			 const struct cmdrec_capture *cap)
 {
-	struct cmdrec_options one = { .devices = { { name }, 1 }, .last = UINT64_MAX };
-	struct cmdrec_capture devices_only = *cap;
-	struct cmdrec_view view;
-	bool found;
+	for (size_t i = 0; i < names->count; i++) {
+		struct cmdrec_error why;
 
-	devices_only.count = 0;
-	if (cmdrec_view_init(&view, &one, &devices_only, err))
-		return false;
-	/* After a stream's first batch, an unknown name is no error. */
-	found = memchr(view.device_selected, true, cap->device_count);
-	cmdrec_view_deinit(&view);
-	return found;
-}
-
-enum cmdrec_status cmdrec_view_await(struct cmdrec_view *view, const struct cmdrec_options *opts,
-				     struct cmdrec_capture *cap, struct cmdrec_awaited *awaited,
-				     struct cmdrec_error *err)
-{
-	struct cmdrec_options present = *opts;
-	enum cmdrec_status status;
-
-	present.devices.count = 0;
-	for (size_t i = 0; i < opts->devices.count; i++) {
-		struct cmdrec_error why = { "" };
-		bool there = is_there(opts->devices.arg[i], cap, &why);
-
-		awaited->found[i] |= there;
-		if (there)
-			present.devices.arg[present.devices.count++] = opts->devices.arg[i];
-		else if (!awaited->warned[i])
+		if (awaited->found[i])
+			continue;
+		awaited->found[i] = cmdrec_device_exists(cap, names->arg[i], &why);
+		if (!awaited->found[i] && !awaited->warned)
 			warnx("waiting for a device to appear: %s", why.text);
-		awaited->warned[i] = true;
 	}
-	status = cmdrec_view_init(view, &present, cap, err);
-	if (!status && opts->devices.count && !present.devices.count) {
-		memset(view->device_selected, 0, cap->device_count * sizeof(bool));
-		view->some_devices = true;
-		view->count = 0;
-	}
-	return status;
+	awaited->warned = true;
 }

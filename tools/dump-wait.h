@@ -16,14 +16,14 @@ int cmdrec_wait(struct pollfd *fds, nfds_t count, int seconds);
 /* On the clock of the records. */
 uint64_t cmdrec_now_ns(void);
 
-/* Which -d arguments have been warned about, and which have appeared. Starts as zeros. */
+/* Which of the devices named with -d have appeared so far. Starts as zeros. */
 struct cmdrec_awaited {
-	bool warned[CMDREC_REPEATS_MAX], found[CMDREC_REPEATS_MAX];
+	bool found[CMDREC_REPEATS_MAX];
+	bool warned;
 };
 
-/* As cmdrec_view_init(), but a device that is not there yet selects nothing, with one warning. */
-enum cmdrec_status cmdrec_view_await(struct cmdrec_view *view, const struct cmdrec_options *opts,
-				     struct cmdrec_capture *cap, struct cmdrec_awaited *awaited,
-				     struct cmdrec_error *err);
+/* Notes which of @names are in @cap. The first call warns about each that is not. */
+void cmdrec_note_awaited(struct cmdrec_awaited *awaited, const struct cmdrec_list *names,
+			 const struct cmdrec_capture *cap);
 
 #endif

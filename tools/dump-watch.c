@@ -14,7 +14,7 @@
 
 #include "dump-archive.h"
 #include "dump-wait.h"
-#include "analysis/triage.h"
+#include "format/triage.h"
 
 #define RETRY_NS    5000000000ULL /* after a save that failed */
 #define REST_FACTOR 4 /* between saves, rest this many times as long as the last one took */
@@ -144,8 +144,10 @@ static enum cmdrec_status look(struct watcher *w, struct cmdrec_capture *cap,
 {
 	bool starting = cap->info.loaded_ns != w->loaded_ns;
 	struct cmdrec_view view;
-	enum cmdrec_status status = cmdrec_view_await(&view, w->opts, cap, &w->awaited, err);
+	enum cmdrec_status status;
 
+	cmdrec_note_awaited(&w->awaited, &w->opts->query.devices, cap);
+	status = cmdrec_view_init(&view, &w->opts->query, cap, err);
 	if (status)
 		return status;
 	if (starting) {
@@ -212,7 +214,7 @@ static void log_incidents(struct watcher *w, const struct cmdrec_triage *triage,
 /* Even if the capture could not be saved: the log is then all the evidence there is. */
 static void announce(struct watcher *w, struct cmdrec_capture *cap, const char *fate)
 {
-	struct cmdrec_options everything = { .last = UINT64_MAX, .redact = w->opts->redact };
+	const struct cmdrec_query everything = { .redact = w->opts->query.redact };
 	struct cmdrec_triage triage;
 	struct cmdrec_error err;
 	struct cmdrec_view view;
@@ -275,11 +277,17 @@ static enum cmdrec_status tick(struct watcher *w, struct cmdrec_error *err)
 
 enum cmdrec_status cmdrec_watch(const struct cmdrec_options *opts, struct cmdrec_error *err)
 {
-	struct watcher w = { .opts = opts };
+	struct watcher w = {
+		.opts = opts,
+		.archive = { .dir = opts->watch,
+			     .max_files = opts->max_files,
+			     .max_bytes = opts->max_bytes,
+			     .redact = opts->query.redact },
+	};
 	enum cmdrec_status status;
 
 	cmdrec_catch_stop();
-	status = cmdrec_archive_open(&w.archive, opts, err);
+	status = cmdrec_archive_open(&w.archive, err);
 	if (status)
 		return status;
 	/* It looks once more after the signal: a shutdown may be the trouble's own doing. */

@@ -6,7 +6,7 @@
 #include <signal.h>
 
 #include "capture/file.h"
-#include "analysis/pattern.h"
+#include "format/fio.h"
 
 #define CMDREC_REPLAY_DEPTH_MAX 1024
 

@@ -5,9 +5,6 @@
 
 #include "query/view.h"
 
-/* fio allocates a buffer of the largest size for each request outstanding, even for a discard. */
-#define CMDREC_PIECE_MAX (32U << 20)
-
 struct cmdrec_step {
 	uint64_t time_ns;	/* since the first */
 	uint64_t offset, bytes; /* 0 for a flush */
@@ -34,8 +31,5 @@ enum cmdrec_status cmdrec_pattern_init(struct cmdrec_pattern *pattern,
 				       const struct cmdrec_view *view, unsigned int ops,
 				       struct cmdrec_error *err);
 void cmdrec_pattern_deinit(struct cmdrec_pattern *pattern);
-
-/* fio.c. As a version 3 I/O log, in which a step longer than CMDREC_PIECE_MAX is several. */
-void cmdrec_fio_log(const struct cmdrec_step *steps, size_t count, struct cmdrec_out *out);
 
 #endif

@@ -24,6 +24,7 @@ const unsigned int cmdrec_per_mille[CMDREC_PERCENTILES] = { 500, 900, 990, 999 }
 /* Shared by all devices. Each array has room for all the commands of the busiest. */
 struct scratch {
 	const struct cmdrec_view *view;
+	uint64_t interval_ns;
 	uint32_t *first, *next; /* lists of positions in view->selected, by device index */
 	uint64_t *samples, *spare;
 	size_t intervals;
@@ -285,7 +286,7 @@ static uint64_t interval_of(const struct scratch *scratch, uint32_t position)
 	const struct cmdrec_view *view = scratch->view;
 
 	return cmdrec_wall_ns(view->cap, view->cap->entries[view->selected[position]].time_ns) /
-	       view->interval_ns;
+	       scratch->interval_ns;
 }
 
 /* Takes the commands from *@position to the end of its interval. */
@@ -343,7 +344,7 @@ static int measure_device(struct cmdrec_device_stats *stats, struct scratch *scr
 	uint32_t position = scratch->first[stats->device->index];
 	int ret = measure_window(stats, scratch);
 
-	while (scratch->view->interval_ns && !ret && position != END)
+	while (scratch->interval_ns && !ret && position != END)
 		ret = measure_interval(stats, scratch, &position);
 	/* Management commands differ too much from one another to have a usual latency. */
 	for (int op = CMDREC_OP_READ; op < CMDREC_OPS; op++)
@@ -361,14 +362,16 @@ static uint64_t window_end(const struct cmdrec_view *view)
 	return MIN(view->cap->until_ns, view->until_ns);
 }
 
-static bool scratch_init(struct scratch *scratch, const struct cmdrec_view *view)
+static bool scratch_init(struct scratch *scratch, const struct cmdrec_stats *stats)
 {
+	const struct cmdrec_view *view = stats->view;
 	size_t devices = view->cap->device_count + 1;
 	struct cmdrec_item item;
 
 	/* Pages that no device needs are never touched, and cost nothing. */
 	*scratch = (struct scratch){
 		.view = view,
+		.interval_ns = stats->interval_ns,
 		.first = calloc(devices, sizeof(uint32_t)),
 		.next = calloc(view->count + 1, sizeof(uint32_t)),
 		.samples = calloc(view->count + 1, sizeof(uint64_t)),
@@ -418,17 +421,18 @@ static int measure(struct cmdrec_stats *stats, struct scratch *scratch)
 }
 
 enum cmdrec_status cmdrec_stats_init(struct cmdrec_stats *stats, const struct cmdrec_view *view,
-				     struct cmdrec_error *err)
+				     uint64_t interval_ns, struct cmdrec_error *err)
 {
 	struct scratch scratch;
 	int ret = -ENOMEM;
 
 	*stats = (struct cmdrec_stats){
 		.view = view,
+		.interval_ns = interval_ns,
 		.devices = calloc(view->cap->device_count + 1, sizeof(*stats->devices)),
 		.labels = cmdrec_labels_create(view->cap),
 	};
-	if (scratch_init(&scratch, view) && stats->devices && stats->labels)
+	if (scratch_init(&scratch, stats) && stats->devices && stats->labels)
 		ret = measure(stats, &scratch);
 	scratch_deinit(&scratch);
 	if (!ret)
@@ -454,27 +458,10 @@ void cmdrec_stats_deinit(struct cmdrec_stats *stats)
 	free(stats->devices);
 }
 
-uint64_t cmdrec_interval_ns(const struct cmdrec_view *view, uint64_t number)
+uint64_t cmdrec_interval_start_ns(const struct cmdrec_stats *stats, uint64_t number)
 {
-	int64_t since_boot = (int64_t)(number * view->interval_ns - cmdrec_wall_ns(view->cap, 0));
+	int64_t since_boot =
+		(int64_t)(number * stats->interval_ns - cmdrec_wall_ns(stats->view->cap, 0));
 
 	return MAX(since_boot, 0);
 }
-
-static enum cmdrec_status write_stats(const struct cmdrec_view *view, struct cmdrec_out *out,
-				      struct cmdrec_error *err)
-{
-	struct cmdrec_stats stats;
-	enum cmdrec_status status = cmdrec_stats_init(&stats, view, err);
-
-	if (status)
-		return status;
-	if (view->json)
-		cmdrec_stats_json(&stats, out);
-	else
-		cmdrec_stats_text(&stats, out);
-	cmdrec_stats_deinit(&stats);
-	return CMDREC_DONE;
-}
-
-const struct cmdrec_format cmdrec_format_stats = { .name = "stats", .write = write_stats };

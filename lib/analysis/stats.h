@@ -71,6 +71,7 @@ struct cmdrec_device_stats {
 
 struct cmdrec_stats {
 	const struct cmdrec_view *view;
+	uint64_t interval_ns;		     /* 0 for no figures by interval */
 	struct cmdrec_device_stats *devices; /* the selected ones */
 	size_t count;
 	char **labels; /* see label.h */
@@ -78,13 +79,10 @@ struct cmdrec_stats {
 
 /* On CMDREC_DONE, @stats is to be given to cmdrec_stats_deinit(). */
 enum cmdrec_status cmdrec_stats_init(struct cmdrec_stats *stats, const struct cmdrec_view *view,
-				     struct cmdrec_error *err);
+				     uint64_t interval_ns, struct cmdrec_error *err);
 void cmdrec_stats_deinit(struct cmdrec_stats *stats);
 
 /* When an interval begins, since boot; 0 if it began before. */
-uint64_t cmdrec_interval_ns(const struct cmdrec_view *view, uint64_t number);
-
-void cmdrec_stats_text(const struct cmdrec_stats *stats, struct cmdrec_out *out);
-void cmdrec_stats_json(const struct cmdrec_stats *stats, struct cmdrec_out *out);
+uint64_t cmdrec_interval_start_ns(const struct cmdrec_stats *stats, uint64_t number);
 
 #endif

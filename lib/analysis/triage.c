@@ -260,21 +260,3 @@ void cmdrec_triage_deinit(struct cmdrec_triage *triage)
 	free(triage->busy);
 	free(triage->devices);
 }
-
-static enum cmdrec_status write_triage(const struct cmdrec_view *view, struct cmdrec_out *out,
-				       struct cmdrec_error *err)
-{
-	struct cmdrec_triage triage;
-	enum cmdrec_status status = cmdrec_triage_init(&triage, view, err);
-
-	if (status)
-		return status;
-	if (view->json)
-		cmdrec_triage_json(&triage, out);
-	else
-		cmdrec_triage_text(&triage, out);
-	cmdrec_triage_deinit(&triage);
-	return CMDREC_DONE;
-}
-
-const struct cmdrec_format cmdrec_format_triage = { .name = "triage", .write = write_triage };

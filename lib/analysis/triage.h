@@ -173,11 +173,7 @@ struct cmdrec_failure {
 void cmdrec_failure_examine(struct cmdrec_failure *failure, const struct cmdrec_capture *cap,
 			    const struct cmdrec_incident *incident);
 
-/* "READ(10) 4660+8 by postgres[4211], after 1.93s: Medium Error..." */
-#define CMDREC_FAILURE_WORDS_MAX (2 * CMDREC_WORDS_MAX)
-char *cmdrec_failure_words(char buf[CMDREC_FAILURE_WORDS_MAX], const struct cmdrec_item *item);
-
-void cmdrec_triage_text(const struct cmdrec_triage *triage, struct cmdrec_out *out);
-void cmdrec_triage_json(const struct cmdrec_triage *triage, struct cmdrec_out *out);
+/* For --check: whether the view holds an incident, or a slow command in flight. */
+bool cmdrec_has_trouble(const struct cmdrec_view *view);
 
 #endif

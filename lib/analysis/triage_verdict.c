@@ -222,7 +222,7 @@ bool cmdrec_triage_healthy(const struct cmdrec_triage *triage, const struct cmdr
 	       !device->info.removed_ns;
 }
 
-bool cmdrec_check(const struct cmdrec_view *view)
+bool cmdrec_has_trouble(const struct cmdrec_view *view)
 {
 	struct cmdrec_item item;
 

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "cli/option_table.h"
-#include "query/select.h"
 
 #define EXTRA_MAX 16
 
@@ -71,10 +70,8 @@ static const char *take_count(uint64_t *count, const char *arg)
 
 static const char *take_when(const char **when, const char *arg)
 {
-	uint64_t ns;
-
 	*when = arg;
-	if (cmdrec_parse_when(arg, NULL, NULL, &ns))
+	if (cmdrec_is_when(arg))
 		return NULL;
 	return "an age (10m), a wall time (03:12 or '2026-03-01 03:12:07') or dmesg's seconds";
 }
@@ -98,37 +95,38 @@ static const char *take_clock(enum cmdrec_clock *clock, const char *arg)
 	return "wall, dmesg or relative";
 }
 
-static const char *take_selection(struct cmdrec_options *opts, int code, const char *arg)
+static const char *take_selection(struct cmdrec_query *query, int code, const char *arg)
 {
 	switch (code) {
 	case 'd':
-		return take_list(&opts->devices, arg);
+		return take_list(&query->devices, arg);
 	case OPT_SLOWER:
-		opts->has_slower = true;
-		return cmdrec_parse_duration(arg, &opts->slower_ns) ? NULL :
-								      "a duration such as 50ms";
+		query->has_slower = true;
+		return cmdrec_parse_duration(arg, &query->slower_ns) ? NULL :
+								       "a duration such as 50ms";
 	case OPT_OP:
-		return take_op(&opts->ops, arg);
+		return take_op(&query->ops, arg);
 	case OPT_LBA:
-		return take_span(&opts->lba, arg);
+		return take_span(&query->lba, arg);
 	case OPT_SECTOR:
-		return take_span(&opts->sector, arg);
+		return take_span(&query->sector, arg);
 	case OPT_TAG:
-		return take_span(&opts->tag, arg);
+		return take_span(&query->tag, arg);
 	case OPT_PID:
-		return take_span(&opts->pid, arg);
+		return take_span(&query->pid, arg);
 	case OPT_COMM:
-		return take_list(&opts->comms, arg);
+		return take_list(&query->comms, arg);
 	case OPT_SINCE:
-		return take_when(&opts->since, arg);
+		return take_when(&query->since, arg);
 	case OPT_UNTIL:
-		return take_when(&opts->until, arg);
+		return take_when(&query->until, arg);
 	case 'n':
-		return take_count(&opts->last, arg);
+		query->has_last = true;
+		return take_count(&query->last, arg);
 	case 'B':
-		return take_count(&opts->before, arg);
+		return take_count(&query->before, arg);
 	default:
-		return take_count(&opts->after, arg);
+		return take_count(&query->after, arg);
 	}
 }
 
@@ -140,14 +138,15 @@ static const char *take_value(struct parser *parser, int code, const char *arg)
 	parser->has_limits |= code == OPT_MAX_FILES || code == OPT_MAX_BYTES;
 	switch (code) {
 	case OPT_INTERVAL:
-		return cmdrec_parse_duration(arg, &opts->interval_ns) && opts->interval_ns ?
+		return cmdrec_parse_duration(arg, &opts->style.interval_ns) &&
+				       opts->style.interval_ns ?
 			       NULL :
 			       "a duration such as 10s";
 	case OPT_FORMAT:
 		opts->format = cmdrec_find_format(arg);
 		return opts->format ? NULL : cmdrec_format_names(names);
 	case OPT_CLOCK:
-		return take_clock(&opts->clock, arg);
+		return take_clock(&opts->style.clock, arg);
 	case 'o':
 		opts->output = arg;
 		return *arg ? NULL : "a file name";
@@ -163,21 +162,22 @@ static const char *take_value(struct parser *parser, int code, const char *arg)
 			       NULL :
 			       "a size such as 500M";
 	default:
-		return take_selection(opts, code, arg);
+		return take_selection(&opts->query, code, arg);
 	}
 }
 
 static void take_switch(struct cmdrec_options *opts, int code)
 {
-	opts->errors |= code == OPT_ERRORS;
-	opts->bad |= code == OPT_BAD;
-	opts->in_flight |= code == OPT_IN_FLIGHT;
+	opts->query.errors |= code == OPT_ERRORS;
+	opts->query.bad |= code == OPT_BAD;
+	opts->query.in_flight |= code == OPT_IN_FLIGHT;
 	opts->check |= code == OPT_CHECK;
-	opts->redact |= code == OPT_REDACT;
-	opts->writes |= code == OPT_WRITE;
+	opts->query.redact |= code == OPT_REDACT;
+	opts->style.writes |= code == OPT_WRITE;
 	opts->live |= code == OPT_LIVE;
 	opts->follow |= code == 'f';
-	opts->verbose += code == 'v';
+	opts->style.verbose += code == 'v';
+	opts->query.phantoms |= code == 'v';
 	opts->help |= code == 'h';
 	opts->version |= code == 'V';
 }
@@ -231,10 +231,10 @@ static const char *find_live_conflict(const struct cmdrec_options *opts)
 		return "-f and --watch do not go with --triage, --stats, --devices or --check";
 	if (opts->follow && !opts->format->item)
 		return "-f needs a format that lists commands as they come: text, hex, json or pcapng";
-	if (opts->follow && (opts->in_flight || opts->last != UINT64_MAX))
+	if (opts->follow && (opts->query.in_flight || opts->query.has_last))
 		return "-f shows each command as it ends, so --in-flight and -n do not apply";
-	if (opts->watch &&
-	    (cmdrec_has_filters(opts) || opts->since || opts->until || opts->last != UINT64_MAX))
+	if (opts->watch && (cmdrec_has_filters(&opts->query) || opts->query.since ||
+			    opts->query.until || opts->query.has_last))
 		return "--watch saves whole captures, and selects with -d only";
 	if (opts->watch && opts->output)
 		return "--watch names its own files, and takes no -o";
@@ -249,11 +249,11 @@ static const char *find_conflict(const struct parser *parser, enum cmdrec_tool t
 		return "give one FILE at most; see --help";
 	if (tool == CMDREC_TOOL_CRASH && opts->operand_count)
 		return "this reads the dump that crash has open, and takes no FILE; for a device, use -d";
-	if (opts->view && !opts->json && opts->format != &cmdrec_format_text)
+	if (opts->view && !opts->style.json && opts->format != &cmdrec_format_text)
 		return "--triage, --stats and --devices are written as text or json only";
-	if (opts->interval_ns && (!opts->view || strcmp(opts->view, "stats") != 0))
+	if (opts->style.interval_ns && (!opts->view || strcmp(opts->view, "stats") != 0))
 		return "--interval needs --stats";
-	if (opts->writes && opts->format != &cmdrec_format_fio)
+	if (opts->style.writes && opts->format != &cmdrec_format_fio)
 		return "--write needs --format fio; to write to a file, use -o";
 	if (parser->has_limits && !opts->watch)
 		return "--max-files and --max-bytes need --watch";
@@ -267,12 +267,13 @@ static enum cmdrec_status conclude(struct parser *parser, enum cmdrec_tool tool)
 
 	if (opts->help || opts->version)
 		return CMDREC_DONE;
-	opts->json = opts->format == &cmdrec_format_json;
+	opts->style.json = opts->format == &cmdrec_format_json;
 	conflict = find_conflict(parser, tool);
 	if (conflict)
 		return cmdrec_fail(parser->err, CMDREC_USAGE, "%s", conflict);
 	if (opts->view)
 		opts->format = cmdrec_find_view(opts->view);
+	opts->query.await_devices = opts->watch || opts->follow;
 	opts->live |= opts->watch || (opts->follow && !opts->operand_count);
 	return CMDREC_DONE;
 }
@@ -286,8 +287,7 @@ enum cmdrec_status cmdrec_options_parse(struct cmdrec_options *opts, enum cmdrec
 	enum cmdrec_status status = CMDREC_DONE;
 	int code, index = 0;
 
-	*opts = (struct cmdrec_options){ .last = UINT64_MAX,
-					 .format = &cmdrec_format_text,
+	*opts = (struct cmdrec_options){ .format = &cmdrec_format_text,
 					 .max_files = DEFAULT_MAX_FILES,
 					 .max_bytes = DEFAULT_MAX_BYTES };
 	build_tables(&parser, tool, extra);

@@ -5,7 +5,7 @@
 
 #include <getopt.h>
 
-#include "query/view.h"
+#include "format/format.h"
 
 enum cmdrec_tool {
 	CMDREC_TOOL_DUMP = 0x1,
@@ -23,40 +23,14 @@ struct cmdrec_extra_options {
 	void *context;
 };
 
-#define CMDREC_REPEATS_MAX 256
-
-/* The arguments of a repeatable option: an entry may match any of them. */
-struct cmdrec_list {
-	const char *arg[CMDREC_REPEATS_MAX];
-	size_t count;
-};
-
-struct cmdrec_span {
-	bool given;
-	uint64_t first, last;
-};
-
 /* The strings point into argv. There is nothing to free. */
 struct cmdrec_options {
-	/* Select. */
-	struct cmdrec_list devices, ops, comms;
-	bool errors, bad, in_flight;
-	bool has_slower;
-	uint64_t slower_ns;
-	struct cmdrec_span lba, sector, tag, pid;
-	const char *since, *until; /* or NULL; their meaning depends on the capture */
-	uint64_t last;		   /* -n; UINT64_MAX without it */
-	uint64_t after, before;
-
-	/* View and write. */
+	struct cmdrec_query query;
+	struct cmdrec_style style;
 	const struct cmdrec_format *format; /* of the view, if one was chosen; never NULL */
 	const char *view;		    /* "triage", "stats" or "devices"; NULL for the list */
-	bool json;			    /* --format json */
 	const char *output;		    /* -o; NULL for standard output */
-	int verbose;
-	enum cmdrec_clock clock;
-	bool redact, check, writes;
-	uint64_t interval_ns; /* 0 if not given */
+	bool check;
 
 	/* Live. */
 	bool live; /* also set by --watch, and by -f without FILE */
@@ -77,19 +51,6 @@ enum cmdrec_status cmdrec_options_parse(struct cmdrec_options *opts, enum cmdrec
 
 /* All of --help for cmdrec-dump and crash; for cmdrec-replay, the "Select" paragraph alone. */
 void cmdrec_options_help(struct cmdrec_out *out, enum cmdrec_tool tool);
-
-/* "50ms", "1.5s", "10m", "1h30m", "2d"; and "4096", "64K", "1G". False if it is not one. */
-bool cmdrec_parse_duration(const char *text, uint64_t *ns);
-bool cmdrec_parse_size(const char *text, uint64_t *bytes);
-
-/*
- * Selects. On CMDREC_DONE, @view is to be given to cmdrec_view_deinit(). An unknown device is
- * CMDREC_USAGE. With --redact, @cap is redacted once the selection has been made, so that a
- * serial number or a process name can still select. Call it afresh for each batch of a stream.
- */
-enum cmdrec_status cmdrec_view_init(struct cmdrec_view *view, const struct cmdrec_options *opts,
-				    struct cmdrec_capture *cap, struct cmdrec_error *err);
-void cmdrec_view_deinit(struct cmdrec_view *view);
 
 /*
  * Selects, redacts, writes, flushes and checks. Returns the exit status, which is CMDREC_DAMAGED

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "capture/store.h"
-#include "query/view.h"
+#include "format/format.h"
 #include "capture/writer.h"
 
 struct saver {

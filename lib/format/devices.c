@@ -78,9 +78,9 @@ static void put_time(const struct cmdrec_view *view, struct cmdrec_out *out, con
 	char buf[CMDREC_VALUE_MAX];
 
 	cmdrec_puts(out, before);
-	if (view->clock == CMDREC_CLOCK_WALL)
+	if (view->style->clock == CMDREC_CLOCK_WALL)
 		cmdrec_printf(out, "%s ", cmdrec_date_words(buf, view->cap, time_ns));
-	cmdrec_puts(out, cmdrec_time_words(buf, view->cap, view->clock, time_ns, 3));
+	cmdrec_puts(out, cmdrec_time_words(buf, view->cap, view->style->clock, time_ns, 3));
 }
 
 static void put_history(const struct cmdrec_view *view, struct cmdrec_out *out,
@@ -111,7 +111,7 @@ static void put_device(const struct cmdrec_view *view, struct cmdrec_out *out,
 		put_counts(view, out, &device->info);
 		put_history(view, out, device);
 	}
-	if (view->verbose)
+	if (view->style->verbose)
 		cmdrec_printf(out, INDENT "id        %u\n", device->info.id);
 }
 
@@ -122,23 +122,23 @@ static enum cmdrec_status devices_write(const struct cmdrec_view *view, struct c
 	size_t shown = 0, hidden = 0;
 
 	(void)err;
-	(view->json ? cmdrec_json_capture : cmdrec_put_heading)(view, out);
+	(view->style->json ? cmdrec_json_capture : cmdrec_put_heading)(view, out);
 	for (size_t i = 0; i < cap->device_count; i++) {
 		const struct cmdrec_device *device = cap->devices[i];
 
 		if (view->some_devices && !view->device_selected[i])
 			continue;
-		if (!view->verbose &&
+		if (!view->style->verbose &&
 		    (!device->info.kind || device->info.flags & CMDREC_DEV_PHANTOM)) {
 			hidden++;
 			continue;
 		}
-		(view->json ? cmdrec_json_device : put_device)(view, out, device);
+		(view->style->json ? cmdrec_json_device : put_device)(view, out, device);
 		shown++;
 	}
-	if (!view->json && !cap->device_count)
+	if (!view->style->json && !cap->device_count)
 		cmdrec_puts(out, "# none: the capture has no devices\n");
-	if (!view->json && hidden && !(view->some_devices && shown))
+	if (!view->style->json && hidden && !(view->some_devices && shown))
 		cmdrec_printf(out, "# -v adds %zu that were only scanned, or are forgotten%s\n",
 			      hidden, cap->damaged ? " or lost" : "");
 	return CMDREC_DONE;

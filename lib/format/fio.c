@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "analysis/pattern.h"
+#include "format/fio.h"
 
 /* Not the device's own name: on another day or machine that is another disk. */
 #define FILE_NAME "TARGET"
@@ -42,7 +42,7 @@ void cmdrec_fio_log(const struct cmdrec_step *steps, size_t count, struct cmdrec
 static enum cmdrec_status fio_write(const struct cmdrec_view *view, struct cmdrec_out *out,
 				    struct cmdrec_error *err)
 {
-	unsigned int ops = CMDREC_READS | (view->writes ? CMDREC_CHANGES : 0);
+	unsigned int ops = CMDREC_READS | (view->style->writes ? CMDREC_CHANGES : 0);
 	struct cmdrec_pattern pattern;
 	enum cmdrec_status status = cmdrec_pattern_init(&pattern, view, ops, err);
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The formats and the views. A new one is a file of its own, and a line here. */
+/* Lists the formats and runs one. A new one is a file of its own, and a line here. */
 #include <string.h>
 
-#include "query/view.h"
+#include "format/format.h"
 
 /* clang-format off */
 static const struct cmdrec_format *const formats[] = {
@@ -49,4 +49,35 @@ const char *cmdrec_format_names(char buf[CMDREC_NAME_MAX])
 	for (size_t i = 1; formats[i]; i++)
 		end = stpcpy(stpcpy(end, formats[i + 1] ? ", " : " or "), formats[i]->name);
 	return buf;
+}
+
+static enum cmdrec_status write_items(const struct cmdrec_view *view,
+				      const struct cmdrec_format *format, struct cmdrec_out *out,
+				      struct cmdrec_error *err)
+{
+	void *state = NULL;
+	enum cmdrec_status status = format->begin ? format->begin(view, out, &state, err) :
+						    CMDREC_DONE;
+
+	for (size_t i = 0; !status && i < view->count && !out->error; i++) {
+		struct cmdrec_item item;
+
+		cmdrec_decode(view->cap, view->selected[i], &item);
+		format->item(view, out, state, &item);
+	}
+	if (format->end)
+		format->end(view, out, state);
+	return status;
+}
+
+enum cmdrec_status cmdrec_write_view(const struct cmdrec_view *view,
+				     const struct cmdrec_format *format, struct cmdrec_out *out,
+				     struct cmdrec_error *err)
+{
+	enum cmdrec_status status = format->write ? format->write(view, out, err) :
+						    write_items(view, format, out, err);
+
+	if (cmdrec_flush(out) && !status)
+		return cmdrec_fail(err, CMDREC_FAILED, "cannot write: %s", strerror(-out->error));
+	return status;
 }

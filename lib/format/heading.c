@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The lines that begin a text: whose capture this is, and all that it may lack. */
-#include "query/view.h"
+#include "format/format.h"
 
 #define WINDOWS_MAX 8 /* devices whose own windows are listed */
 
@@ -8,7 +8,7 @@ static void put_time(const struct cmdrec_view *view, struct cmdrec_out *out, uin
 {
 	char time[CMDREC_VALUE_MAX];
 
-	cmdrec_puts(out, cmdrec_dated_words(time, view->cap, view->clock, time_ns, 6));
+	cmdrec_puts(out, cmdrec_dated_words(time, view->cap, view->style->clock, time_ns, 6));
 }
 
 static void put_identity(const struct cmdrec_capture *cap, struct cmdrec_out *out)

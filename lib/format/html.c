@@ -7,7 +7,7 @@
 #include <time.h>
 
 #include "format/html.h"
-#include "analysis/triage.h"
+#include "format/triage.h"
 
 #define SECOND 1000000000LL
 
@@ -96,9 +96,9 @@ static uint64_t clock_reading(const struct cmdrec_view *view, uint64_t time_ns)
 	time_t seconds = wall_ns / SECOND;
 	struct tm local = { 0 };
 
-	if (view->clock == CMDREC_CLOCK_DMESG)
+	if (view->style->clock == CMDREC_CLOCK_DMESG)
 		return cmdrec_dmesg_ns(view->cap, time_ns);
-	if (view->clock == CMDREC_CLOCK_RELATIVE)
+	if (view->style->clock == CMDREC_CLOCK_RELATIVE)
 		return time_ns - cmdrec_origin_ns(view->cap);
 	localtime_r(&seconds, &local);
 	return wall_ns + local.tm_gmtoff * SECOND;
@@ -110,7 +110,7 @@ static void put_clock(const struct cmdrec_view *view, uint64_t origin_ns, struct
 	static const char *const names[] = { "wall", "dmesg", "relative" };
 	uint64_t offset = 0;
 
-	put_string(out, "clock", names[view->clock]);
+	put_string(out, "clock", names[view->style->clock]);
 	cmdrec_puts(out, "\"readings\":[");
 	for (size_t i = 0; i < view->count; i++) {
 		uint64_t time_ns = view->cap->entries[view->selected[i]].time_ns;

@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_HTML_H
 #define CMDREC_LIB_HTML_H
 
-#include "query/view.h"
+#include "format/format.h"
 
 /* The files of report/, as strings. */
 extern __attribute__((visibility("hidden"))) const char cmdrec_report_page[], cmdrec_report_style[],

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "query/view.h"
+#include "format/format.h"
 
 /* Inline, so that a literal key is copied without being measured. */
 static inline void cmdrec_json_key(struct cmdrec_out *out, const char *key)

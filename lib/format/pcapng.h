@@ -9,7 +9,7 @@
 #ifndef CMDREC_LIB_PCAPNG_H
 #define CMDREC_LIB_PCAPNG_H
 
-#include "query/view.h"
+#include "format/format.h"
 
 #define CMDREC_ISCSI_PORT    3260
 #define CMDREC_NVME_TCP_PORT 4420

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "analysis/triage.h"
+#include "format/format.h"
 
 struct in_flight {
 	uint64_t count, stuck, oldest_ns;

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "format/json.h"
-#include "analysis/stats.h"
+#include "format/stats.h"
 
 static const char *const percentile_keys[CMDREC_PERCENTILES] = { "p50", "p90", "p99", "p999" };
 
@@ -70,7 +70,7 @@ static void put_processes(struct cmdrec_out *out, const struct cmdrec_device_sta
 	cmdrec_puts(out, "]");
 }
 
-static void put_intervals(struct cmdrec_out *out, const struct cmdrec_view *view,
+static void put_intervals(struct cmdrec_out *out, const struct cmdrec_stats *all,
 			  const struct cmdrec_device_stats *stats)
 {
 	cmdrec_puts(out, ",\"intervals\":[");
@@ -78,7 +78,7 @@ static void put_intervals(struct cmdrec_out *out, const struct cmdrec_view *view
 		const struct cmdrec_interval_stats *interval = &stats->intervals[i];
 
 		cmdrec_printf(out, "%s{\"time_ns\":%" PRIu64 ",\"op\":\"%s\",\"burst\":%s",
-			      i ? "," : "", cmdrec_interval_ns(view, interval->number),
+			      i ? "," : "", cmdrec_interval_start_ns(all, interval->number),
 			      cmdrec_op_name(interval->op), interval->burst ? "true" : "false");
 		put_figures(out, &interval->figures);
 		cmdrec_puts(out, "}");
@@ -99,7 +99,7 @@ static void put_since_load(struct cmdrec_out *out, const struct cmdrec_device_in
 	cmdrec_puts(out, "]}");
 }
 
-static void put_device(struct cmdrec_out *out, const struct cmdrec_view *view,
+static void put_device(struct cmdrec_out *out, const struct cmdrec_stats *all,
 		       const struct cmdrec_device_stats *stats)
 {
 	bool known = stats->since_ns <= stats->until_ns;
@@ -108,7 +108,7 @@ static void put_device(struct cmdrec_out *out, const struct cmdrec_view *view,
 	cmdrec_json_string(out, "device", stats->device->name);
 	cmdrec_json_string(out, "path", stats->device->path);
 	cmdrec_json_number(out, "device_id", stats->device->info.id);
-	cmdrec_json_bool(out, "filtered", view->filtered);
+	cmdrec_json_bool(out, "filtered", all->view->filtered);
 	cmdrec_json_maybe(out, "since_ns", known, stats->since_ns);
 	cmdrec_json_maybe(out, "until_ns", known, stats->until_ns);
 	put_figures(out, &stats->all);
@@ -121,7 +121,7 @@ static void put_device(struct cmdrec_out *out, const struct cmdrec_view *view,
 	put_histogram(out, "sizes", stats->sizes, 1);
 	put_opcodes(out, stats);
 	put_processes(out, stats);
-	put_intervals(out, view, stats);
+	put_intervals(out, all, stats);
 	put_since_load(out, &stats->device->info);
 	cmdrec_json_close(out);
 }
@@ -129,5 +129,5 @@ static void put_device(struct cmdrec_out *out, const struct cmdrec_view *view,
 void cmdrec_stats_json(const struct cmdrec_stats *stats, struct cmdrec_out *out)
 {
 	for (size_t i = 0; i < stats->count && !out->error; i++)
-		put_device(out, stats->view, &stats->devices[i]);
+		put_device(out, stats, &stats->devices[i]);
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "analysis/stats.h"
+#include "format/stats.h"
 
 #define BAR	     "########################################"
 #define SIDE_BY_SIDE 4 /* devices */
@@ -70,9 +70,9 @@ static void put_moment(struct cmdrec_out *out, const struct cmdrec_view *view, u
 {
 	char value[CMDREC_VALUE_MAX];
 
-	if (view->clock == CMDREC_CLOCK_WALL)
+	if (view->style->clock == CMDREC_CLOCK_WALL)
 		cmdrec_printf(out, "%s ", cmdrec_date_words(value, view->cap, time_ns));
-	cmdrec_puts(out, cmdrec_time_words(value, view->cap, view->clock, time_ns, 3));
+	cmdrec_puts(out, cmdrec_time_words(value, view->cap, view->style->clock, time_ns, 3));
 }
 
 static void put_device(struct cmdrec_out *out, const struct cmdrec_stats *all,
@@ -123,11 +123,11 @@ static const struct cmdrec_interval_stats *peek(struct column *column, enum cmdr
 	return NULL;
 }
 
-static void put_cell(struct cmdrec_out *out, const struct cmdrec_view *view, struct column *column,
-		     enum cmdrec_op op, uint64_t number)
+static void put_cell(struct cmdrec_out *out, const struct cmdrec_stats *stats,
+		     struct column *column, enum cmdrec_op op, uint64_t number)
 {
 	const struct cmdrec_interval_stats *interval = peek(column, op);
-	bool known = cmdrec_interval_ns(view, number) >= column->stats->since_ns;
+	bool known = cmdrec_interval_start_ns(stats, number) >= column->stats->since_ns;
 
 	if (!interval || interval->number != number) {
 		cmdrec_printf(out, " %6s %6s %6s ", known ? "0" : "?", "-", "-");
@@ -169,15 +169,15 @@ static void put_table(struct cmdrec_out *out, const struct cmdrec_stats *stats,
 	for (size_t i = 0; i < count; i++)
 		cmdrec_printf(out, " %6s %6s %6s ", "COUNT", "P99", "MAX");
 	while (!out->error && (row = next_row(columns, count, op))) {
-		uint64_t time_ns = cmdrec_interval_ns(view, row->number);
+		uint64_t time_ns = cmdrec_interval_start_ns(stats, row->number);
 
-		if (view->clock == CMDREC_CLOCK_WALL &&
+		if (view->style->clock == CMDREC_CLOCK_WALL &&
 		    strcmp(cmdrec_date_words(value, view->cap, time_ns), date))
 			cmdrec_printf(out, "\n%s", cmdrec_date_words(date, view->cap, time_ns));
 		cmdrec_printf(out, "\n%-12s",
-			      cmdrec_time_words(value, view->cap, view->clock, time_ns, 3));
+			      cmdrec_time_words(value, view->cap, view->style->clock, time_ns, 3));
 		for (size_t i = 0; i < count; i++)
-			put_cell(out, view, &columns[i], op, row->number);
+			put_cell(out, stats, &columns[i], op, row->number);
 	}
 	cmdrec_puts(out, "\n\n");
 }
@@ -260,14 +260,14 @@ static void put_since_load(struct cmdrec_out *out, const struct cmdrec_stats *st
 		cmdrec_puts(out, "The dump lacks pages, so these counts are lower bounds.\n");
 }
 
-void cmdrec_stats_text(const struct cmdrec_stats *stats, struct cmdrec_out *out)
+static void put_text(const struct cmdrec_stats *stats, struct cmdrec_out *out)
 {
 	const struct cmdrec_view *view = stats->view;
 
 	if (view->filtered)
 		cmdrec_puts(out,
 			    "The input is filtered: these figures are of what was selected.\n\n");
-	if (view->interval_ns) {
+	if (stats->interval_ns) {
 		/* CMDREC_OP_OTHER comes last. */
 		for (int op = 1; op <= CMDREC_OPS; op++)
 			put_intervals(out, stats, op % CMDREC_OPS);
@@ -278,3 +278,21 @@ void cmdrec_stats_text(const struct cmdrec_stats *stats, struct cmdrec_out *out)
 	}
 	put_since_load(out, stats);
 }
+
+static enum cmdrec_status write_stats(const struct cmdrec_view *view, struct cmdrec_out *out,
+				      struct cmdrec_error *err)
+{
+	struct cmdrec_stats stats;
+	enum cmdrec_status status = cmdrec_stats_init(&stats, view, view->style->interval_ns, err);
+
+	if (status)
+		return status;
+	if (view->style->json)
+		cmdrec_stats_json(&stats, out);
+	else
+		put_text(&stats, out);
+	cmdrec_stats_deinit(&stats);
+	return CMDREC_DONE;
+}
+
+const struct cmdrec_format cmdrec_format_stats = { .name = "stats", .write = write_stats };

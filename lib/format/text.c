@@ -68,12 +68,12 @@ static char *spell_time(char *line, const struct cmdrec_view *view, const struct
 	char buf[CMDREC_VALUE_MAX];
 	size_t len;
 
-	if (view->clock == CMDREC_CLOCK_WALL) {
+	if (view->style->clock == CMDREC_CLOCK_WALL) {
 		memcpy(line + TIME, text->clock, 8);
 		line[TIME + 8] = '.';
 		return cmdrec_spell_digits(line + TIME + 9, wall_ns % CMDREC_NS_PER_S / 1000, 6);
 	}
-	len = strlen(cmdrec_time_words(buf, view->cap, view->clock, time_ns, 6));
+	len = strlen(cmdrec_time_words(buf, view->cap, view->style->clock, time_ns, 6));
 	return mempcpy(start_at(line, line + 1, len < TIME_END ? TIME_END - len : 0, 1), buf, len);
 }
 
@@ -210,7 +210,7 @@ static void text_item(const struct cmdrec_view *view, struct cmdrec_out *out, vo
 	struct text *text = state;
 	char *line, *to;
 
-	if (view->clock == CMDREC_CLOCK_WALL && wall_ns / CMDREC_NS_PER_S != text->second) {
+	if (view->style->clock == CMDREC_CLOCK_WALL && wall_ns / CMDREC_NS_PER_S != text->second) {
 		text->second = wall_ns / CMDREC_NS_PER_S;
 		start_second(view, out, text, item->time_ns);
 	}
@@ -220,15 +220,15 @@ static void text_item(const struct cmdrec_view *view, struct cmdrec_out *out, vo
 	to = spell_fields(line, spell_time(line, view, text, item->time_ns, wall_ns), view, item);
 	while (to[-1] == ' ')
 		to--;
-	if (to - line > CMDREC_TEXT_WIDTH && !item->bad && !item->incident && !view->verbose)
+	if (to - line > CMDREC_TEXT_WIDTH && !item->bad && !item->incident && !view->style->verbose)
 		to = line + cmdrec_fit_line(line, to - line, item);
 	*to++ = '\n';
 	out->used = to - out->buf;
 	text->lines++;
 
-	if (view->verbose)
+	if (view->style->verbose)
 		cmdrec_put_particulars(view, out, item);
-	if (view->verbose || text->hex)
+	if (view->style->verbose || text->hex)
 		cmdrec_put_raw(out, item, text->hex);
 }
 

@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_TEXT_H
 #define CMDREC_LIB_TEXT_H
 
-#include "query/view.h"
+#include "format/format.h"
 
 #define CMDREC_TEXT_WIDTH 120
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "format/json.h"
-#include "analysis/triage.h"
+#include "format/triage.h"
 
 struct json {
 	const struct cmdrec_triage *triage;

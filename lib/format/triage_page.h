@@ -4,7 +4,7 @@
 #define CMDREC_LIB_TRIAGE_PAGE_H
 
 #include "format/screen.h"
-#include "analysis/triage.h"
+#include "format/triage.h"
 
 struct cmdrec_page {
 	struct cmdrec_screen screen;

@@ -14,7 +14,7 @@
 
 void cmdrec_say_time(struct cmdrec_page *page, uint64_t time_ns, int digits)
 {
-	enum cmdrec_clock clock = page->triage->view->clock;
+	enum cmdrec_clock clock = page->triage->view->style->clock;
 	char value[CMDREC_VALUE_MAX];
 
 	say(page, "%s", cmdrec_dated_words(value, page->cap, clock, time_ns, digits));
@@ -168,7 +168,7 @@ static void tell_devices(struct cmdrec_page *page, const char *label, const char
 			say(page, " at ");
 			cmdrec_say_time(page, time_ns, 0);
 		}
-		if (page->triage->view->verbose && screen->used > room) {
+		if (page->triage->view->style->verbose && screen->used > room) {
 			cmdrec_end_paragraph(screen);
 		} else if (more || (used && screen->used > room)) {
 			screen->used = used;
@@ -266,7 +266,7 @@ static void tell_notes(struct cmdrec_page *page)
 static unsigned int tell(struct cmdrec_page *page, size_t rows, struct cmdrec_out *out)
 {
 	page->screen = (struct cmdrec_screen){ .out = out };
-	if (!page->triage->view->verbose)
+	if (!page->triage->view->style->verbose)
 		page->screen.max_lines = MIN(rows + 1, PARAGRAPH_LINES);
 	page->rows = MAX(rows, 1);
 	tell_heading(page);
@@ -286,14 +286,33 @@ static unsigned int tell(struct cmdrec_page *page, size_t rows, struct cmdrec_ou
 void cmdrec_triage_text(const struct cmdrec_triage *triage, struct cmdrec_out *out)
 {
 	struct cmdrec_page page = { .triage = triage, .cap = triage->view->cap };
-	size_t count = triage->episode_count, rows = triage->view->verbose ? SIZE_MAX : MAX_ROWS;
+	size_t count = triage->episode_count,
+	       rows = triage->view->style->verbose ? SIZE_MAX : MAX_ROWS;
 
 	if (count)
 		cmdrec_failure_examine(&page.first, page.cap, triage->episodes[0].culprit);
 	if (count > 1)
 		cmdrec_failure_examine(&page.latest, page.cap, triage->episodes[count - 1].culprit);
 	/* Shorten the lists until it fits; the last resort is one line for each paragraph. */
-	while (rows && !triage->view->verbose && tell(&page, rows, NULL) > SCREEN_LINES)
+	while (rows && !triage->view->style->verbose && tell(&page, rows, NULL) > SCREEN_LINES)
 		rows--;
 	tell(&page, rows, out);
 }
+
+static enum cmdrec_status write_triage(const struct cmdrec_view *view, struct cmdrec_out *out,
+				       struct cmdrec_error *err)
+{
+	struct cmdrec_triage triage;
+	enum cmdrec_status status = cmdrec_triage_init(&triage, view, err);
+
+	if (status)
+		return status;
+	if (view->style->json)
+		cmdrec_triage_json(&triage, out);
+	else
+		cmdrec_triage_text(&triage, out);
+	cmdrec_triage_deinit(&triage);
+	return CMDREC_DONE;
+}
+
+const struct cmdrec_format cmdrec_format_triage = { .name = "triage", .write = write_triage };

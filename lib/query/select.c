@@ -1,32 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Makes a view: the matches, the last of them, then the commands around those. */
+/* Makes a view: finds the matches, keeps the last of them, and adds the commands around those. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "query/select.h"
-#include "capture/store.h"
 
 enum mark {
 	MATCH = 1,
 	CONTEXT
 };
-
-static enum cmdrec_status find_times(struct cmdrec_view *view, const struct cmdrec_options *opts,
-				     struct cmdrec_error *err)
-{
-	const uint64_t no_start = CMDREC_NEVER;
-
-	/* In "--since 03:00 --until 04:00" the second follows the first, whenever the capture was. */
-	if (opts->since)
-		cmdrec_parse_when(opts->since, view->cap, NULL, &view->since_ns);
-	if (opts->until)
-		cmdrec_parse_when(opts->until, view->cap, opts->since ? &view->since_ns : &no_start,
-				  &view->until_ns);
-	if (view->since_ns > view->until_ns)
-		return cmdrec_fail(err, CMDREC_USAGE, "--since %s is later than --until %s",
-				   opts->since, opts->until);
-	return CMDREC_DONE;
-}
 
 static bool is_in_time(const struct cmdrec_view *view, const struct cmdrec_record *rec)
 {
@@ -34,8 +16,8 @@ static bool is_in_time(const struct cmdrec_view *view, const struct cmdrec_recor
 	       (cmdrec_end_ns(rec) >= view->since_ns || rec->outcome == CMDREC_IN_FLIGHT);
 }
 
-static bool is_match(const struct cmdrec_view *view, const struct cmdrec_options *opts,
-		     size_t index, const struct cmdrec_map *scopes)
+static bool is_match(const struct cmdrec_view *view, const struct cmdrec_query *query, size_t index,
+		     const struct cmdrec_map *scopes)
 {
 	const struct cmdrec_record *rec = view->cap->entries[index].rec;
 	const struct cmdrec_device *device = cmdrec_device_of(view->cap, rec);
@@ -45,28 +27,30 @@ static bool is_match(const struct cmdrec_view *view, const struct cmdrec_options
 	if (!is_in_time(view, rec) ||
 	    (elsewhere && cmdrec_is_command(rec) && !cmdrec_is_nvme_abort(rec)))
 		return false;
-	if (!elsewhere && !cmdrec_has_filters(opts))
+	if (!elsewhere && !cmdrec_has_filters(query))
 		return true;
 	cmdrec_decode(view->cap, index, &item);
-	return cmdrec_matches(opts, &item) &&
+	return cmdrec_matches(query, &item) &&
 	       (!elsewhere || cmdrec_concerns_selected(view, &item, scopes));
 }
 
-static bool find_matches(struct cmdrec_view *view, const struct cmdrec_options *opts)
+static bool find_matches(struct cmdrec_view *view, const struct cmdrec_query *query)
 {
 	const struct cmdrec_capture *cap = view->cap;
-	bool all = !cmdrec_has_filters(opts) && !view->some_devices && !opts->since && !opts->until;
+	/* While every named device is still awaited, even an event of no device is left out. */
+	bool none = query->await_devices && view->some_devices &&
+		    !memchr(view->device_selected, true, cap->device_count);
 	struct cmdrec_map scopes = { 0 };
 	bool ok = !view->some_devices || cmdrec_find_scopes(view, &scopes);
 
-	for (size_t i = 0; ok && i < cap->count; i++)
-		if (all || is_match(view, opts, i, &scopes))
+	for (size_t i = 0; ok && !none && i < cap->count; i++)
+		if (is_match(view, query, i, &scopes))
 			view->selected[view->count++] = i;
 	free(scopes.slots);
-	if (view->count > opts->last) {
-		memmove(view->selected, view->selected + view->count - opts->last,
-			opts->last * sizeof(*view->selected));
-		view->count = opts->last;
+	if (query->has_last && view->count > query->last) {
+		memmove(view->selected, view->selected + view->count - query->last,
+			query->last * sizeof(*view->selected));
+		view->count = query->last;
 	}
 	return ok;
 }
@@ -95,7 +79,7 @@ static bool mark_context(const struct cmdrec_capture *cap, uint8_t *marks, uint6
 	return true;
 }
 
-static bool add_context(struct cmdrec_view *view, const struct cmdrec_options *opts)
+static bool add_context(struct cmdrec_view *view, const struct cmdrec_query *query)
 {
 	uint8_t *marks = calloc(view->cap->count + 1, 1);
 	bool done;
@@ -104,8 +88,8 @@ static bool add_context(struct cmdrec_view *view, const struct cmdrec_options *o
 		return false;
 	for (size_t i = 0; i < view->count; i++)
 		marks[view->selected[i]] = MATCH;
-	done = mark_context(view->cap, marks, opts->after, false) &&
-	       mark_context(view->cap, marks, opts->before, true);
+	done = mark_context(view->cap, marks, query->after, false) &&
+	       mark_context(view->cap, marks, query->before, true);
 	view->count = 0;
 	for (size_t i = 0; i < view->cap->count; i++)
 		if (marks[i])
@@ -126,7 +110,7 @@ static bool is_on_record(const struct cmdrec_capture *cap, const char *op)
 	return false;
 }
 
-/* "None" would be a wrong answer to a misspelt name. */
+/* Refuses a misspelt name, to which "nothing matches" would be a misleading answer. */
 static enum cmdrec_status check_ops(const struct cmdrec_capture *cap, const struct cmdrec_list *ops,
 				    struct cmdrec_error *err)
 {
@@ -139,7 +123,7 @@ static enum cmdrec_status check_ops(const struct cmdrec_capture *cap, const stru
 	return CMDREC_DONE;
 }
 
-static enum cmdrec_status fill(struct cmdrec_view *view, const struct cmdrec_options *opts,
+static enum cmdrec_status fill(struct cmdrec_view *view, const struct cmdrec_query *query,
 			       struct cmdrec_error *err)
 {
 	enum cmdrec_status status;
@@ -148,20 +132,20 @@ static enum cmdrec_status fill(struct cmdrec_view *view, const struct cmdrec_opt
 	view->device_selected = calloc(view->cap->device_count + 1, sizeof(bool));
 	if (!view->selected || !view->device_selected)
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
-	status = cmdrec_select_devices(view, &opts->devices, err);
+	status = cmdrec_select_devices(view, query, err);
 	if (!status)
-		status = find_times(view, opts, err);
+		status = cmdrec_select_times(view, query, err);
 	if (status)
 		return status;
-	if (!find_matches(view, opts) ||
-	    ((opts->after || opts->before) && !add_context(view, opts)))
+	if (!find_matches(view, query) ||
+	    ((query->after || query->before) && !add_context(view, query)))
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
-	if ((view->count && opts->ops.count == 1) || view->cap->priv->batches)
+	if ((view->count && query->ops.count == 1) || cmdrec_is_later_batch(view->cap))
 		return CMDREC_DONE;
-	return check_ops(view->cap, &opts->ops, err);
+	return check_ops(view->cap, &query->ops, err);
 }
 
-enum cmdrec_status cmdrec_view_init(struct cmdrec_view *view, const struct cmdrec_options *opts,
+enum cmdrec_status cmdrec_view_init(struct cmdrec_view *view, const struct cmdrec_query *query,
 				    struct cmdrec_capture *cap, struct cmdrec_error *err)
 {
 	enum cmdrec_status status;
@@ -169,19 +153,14 @@ enum cmdrec_status cmdrec_view_init(struct cmdrec_view *view, const struct cmdre
 	*view = (struct cmdrec_view){
 		.cap = cap,
 		.until_ns = UINT64_MAX,
-		.filtered = cmdrec_has_filters(opts) || opts->last != UINT64_MAX ||
+		.filtered = cmdrec_has_filters(query) || query->has_last ||
 			    cap->info.flags & CMDREC_INFO_SELECTED,
-		.some_devices = opts->devices.count,
-		.clock = opts->clock,
-		.verbose = opts->verbose,
-		.json = opts->json,
-		.interval_ns = opts->interval_ns,
-		.writes = opts->writes,
+		.some_devices = query->devices.count,
 	};
-	status = fill(view, opts, err);
-	if (!status && opts->redact)
+	status = fill(view, query, err);
+	if (!status && query->redact)
 		cmdrec_redact(cap);
-	if (!status && cap->priv->out_of_memory)
+	if (!status && cmdrec_out_of_memory(cap))
 		status = cmdrec_fail(err, CMDREC_FAILED, "out of memory");
 	if (status)
 		cmdrec_view_deinit(view);

@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "query/select.h"
-#include "capture/store.h"
+#include "util/out.h"
 
 #define KNOWN_MAX 640 /* bytes of names, in a message */
 
@@ -59,18 +59,28 @@ static bool is_named(const struct cmdrec_device *device, const char *name)
 	       is_wwid(device, name);
 }
 
-static bool select_named(struct cmdrec_view *view, const char *name)
+static const char *without_folder(const char *given)
+{
+	return after_prefix(given, "/dev/disk/by-id/") ?: after_prefix(given, "/dev/") ?: given;
+}
+
+/* A stream's device stays selected after redaction has taken the name that selected it. */
+static bool answers_to(const struct cmdrec_capture *cap, const struct cmdrec_device *device,
+		       const char *given)
+{
+	return is_named(device, without_folder(given)) ||
+	       (cmdrec_is_later_batch(cap) && cmdrec_device_is_redacted(device) &&
+		device->was_selected);
+}
+
+static bool select_named(struct cmdrec_view *view, const char *given)
 {
 	bool found = false;
 
 	for (size_t i = 0; i < view->cap->device_count; i++) {
-		struct cmdrec_stored_device *stored = cmdrec_stored(view->cap->devices[i]);
-
-		if (is_named(&stored->device, name) ||
-		    (view->cap->priv->batches && stored->redacted && stored->device.was_selected)) {
-			view->device_selected[i] = true;
-			stored->device.was_selected = true;
-			found = true;
+		if (answers_to(view->cap, view->cap->devices[i], given)) {
+			view->device_selected[i] = found = true;
+			view->cap->devices[i]->was_selected = true;
 		}
 	}
 	return found;
@@ -121,8 +131,9 @@ static void list_known(const struct cmdrec_capture *cap, char list[KNOWN_MAX])
 }
 
 static enum cmdrec_status refuse_name(const struct cmdrec_capture *cap, const char *given,
-				      const char *name, struct cmdrec_error *err)
+				      struct cmdrec_error *err)
 {
+	const char *name = without_folder(given);
 	const struct cmdrec_device *disk = disk_of(cap, name);
 	bool stacked = after_prefix(name, "md") || after_prefix(name, "dm-") ||
 		       after_prefix(name, "mapper/");
@@ -140,26 +151,30 @@ static enum cmdrec_status refuse_name(const struct cmdrec_capture *cap, const ch
 			   *known ? "the known ones are:" : "the capture has no devices", known);
 }
 
-enum cmdrec_status cmdrec_select_devices(struct cmdrec_view *view, const struct cmdrec_list *names,
+bool cmdrec_device_exists(const struct cmdrec_capture *cap, const char *given,
+			  struct cmdrec_error *why)
+{
+	for (size_t i = 0; i < cap->device_count; i++)
+		if (answers_to(cap, cap->devices[i], given))
+			return true;
+	refuse_name(cap, given, why);
+	return false;
+}
+
+enum cmdrec_status cmdrec_select_devices(struct cmdrec_view *view, const struct cmdrec_query *query,
 					 struct cmdrec_error *err)
 {
+	const struct cmdrec_list *names = &query->devices;
 	const struct cmdrec_capture *cap = view->cap;
+	/* A stream goes on when a device changes its name. */
+	bool must_exist = !query->await_devices && !cmdrec_is_later_batch(cap);
 
 	for (size_t i = 0; !names->count && i < cap->device_count; i++)
-		view->device_selected[i] = view->verbose ||
+		view->device_selected[i] = query->phantoms ||
 					   !(cap->devices[i]->info.flags & CMDREC_DEV_PHANTOM);
-	for (size_t i = 0; i < names->count; i++) {
-		const char *given = names->arg[i];
-		const char *name = after_prefix(given, "/dev/disk/by-id/");
-
-		if (!name)
-			name = after_prefix(given, "/dev/");
-		if (!name)
-			name = given;
-		/* A stream goes on when a device changes its name. */
-		if (!select_named(view, name) && !cap->priv->batches)
-			return refuse_name(cap, given, name, err);
-	}
+	for (size_t i = 0; i < names->count; i++)
+		if (!select_named(view, names->arg[i]) && must_exist)
+			return refuse_name(cap, names->arg[i], err);
 	return CMDREC_DONE;
 }
 

@@ -7,11 +7,11 @@
 
 #define SECTOR_SIZE 512
 
-bool cmdrec_has_filters(const struct cmdrec_options *opts)
+bool cmdrec_has_filters(const struct cmdrec_query *query)
 {
-	return opts->errors || opts->bad || opts->in_flight || opts->has_slower ||
-	       opts->ops.count || opts->comms.count || opts->lba.given || opts->sector.given ||
-	       opts->tag.given || opts->pid.given;
+	return query->errors || query->bad || query->in_flight || query->has_slower ||
+	       query->ops.count || query->comms.count || query->lba.given || query->sector.given ||
+	       query->tag.given || query->pid.given;
 }
 
 static bool is_error(const struct cmdrec_item *item)
@@ -22,12 +22,12 @@ static bool is_error(const struct cmdrec_item *item)
 	       item->outcome != CMDREC_IN_FLIGHT;
 }
 
-static bool has_wanted_outcome(const struct cmdrec_options *opts, const struct cmdrec_item *item)
+static bool has_wanted_outcome(const struct cmdrec_query *query, const struct cmdrec_item *item)
 {
-	if (!opts->errors && !opts->bad && !opts->in_flight)
+	if (!query->errors && !query->bad && !query->in_flight)
 		return true;
-	return (opts->errors && is_error(item)) || (opts->bad && item->bad) ||
-	       (opts->in_flight && item->outcome == CMDREC_IN_FLIGHT);
+	return (query->errors && is_error(item)) || (query->bad && item->bad) ||
+	       (query->in_flight && item->outcome == CMDREC_IN_FLIGHT);
 }
 
 /* The kernel keeps only the start of a long name. */
@@ -78,17 +78,17 @@ static bool has_tag(const struct cmdrec_span *span, const struct cmdrec_item *it
 		within(span, rec->nvme.id));
 }
 
-bool cmdrec_matches(const struct cmdrec_options *opts, const struct cmdrec_item *item)
+bool cmdrec_matches(const struct cmdrec_query *query, const struct cmdrec_item *item)
 {
-	if (!has_wanted_outcome(opts, item))
+	if (!has_wanted_outcome(query, item))
 		return false;
-	if (opts->has_slower && !(item->has_latency && item->latency_ns > opts->slower_ns))
+	if (query->has_slower && !(item->has_latency && item->latency_ns > query->slower_ns))
 		return false;
-	if (opts->tag.given && !has_tag(&opts->tag, item))
+	if (query->tag.given && !has_tag(&query->tag, item))
 		return false;
-	if (opts->pid.given &&
-	    !((item->rec->pid || item->comm[0]) && within(&opts->pid, item->rec->pid)))
+	if (query->pid.given &&
+	    !((item->rec->pid || item->comm[0]) && within(&query->pid, item->rec->pid)))
 		return false;
-	return overlaps(&opts->lba, item, 0) && overlaps(&opts->sector, item, SECTOR_SIZE) &&
-	       is_any(&opts->ops, item, cmdrec_is_op) && is_any(&opts->comms, item, is_comm);
+	return overlaps(&query->lba, item, 0) && overlaps(&query->sector, item, SECTOR_SIZE) &&
+	       is_any(&query->ops, item, cmdrec_is_op) && is_any(&query->comms, item, is_comm);
 }

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Numbers, durations and sizes on the command line. */
+/* Numbers, durations and sizes as users write them. */
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
-#include "query/select.h"
+#include "query/values.h"
 #include "util/spell.h"
 
 static const char *scan_number(const char *text, uint64_t *value)

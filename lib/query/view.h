@@ -1,25 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A selection from a capture, and the ways of writing one. */
+/* A view is the part of a capture that a query selected. */
 #ifndef CMDREC_LIB_VIEW_H
 #define CMDREC_LIB_VIEW_H
 
 #include "capture/item.h"
-#include "util/out.h"
+#include "query/query.h"
 
 struct cmdrec_view {
 	const struct cmdrec_capture *cap;
 	uint32_t *selected; /* indexes into cap->entries, ascending */
 	size_t count;
-	bool *device_selected; /* by cmdrec_device.index; all but phantoms unless -d was given */
-	uint64_t since_ns, until_ns; /* --since and --until; else 0 and UINT64_MAX */
+	bool *device_selected; /* by cmdrec_device.index; all but phantoms unless some were named */
+	uint64_t since_ns, until_ns; /* the selected times; else 0 and UINT64_MAX */
 	bool filtered;	   /* by more than devices and times, so it cannot show that all is well */
-	bool some_devices; /* -d was given */
-	enum cmdrec_clock clock;
-	int verbose;
-	bool json;	      /* --format json, for --stats, --triage and --devices */
-	uint64_t interval_ns; /* --interval, or 0 */
-	bool writes;	      /* --write, for --format fio */
+	bool some_devices; /* the query named devices */
+	const struct cmdrec_style *style; /* carried for the formats: see format/format.h */
 };
+
+/*
+ * Selects. On CMDREC_DONE, @view is to be given to cmdrec_view_deinit(). An unknown device is
+ * CMDREC_USAGE. Call it afresh for each batch of a stream.
+ */
+enum cmdrec_status cmdrec_view_init(struct cmdrec_view *view, const struct cmdrec_query *query,
+				    struct cmdrec_capture *cap, struct cmdrec_error *err);
+void cmdrec_view_deinit(struct cmdrec_view *view);
 
 /* The view may lack entries that were recorded. */
 static inline bool cmdrec_view_is_partial(const struct cmdrec_view *view)
@@ -28,47 +32,8 @@ static inline bool cmdrec_view_is_partial(const struct cmdrec_view *view)
 	       view->until_ns != UINT64_MAX;
 }
 
-/*
- * A format that lists entries has .item, and can follow a stream: .begin once, then .item for
- * each entry of each batch, with a view that changes from batch to batch while its devices stay.
- * Any other has .write alone. @state starts as NULL; .end always comes, and frees it.
- * What is missing is not called. A failed write is left in @out.
- */
-struct cmdrec_format {
-	const char *name;
-	bool binary; /* not for a terminal */
-	enum cmdrec_status (*write)(const struct cmdrec_view *view, struct cmdrec_out *out,
-				    struct cmdrec_error *err);
-	enum cmdrec_status (*begin)(const struct cmdrec_view *view, struct cmdrec_out *out,
-				    void **state, struct cmdrec_error *err);
-	void (*item)(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
-		     const struct cmdrec_item *item);
-	/* A batch is over, and the next may be long in coming: write what was held back. */
-	void (*pause)(struct cmdrec_out *out, void *state);
-	/* Records that the stream missed. */
-	void (*loss)(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
-		     uint64_t count);
-	void (*end)(const struct cmdrec_view *view, struct cmdrec_out *out, void *state);
-};
-
-/* What --format chooses from. Each is listed in formats.c. */
-extern const struct cmdrec_format cmdrec_format_text, cmdrec_format_hex, cmdrec_format_json,
-	cmdrec_format_bin, cmdrec_format_pcapng, cmdrec_format_html, cmdrec_format_fio,
-	cmdrec_format_prometheus;
-/* The other views, named as their options are: "triage". They write text or JSON. */
-extern const struct cmdrec_format cmdrec_format_devices, cmdrec_format_triage, cmdrec_format_stats;
-
-/* NULL if there is none. */
-const struct cmdrec_format *cmdrec_find_format(const char *name);
-const struct cmdrec_format *cmdrec_find_view(const char *name);
-
-/* "text, hex, json" */
-const char *cmdrec_format_names(char buf[CMDREC_NAME_MAX]);
-
-/* The lines that begin a text: whose capture this is, and what it may lack. Each starts "# ". */
-void cmdrec_put_heading(const struct cmdrec_view *view, struct cmdrec_out *out);
-
-/* --check: the selection holds an incident, or a slow command in flight. */
-bool cmdrec_check(const struct cmdrec_view *view);
+/* Whether @given would select a device. If not, @why is the message for the user. */
+bool cmdrec_device_exists(const struct cmdrec_capture *cap, const char *given,
+			  struct cmdrec_error *why);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The times that --since and --until take: an age, the kernel log's seconds, or the wall's time. */
+#include <string.h>
 #include <time.h>
 
 #include "query/select.h"
@@ -83,7 +84,10 @@ static uint64_t find_day(struct wall_time wall, uint64_t from_ns, int step)
 	return epoch_ns(wall);
 }
 
-/* The last before the capture; but if nothing was recorded by then, the next, if that is nearer. */
+/*
+ * The day of an --until that has no --since: the last time that it came before the capture. If
+ * recording had not begun by then, the user may mean the next time, so take that if it is nearer.
+ */
 static uint64_t find_end(const struct wall_time *wall, const struct cmdrec_capture *cap)
 {
 	uint64_t origin_ns = cmdrec_wall_ns(cap, cmdrec_origin_ns(cap));
@@ -93,33 +97,75 @@ static uint64_t find_end(const struct wall_time *wall, const struct cmdrec_captu
 	return last_ns < loaded_ns && next_ns - origin_ns < loaded_ns - last_ns ? next_ns : last_ns;
 }
 
-static uint64_t resolve_wall(const struct wall_time *wall, const struct cmdrec_capture *cap,
-			     const uint64_t *after_ns)
+/* The forms that a time may take. */
+struct when {
+	enum {
+		DMESG,
+		AGE,
+		WALL
+	} form;
+	uint64_t ns; /* for the first two */
+	struct wall_time wall;
+};
+
+static bool parse_when(const char *text, struct when *when)
 {
-	if (wall->has_date)
-		return epoch_ns(*wall);
-	if (after_ns && *after_ns == CMDREC_NEVER)
-		return find_end(wall, cap);
-	if (after_ns)
-		return find_day(*wall, cmdrec_wall_ns(cap, *after_ns), 1);
-	return find_day(*wall, cmdrec_wall_ns(cap, cmdrec_origin_ns(cap)), -1);
+	*when = (struct when){ .form = DMESG };
+	if (parse_dmesg(text, &when->ns))
+		return true;
+	when->form = AGE;
+	if (cmdrec_parse_duration(text + (*text == '-'), &when->ns))
+		return true;
+	when->form = WALL;
+	return parse_wall(text, &when->wall);
 }
 
-bool cmdrec_parse_when(const char *text, const struct cmdrec_capture *cap, const uint64_t *after_ns,
-		       uint64_t *ns)
+bool cmdrec_is_when(const char *text)
 {
-	struct wall_time wall = { 0 };
+	struct when when;
 
-	if (parse_dmesg(text, ns)) {
-		if (cap)
-			*ns = cmdrec_from_dmesg_ns(cap, *ns);
-	} else if (cmdrec_parse_duration(text + (*text == '-'), ns)) {
-		if (cap)
-			*ns = cmdrec_origin_ns(cap) > *ns ? cmdrec_origin_ns(cap) - *ns : 0;
-	} else if (!parse_wall(text, &wall)) {
-		return false;
-	} else if (cap) {
-		*ns = cmdrec_from_wall_ns(cap, resolve_wall(&wall, cap, after_ns));
-	}
-	return true;
+	return parse_when(text, &when);
+}
+
+enum role {
+	START,
+	END_AFTER_START,
+	END_ALONE
+};
+
+/* @text as a time since boot. Its @role decides which day a bare time of day is on. */
+static uint64_t resolve(const struct cmdrec_view *view, const char *text, enum role role)
+{
+	const struct cmdrec_capture *cap = view->cap;
+	uint64_t origin_ns = cmdrec_origin_ns(cap), wall_ns;
+	struct when when;
+
+	parse_when(text, &when);
+	if (when.form == DMESG)
+		return cmdrec_from_dmesg_ns(cap, when.ns);
+	if (when.form == AGE)
+		return origin_ns > when.ns ? origin_ns - when.ns : 0;
+	if (when.wall.has_date)
+		wall_ns = epoch_ns(when.wall);
+	else if (role == START)
+		wall_ns = find_day(when.wall, cmdrec_wall_ns(cap, origin_ns), -1);
+	else if (role == END_AFTER_START)
+		wall_ns = find_day(when.wall, cmdrec_wall_ns(cap, view->since_ns), 1);
+	else
+		wall_ns = find_end(&when.wall, cap);
+	return cmdrec_from_wall_ns(cap, wall_ns);
+}
+
+enum cmdrec_status cmdrec_select_times(struct cmdrec_view *view, const struct cmdrec_query *query,
+				       struct cmdrec_error *err)
+{
+	if (query->since)
+		view->since_ns = resolve(view, query->since, START);
+	if (query->until)
+		view->until_ns = resolve(view, query->until,
+					 query->since ? END_AFTER_START : END_ALONE);
+	if (view->since_ns > view->until_ns)
+		return cmdrec_fail(err, CMDREC_USAGE, "--since %s is later than --until %s",
+				   query->since, query->until);
+	return CMDREC_DONE;
 }

@@ -8,8 +8,7 @@
 #define HOUR (3600 * SEC)
 
 static char dir[32] = "/tmp/cmdrec-archive-XXXXXX";
-static struct cmdrec_options opts = { .watch = dir, .max_files = 6, .max_bytes = UINT64_MAX };
-static struct cmdrec_archive archive;
+static struct cmdrec_archive archive = { .dir = dir, .max_files = 6, .max_bytes = UINT64_MAX };
 
 static void save_at(uint64_t time_ns, bool settled)
 {
@@ -52,7 +51,7 @@ int main(void)
 	struct cmdrec_error err;
 	char first[PATH_MAX];
 
-	if (!mkdtemp(dir) || cmdrec_archive_open(&archive, &opts, &err))
+	if (!mkdtemp(dir) || cmdrec_archive_open(&archive, &err))
 		return 1;
 	storm(100 * SEC);
 	holds("100F 115 116 117 118 119", "a storm keeps its first capture and its latest");
@@ -63,7 +62,7 @@ int main(void)
 	holds("100F 28800F 36000F 36017 36018 36019", "first captures take half the room");
 
 	cmdrec_archive_close(&archive);
-	cmdrec_archive_open(&archive, &opts, &err);
+	cmdrec_archive_open(&archive, &err);
 	tap_ok(archive.saved_ns == 36019 * SEC && archive.settled,
 	       "a restart recalls the last save");
 
@@ -76,7 +75,7 @@ int main(void)
 	holds("28800F* 36000F* 50F 68 69 70",
 	      "the last boot's failure outlives a storm in this one");
 
-	opts.max_bytes = 1;
+	archive.max_bytes = 1;
 	save_at(80 * SEC, false);
 	holds("50F", "with room for nothing, the first capture alone stays");
 	tap_ok(!strstr(archive.fate, dir), "and the log does not name the one that went");

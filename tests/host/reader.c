@@ -320,9 +320,9 @@ static void test_stream(void)
 static enum cmdrec_status count_on_sda(void *count, struct cmdrec_capture *cap, uint64_t missed,
 				       struct cmdrec_error *err)
 {
-	const struct cmdrec_options opts = { .devices = { { "sda" }, 1 }, .last = UINT64_MAX };
+	const struct cmdrec_query query = { .devices = { { "sda" }, 1 } };
 	struct cmdrec_view view;
-	enum cmdrec_status status = cmdrec_view_init(&view, &opts, cap, err);
+	enum cmdrec_status status = cmdrec_view_init(&view, &query, cap, err);
 
 	(void)missed;
 	*(size_t *)count += view.count;

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The ways of writing a view. */
+#ifndef CMDREC_LIB_FORMAT_H
+#define CMDREC_LIB_FORMAT_H
+
+#include "query/view.h"
+#include "util/out.h"
+
+/* How to write. Whoever calls a format puts this in view->style; only bin needs none. */
+struct cmdrec_style {
+	enum cmdrec_clock clock;
+	int verbose;
+	bool json;	      /* --format json, for --stats, --triage and --devices */
+	uint64_t interval_ns; /* --interval, or 0 */
+	bool writes;	      /* --write, for --format fio */
+};
+
+/*
+ * A format that lists entries has .item, and can follow a stream: .begin once, then .item for
+ * each entry of each batch, with a view that changes from batch to batch while its devices stay.
+ * Any other has .write alone. @state starts as NULL; .end always comes, and frees it.
+ * What is missing is not called. A failed write is left in @out.
+ */
+struct cmdrec_format {
+	const char *name;
+	bool binary; /* not for a terminal */
+	enum cmdrec_status (*write)(const struct cmdrec_view *view, struct cmdrec_out *out,
+				    struct cmdrec_error *err);
+	enum cmdrec_status (*begin)(const struct cmdrec_view *view, struct cmdrec_out *out,
+				    void **state, struct cmdrec_error *err);
+	void (*item)(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
+		     const struct cmdrec_item *item);
+	/* A batch is over, and the next may be long in coming: write what was held back. */
+	void (*pause)(struct cmdrec_out *out, void *state);
+	/* Records that the stream missed. */
+	void (*loss)(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
+		     uint64_t count);
+	void (*end)(const struct cmdrec_view *view, struct cmdrec_out *out, void *state);
+};
+
+/* What --format chooses from. Each is listed in formats.c. */
+extern const struct cmdrec_format cmdrec_format_text, cmdrec_format_hex, cmdrec_format_json,
+	cmdrec_format_bin, cmdrec_format_pcapng, cmdrec_format_html, cmdrec_format_fio,
+	cmdrec_format_prometheus;
+/* The other views, named as their options are: "triage". They write text or JSON. */
+extern const struct cmdrec_format cmdrec_format_devices, cmdrec_format_triage, cmdrec_format_stats;
+
+/* NULL if there is none. */
+const struct cmdrec_format *cmdrec_find_format(const char *name);
+const struct cmdrec_format *cmdrec_find_view(const char *name);
+
+/* "text, hex, json" */
+const char *cmdrec_format_names(char buf[CMDREC_NAME_MAX]);
+
+/* The lines that begin a text: whose capture this is, and what it may lack. Each starts "# ". */
+void cmdrec_put_heading(const struct cmdrec_view *view, struct cmdrec_out *out);
+
+/* Writes all of @view in @format, and flushes @out. */
+enum cmdrec_status cmdrec_write_view(const struct cmdrec_view *view,
+				     const struct cmdrec_format *format, struct cmdrec_out *out,
+				     struct cmdrec_error *err);
+
+#endif

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The triage, in words and in JSON. */
+#ifndef CMDREC_LIB_FORMAT_TRIAGE_H
+#define CMDREC_LIB_FORMAT_TRIAGE_H
+
+#include "analysis/triage.h"
+#include "format/format.h"
+
+/* "READ(10) 4660+8 by postgres[4211], after 1.93s: Medium Error..." */
+#define CMDREC_FAILURE_WORDS_MAX (2 * CMDREC_WORDS_MAX)
+char *cmdrec_failure_words(char buf[CMDREC_FAILURE_WORDS_MAX], const struct cmdrec_item *item);
+
+void cmdrec_triage_text(const struct cmdrec_triage *triage, struct cmdrec_out *out);
+void cmdrec_triage_json(const struct cmdrec_triage *triage, struct cmdrec_out *out);
+
+#endif

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What to select from a capture. */
+#ifndef CMDREC_LIB_QUERY_H
+#define CMDREC_LIB_QUERY_H
+
+#include "query/values.h"
+
+#define CMDREC_REPEATS_MAX 256
+
+/* Names, of which an entry must match any one. An empty list asks nothing. */
+struct cmdrec_list {
+	const char *arg[CMDREC_REPEATS_MAX];
+	size_t count;
+};
+
+/*
+ * Each field has the meaning of the option of that name in cmdrec-dump(8). A query of zeros
+ * selects everything. It does not own its strings.
+ */
+struct cmdrec_query {
+	struct cmdrec_list devices, ops, comms;
+	bool errors, bad, in_flight;
+	bool has_slower, has_last;
+	uint64_t slower_ns, last;
+	struct cmdrec_span lba, sector, tag, pid;
+	const char *since, *until; /* as text, since "03:12" means nothing without the capture */
+	uint64_t after, before;
+	bool phantoms;	    /* with no .devices: select the addresses where a scan found nothing */
+	bool await_devices; /* an unknown device is no error, since it may yet appear */
+	bool redact;	    /* redact the capture, after serial numbers and names have selected */
+};
+
+/* Whether it asks anything of an entry, other than its device and time. */
+bool cmdrec_has_filters(const struct cmdrec_query *query);
+
+/* Whether @text is fit for .since and .until. */
+bool cmdrec_is_when(const char *text);
+
+#endif
