@@ -5,6 +5,7 @@
 
 #include <limits.h>
 
+#include "capture/capture.h"
 #include "util/out.h"
 
 /* A cmdrec_write_fn whose context points to a file descriptor. */

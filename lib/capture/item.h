@@ -3,7 +3,7 @@
 #ifndef CMDREC_LIB_ITEM_H
 #define CMDREC_LIB_ITEM_H
 
-#include "capture/capture.h"
+#include "capture/time_words.h"
 #include "proto/proto.h"
 
 /* Names an attempt, or an event, in every capture of one boot. time_ns is 0 for none. */

@@ -3,6 +3,7 @@
 #ifndef CMDREC_LIB_WRITER_H
 #define CMDREC_LIB_WRITER_H
 
+#include "capture/capture.h"
 #include "util/out.h"
 
 void cmdrec_write_header(struct cmdrec_out *out);

@@ -8,6 +8,7 @@
 
 #include "format/html.h"
 #include "format/triage.h"
+#include "util/json.h"
 
 #define SECOND 1000000000LL
 
@@ -41,17 +42,14 @@ static void put_triage(const struct cmdrec_triage *triage, struct cmdrec_out *ou
 	cmdrec_flush(&text);
 }
 
-static void put_string(struct cmdrec_out *out, const char *key, const char *value)
+/* The page counts time from its first row, so that JavaScript's numbers hold it exactly. */
+static void put_time(struct cmdrec_json *json, const char *key, uint64_t time_ns,
+		     uint64_t origin_ns)
 {
-	cmdrec_printf(out, "\"%s\":", key);
-	cmdrec_put_quoted(out, value);
-	cmdrec_puts(out, ",");
-}
-
-static void put_time(struct cmdrec_out *out, const char *key, uint64_t time_ns, uint64_t origin_ns)
-{
-	cmdrec_printf(out, "\"%s\":%s%" PRIu64, key, time_ns < origin_ns ? "-" : "",
-		      time_ns < origin_ns ? origin_ns - time_ns : time_ns - origin_ns);
+	if (time_ns < origin_ns)
+		cmdrec_printf(cmdrec_json_key(json, key), "-%" PRIu64, origin_ns - time_ns);
+	else
+		cmdrec_json_number(json, key, time_ns - origin_ns);
 }
 
 /* The page hatches what came earlier, where an empty stretch does not mean an idle device. */
@@ -63,30 +61,30 @@ static uint64_t complete_since(const struct cmdrec_view *view, const struct cmdr
 }
 
 static void put_devices(const struct cmdrec_triage *triage, uint64_t origin_ns, const bool *shown,
-			struct cmdrec_out *out)
+			struct cmdrec_json *json)
 {
 	const struct cmdrec_capture *cap = triage->view->cap;
 
-	cmdrec_puts(out, "\"devices\":[");
+	cmdrec_json_array(json, "devices");
 	for (size_t i = 0; i < cap->device_count; i++) {
 		const struct cmdrec_device *device = cap->devices[i];
 
-		cmdrec_puts(out, i ? ",\n" : "");
+		cmdrec_json_wrap(json);
 		if (!shown[i]) {
-			cmdrec_puts(out, "null");
+			cmdrec_json_null(json, NULL);
 			continue;
 		}
-		cmdrec_puts(out, "{");
-		put_string(out, "name", triage->labels[i]);
-		put_string(out, "path", device->path);
-		put_string(out, "model", device->model);
-		put_string(out, "serial", device->serial);
+		cmdrec_json_object(json, NULL);
+		cmdrec_json_text(json, "name", triage->labels[i]);
+		cmdrec_json_text(json, "path", device->path);
+		cmdrec_json_text(json, "model", device->model);
+		cmdrec_json_text(json, "serial", device->serial);
 		if (device->info.flags & CMDREC_DEV_PHANTOM)
-			cmdrec_puts(out, "\"phantom\":true,");
-		put_time(out, "since", complete_since(triage->view, device), origin_ns);
-		cmdrec_puts(out, "}");
+			cmdrec_json_bool(json, "phantom", true);
+		put_time(json, "since", complete_since(triage->view, device), origin_ns);
+		cmdrec_json_end(json);
 	}
-	cmdrec_puts(out, "],\n");
+	cmdrec_json_end(json);
 }
 
 /* What the chosen clock read at @time_ns; the wall clock as if local time were UTC. */
@@ -105,13 +103,13 @@ static uint64_t clock_reading(const struct cmdrec_view *view, uint64_t time_ns)
 }
 
 /* A reading for the first row, and for each after a suspend or a change to summer time. */
-static void put_clock(const struct cmdrec_view *view, uint64_t origin_ns, struct cmdrec_out *out)
+static void put_clock(const struct cmdrec_view *view, uint64_t origin_ns, struct cmdrec_json *json)
 {
 	static const char *const names[] = { "wall", "dmesg", "relative" };
 	uint64_t offset = 0;
 
-	put_string(out, "clock", names[view->style->clock]);
-	cmdrec_puts(out, "\"readings\":[");
+	cmdrec_json_text(json, "clock", names[view->style->clock]);
+	cmdrec_json_array(json, "readings");
 	for (size_t i = 0; i < view->count; i++) {
 		uint64_t time_ns = view->cap->entries[view->selected[i]].time_ns;
 		uint64_t reading = clock_reading(view, time_ns);
@@ -119,10 +117,12 @@ static void put_clock(const struct cmdrec_view *view, uint64_t origin_ns, struct
 		if (i && reading - time_ns == offset)
 			continue;
 		offset = reading - time_ns;
-		cmdrec_printf(out, "%s{\"time\":%" PRIu64 ",\"reads\":\"%" PRId64 "\"}",
-			      i ? "," : "", time_ns - origin_ns, (int64_t)reading);
+		cmdrec_json_object(json, NULL);
+		cmdrec_json_number(json, "time", time_ns - origin_ns);
+		cmdrec_printf(cmdrec_json_key(json, "reads"), "\"%" PRId64 "\"", (int64_t)reading);
+		cmdrec_json_end(json);
 	}
-	cmdrec_puts(out, "],\n");
+	cmdrec_json_end(json);
 }
 
 static int compare_indexes(const void *left, const void *right)
@@ -133,34 +133,30 @@ static int compare_indexes(const void *left, const void *right)
 }
 
 static void put_failure(const struct cmdrec_view *view, const struct cmdrec_incident *incident,
-			const char **comma, struct cmdrec_out *out)
+			struct cmdrec_json *json)
 {
 	uint32_t entry = incident->first;
 	const uint32_t *row = bsearch(&entry, view->selected, view->count, sizeof(entry),
 				      compare_indexes);
 
-	if (row) {
-		cmdrec_printf(out, "%s%td", *comma, row - view->selected);
-		*comma = ",";
-	}
+	if (row)
+		cmdrec_json_number(json, NULL, row - view->selected);
 }
 
 /* The row of each incident's first failure, with the triage's culprit ahead of its episode. */
-static void put_failures(const struct cmdrec_triage *triage, struct cmdrec_out *out)
+static void put_failures(const struct cmdrec_triage *triage, struct cmdrec_json *json)
 {
-	const char *comma = "";
-
-	cmdrec_puts(out, "\"failures\":[");
+	cmdrec_json_array(json, "failures");
 	for (size_t i = 0; i < triage->episode_count; i++) {
 		const struct cmdrec_episode *episode = &triage->episodes[i];
 
-		put_failure(triage->view, episode->culprit, &comma, out);
+		put_failure(triage->view, episode->culprit, json);
 		for (size_t j = 0; j < episode->count; j++) {
 			if (&episode->incidents[j] != episode->culprit)
-				put_failure(triage->view, &episode->incidents[j], &comma, out);
+				put_failure(triage->view, &episode->incidents[j], json);
 		}
 	}
-	cmdrec_puts(out, "],\n");
+	cmdrec_json_end(json);
 }
 
 static void put_facts(const struct cmdrec_triage *triage, uint64_t origin_ns, const bool *shown,
@@ -168,20 +164,26 @@ static void put_facts(const struct cmdrec_triage *triage, uint64_t origin_ns, co
 {
 	const struct cmdrec_view *view = triage->view;
 	const struct cmdrec_capture *cap = view->cap;
+	struct cmdrec_json json = { .out = out };
 	char taken[CMDREC_VALUE_MAX];
 
-	cmdrec_puts(out, "<script type=\"application/json\" id=\"facts\">{");
-	put_string(out, "release", cap->release);
-	put_string(out, "taken", cmdrec_taken_words(taken, cap));
-	put_devices(triage, origin_ns, shown, out);
-	put_failures(triage, out);
-	put_clock(view, origin_ns, out);
-	put_time(out, "since", MAX(cap->since_ns, view->since_ns), origin_ns);
-	cmdrec_puts(out, ",");
-	put_time(out, "until", MIN(cap->until_ns, view->until_ns), origin_ns);
-	cmdrec_printf(out, ",\"rows\":%zu,\"filtered\":%s,\"damaged\":%s}</script>\n", view->count,
-		      view->filtered ? "true" : "false",
-		      cap->damaged || cap->info.flags & CMDREC_INFO_DAMAGED ? "true" : "false");
+	cmdrec_puts(out, "<script type=\"application/json\" id=\"facts\">");
+	cmdrec_json_object(&json, NULL);
+	cmdrec_json_text(&json, "release", cap->release);
+	cmdrec_json_text(&json, "taken", cmdrec_taken_words(taken, cap));
+	put_devices(triage, origin_ns, shown, &json);
+	cmdrec_json_wrap(&json);
+	put_failures(triage, &json);
+	cmdrec_json_wrap(&json);
+	put_clock(view, origin_ns, &json);
+	cmdrec_json_wrap(&json);
+	put_time(&json, "since", MAX(cap->since_ns, view->since_ns), origin_ns);
+	put_time(&json, "until", MIN(cap->until_ns, view->until_ns), origin_ns);
+	cmdrec_json_number(&json, "rows", view->count);
+	cmdrec_json_bool(&json, "filtered", view->filtered);
+	cmdrec_json_bool(&json, "damaged", cap->damaged || cap->info.flags & CMDREC_INFO_DAMAGED);
+	cmdrec_json_end(&json);
+	cmdrec_puts(out, "</script>\n");
 }
 
 static bool put_data(const struct cmdrec_triage *triage, struct cmdrec_out *out)

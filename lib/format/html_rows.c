@@ -15,6 +15,7 @@
 #include <zlib.h>
 
 #include "format/html.h"
+#include "util/json.h"
 
 #define CHUNK_ROWS 65536
 #define EXACT_MAX  (1ULL << 53) /* JavaScript rounds what is larger */
@@ -240,6 +241,20 @@ static void put_chunk(struct packer *p, size_t first, size_t rows, struct cmdrec
 	cmdrec_puts(out, "</script>\n");
 }
 
+static void put_strings(const struct packer *p, struct cmdrec_out *out)
+{
+	struct cmdrec_json json = { .out = out };
+
+	cmdrec_puts(out, "<script type=\"application/json\" id=\"strings\">");
+	cmdrec_json_array(&json, NULL);
+	for (size_t i = 0; i < p->string_count; i++) {
+		cmdrec_json_wrap(&json);
+		cmdrec_json_text(&json, NULL, p->strings[i]->text);
+	}
+	cmdrec_json_end(&json);
+	cmdrec_puts(out, "</script>\n");
+}
+
 bool cmdrec_html_rows(const struct cmdrec_view *view, uint64_t origin_ns, bool *shown,
 		      struct cmdrec_out *out)
 {
@@ -254,13 +269,7 @@ bool cmdrec_html_rows(const struct cmdrec_view *view, uint64_t origin_ns, bool *
 	for (size_t at = 0; at < view->count && !p->failed && !out->error; at += CHUNK_ROWS)
 		put_chunk(p, at, MIN(view->count - at, CHUNK_ROWS), out);
 
-	cmdrec_puts(out, "<script type=\"application/json\" id=\"strings\">[");
-	for (size_t i = 0; i < p->string_count; i++) {
-		cmdrec_puts(out, i ? ",\n" : "");
-		cmdrec_put_quoted(out, p->strings[i]->text);
-	}
-	cmdrec_puts(out, "]</script>\n");
-
+	put_strings(p, out);
 	done = !p->failed;
 	tdestroy(p->tree, free);
 	free(p->strings);

@@ -3,94 +3,98 @@
 #include <stdlib.h>
 
 #include "format/json.h"
-#include "util/spell.h"
 
 /* "123-4", or null. */
-static void put_pair(struct cmdrec_out *out, const char *key, bool applies, uint64_t first,
+static void put_pair(struct cmdrec_json *json, const char *key, bool applies, uint64_t first,
 		     uint32_t second)
 {
 	char buf[CMDREC_VALUE_MAX], *end = cmdrec_spell_number(buf, first);
 
 	*end++ = '-';
 	*cmdrec_spell_number(end, second) = '\0';
-	cmdrec_json_string(out, key, applies ? buf : NULL);
+	cmdrec_json_string(json, key, applies ? buf : NULL);
 }
 
-static void put_id(struct cmdrec_out *out, const char *key, struct cmdrec_id id)
+static void put_id(struct cmdrec_json *json, const char *key, struct cmdrec_id id)
 {
-	put_pair(out, key, id.time_ns, id.time_ns, id.cpu);
+	put_pair(json, key, id.time_ns, id.time_ns, id.cpu);
 }
 
-static void put_bytes(struct cmdrec_out *out, const char *key, const void *bytes, size_t size)
+static void put_bytes(struct cmdrec_json *json, const char *key, const void *bytes, size_t size)
 {
-	cmdrec_json_key(out, key);
-	cmdrec_puts(out, size ? "\"" : "null");
-	cmdrec_put_hex(out, bytes, size);
-	cmdrec_puts(out, size ? "\"" : "");
+	if (!size) {
+		cmdrec_json_null(json, key);
+		return;
+	}
+	cmdrec_putc(cmdrec_json_key(json, key), '"');
+	cmdrec_put_hex(json->out, bytes, size);
+	cmdrec_putc(json->out, '"');
 }
 
-static void put_taskfile(struct cmdrec_out *out, const char *key, const void *registers)
+static void put_taskfile(struct cmdrec_json *json, const char *key, const void *registers)
 {
 	char buf[CMDREC_NAME_MAX];
 
-	cmdrec_json_string(out, key, registers ? cmdrec_ata_format(registers, buf) : NULL);
+	cmdrec_json_string(json, key, registers ? cmdrec_ata_format(registers, buf) : NULL);
 }
 
-static void put_inferred(struct cmdrec_out *out, unsigned int inferred)
+static void put_inferred(struct cmdrec_json *json, unsigned int inferred)
 {
-	/* In the order of enum cmdrec_inferred. */
-	static const char *const keys[] = {
-		"\"pid\",\"comm\"", "\"outcome\"",  "\"device\",\"device_id\",\"path\"",
-		"\"retry_of\"",	    "\"incident\"", "\"time_ns\"",
+	static const struct {
+		enum cmdrec_inferred bit;
+		const char *key;
+	} keys[] = {
+		{ CMDREC_INFERRED_TASK, "pid" },	  { CMDREC_INFERRED_TASK, "comm" },
+		{ CMDREC_INFERRED_OUTCOME, "outcome" },	  { CMDREC_INFERRED_DEVICE, "device" },
+		{ CMDREC_INFERRED_DEVICE, "device_id" },  { CMDREC_INFERRED_DEVICE, "path" },
+		{ CMDREC_INFERRED_RETRY_OF, "retry_of" }, { CMDREC_INFERRED_INCIDENT, "incident" },
+		{ CMDREC_INFERRED_TIME, "time_ns" },
 	};
 
-	cmdrec_puts(out, ",\"inferred\":[");
-	for (size_t i = 0; i < sizeof(keys) / sizeof(keys[0]); i++) {
-		if (!(inferred >> i & 1))
-			continue;
-		cmdrec_puts(out, keys[i]);
-		cmdrec_puts(out, inferred >> (i + 1) ? "," : "");
-	}
-	cmdrec_puts(out, "]");
+	cmdrec_json_array(json, "inferred");
+	for (size_t i = 0; i < sizeof(keys) / sizeof(keys[0]); i++)
+		if (inferred & keys[i].bit)
+			cmdrec_json_text(json, NULL, keys[i].key);
+	cmdrec_json_end(json);
 }
 
-static void put_raw(struct cmdrec_out *out, const struct cmdrec_record *rec)
+static void put_raw(struct cmdrec_json *json, const struct cmdrec_record *rec)
 {
 	uint8_t command[CMDREC_NVME_CMD_SIZE];
 
 	if (cmdrec_is_nvme(rec)) {
 		cmdrec_nvme_bytes(rec, command);
-		put_bytes(out, "raw", command, sizeof(command));
+		put_bytes(json, "raw", command, sizeof(command));
 	} else {
-		put_bytes(out, "raw", rec->cdb,
+		put_bytes(json, "raw", rec->cdb,
 			  rec->kind == CMDREC_KIND_REQUEST ? 0 : rec->cdb_len);
 	}
-	put_taskfile(out, "taskfile", rec->kind == CMDREC_KIND_ATA ? rec->ata.taskfile : NULL);
+	put_taskfile(json, "taskfile", rec->kind == CMDREC_KIND_ATA ? rec->ata.taskfile : NULL);
 }
 
-static void put_request(struct cmdrec_out *out, const struct cmdrec_item *item)
+static void put_request(struct cmdrec_json *json, const struct cmdrec_item *item)
 {
 	const struct cmdrec_record *rec = item->rec;
 	bool has_range = rec->kind == CMDREC_KIND_REQUEST ||
 			 (rec->flags & CMDREC_F_EXTENT && rec->kind != CMDREC_KIND_ATA);
 
-	cmdrec_json_string(out, "protocol", cmdrec_protocol_name(item));
-	cmdrec_json_string(out, "op", cmdrec_op_name(item->op));
-	cmdrec_json_maybe(out, "opcode", item->opcode >= 0, item->opcode);
-	cmdrec_json_string(out, "name", item->opcode >= 0 ? item->name : NULL);
-	put_raw(out, rec);
-	cmdrec_json_maybe(out, "lba", item->has_extent, item->extent.lba);
-	cmdrec_json_maybe(out, "blocks", item->has_extent, item->extent.blocks);
-	cmdrec_json_number(out, "bytes", rec->bytes);
-	cmdrec_json_maybe(out, "ranges", item->op == CMDREC_OP_DISCARD && item->has_extent,
+	cmdrec_json_string(json, "protocol", cmdrec_protocol_name(item));
+	cmdrec_json_string(json, "op", cmdrec_op_name(item->op));
+	cmdrec_json_maybe(json, "opcode", item->opcode >= 0, item->opcode);
+	cmdrec_json_string(json, "name", item->opcode >= 0 ? item->name : NULL);
+	put_raw(json, rec);
+	cmdrec_json_maybe(json, "lba", item->has_extent, item->extent.lba);
+	cmdrec_json_maybe(json, "blocks", item->has_extent, item->extent.blocks);
+	cmdrec_json_number(json, "bytes", rec->bytes);
+	cmdrec_json_maybe(json, "ranges", item->op == CMDREC_OP_DISCARD && item->has_extent,
 			  has_range && rec->extent.ranges ? rec->extent.ranges : 1);
-	cmdrec_json_maybe(out, "queue", rec->kind != CMDREC_KIND_REQUEST, rec->queue);
-	cmdrec_json_maybe(out, "tag", rec->tag != CMDREC_NO_TAG, rec->tag);
-	cmdrec_json_maybe(out, "cid", cmdrec_is_nvme(rec), rec->nvme.id);
-	cmdrec_json_maybe(out, "nsid", cmdrec_is_nvme(rec), rec->nvme.nsid);
+	cmdrec_json_maybe(json, "queue", rec->kind != CMDREC_KIND_REQUEST, rec->queue);
+	cmdrec_json_maybe(json, "tag", rec->tag != CMDREC_NO_TAG, rec->tag);
+	cmdrec_json_maybe(json, "cid", cmdrec_is_nvme(rec), rec->nvme.id);
+	cmdrec_json_maybe(json, "nsid", cmdrec_is_nvme(rec), rec->nvme.nsid);
 }
 
-static void put_status(struct cmdrec_out *out, const struct cmdrec_item *item)
+static void put_status(struct cmdrec_json *json, const struct cmdrec_item *item)
 {
 	const struct cmdrec_record *rec = item->rec;
 	const struct cmdrec_detail *detail = item->detail;
@@ -101,94 +105,101 @@ static void put_status(struct cmdrec_out *out, const struct cmdrec_item *item)
 	bool has_result = cmdrec_nvme_result(item, &result);
 
 	if (ata)
-		cmdrec_json_maybe(out, "status", rec->ata.replied, rec->ata.status);
+		cmdrec_json_maybe(json, "status", rec->ata.replied, rec->ata.status);
 	else
-		cmdrec_json_maybe(out, "status", cmdrec_has_status(rec),
+		cmdrec_json_maybe(json, "status", cmdrec_has_status(rec),
 				  nvme ? cmdrec_nvme_status(rec) : rec->scsi.status);
-	cmdrec_json_maybe(out, "host_status", scsi, rec->scsi.host);
-	cmdrec_json_maybe(out, "ata_error", ata && rec->ata.replied, rec->ata.error);
-	cmdrec_json_maybe(out, "result", has_result, result);
-	cmdrec_json_maybe(out, "sense_key", sense, rec->scsi.key);
-	cmdrec_json_maybe(out, "asc", sense, rec->scsi.asc);
-	cmdrec_json_maybe(out, "ascq", sense, rec->scsi.ascq);
-	cmdrec_json_maybe(out, "failing_lba", item->has_failing_lba, item->failing_lba);
-	put_bytes(out, "sense", detail ? detail->sense : NULL, detail ? detail->sense_len : 0);
-	put_taskfile(out, "registers", detail && detail->has_registers ? detail->registers : NULL);
+	cmdrec_json_maybe(json, "host_status", scsi, rec->scsi.host);
+	cmdrec_json_maybe(json, "ata_error", ata && rec->ata.replied, rec->ata.error);
+	cmdrec_json_maybe(json, "result", has_result, result);
+	cmdrec_json_maybe(json, "sense_key", sense, rec->scsi.key);
+	cmdrec_json_maybe(json, "asc", sense, rec->scsi.asc);
+	cmdrec_json_maybe(json, "ascq", sense, rec->scsi.ascq);
+	cmdrec_json_maybe(json, "failing_lba", item->has_failing_lba, item->failing_lba);
+	put_bytes(json, "sense", detail ? detail->sense : NULL, detail ? detail->sense_len : 0);
+	put_taskfile(json, "registers", detail && detail->has_registers ? detail->registers : NULL);
 }
 
-static void put_command(struct cmdrec_out *out, const struct cmdrec_item *item)
+static void put_command(struct cmdrec_json *json, const struct cmdrec_item *item)
 {
 	const struct cmdrec_record *rec = item->rec;
 
-	put_request(out, item);
-	cmdrec_json_maybe(out, "issue_ns",
+	put_request(json, item);
+	cmdrec_json_maybe(json, "issue_ns",
 			  !(rec->flags & CMDREC_F_NO_ISSUE) && item->outcome != CMDREC_ABANDONED,
 			  item->time_ns);
-	cmdrec_json_maybe(out, "timeout_ns", item->timeout_ns, item->timeout_ns);
-	cmdrec_json_bool(out, "timed_out",
+	cmdrec_json_maybe(json, "timeout_ns", item->timeout_ns, item->timeout_ns);
+	cmdrec_json_bool(json, "timed_out",
 			 rec->flags & CMDREC_F_TIMED_OUT || item->outcome == CMDREC_TIMEOUT);
-	cmdrec_json_maybe(out, "errno", rec->error, rec->error);
-	cmdrec_json_number(out, "retry", rec->retry);
-	cmdrec_json_bool(out, "retried", rec->flags & CMDREC_F_RETRIED);
-	put_id(out, "retry_of", item->retry_of);
-	put_status(out, item);
-	cmdrec_json_bool(out, "slow", item->slow);
-	cmdrec_json_bool(out, "management", rec->flags & CMDREC_F_MANAGEMENT);
-	cmdrec_json_bool(out, "polled", rec->flags & CMDREC_F_POLLED);
-	cmdrec_json_bool(out, "failover", rec->flags & CMDREC_F_FAILOVER);
+	cmdrec_json_maybe(json, "errno", rec->error, rec->error);
+	cmdrec_json_number(json, "retry", rec->retry);
+	cmdrec_json_bool(json, "retried", rec->flags & CMDREC_F_RETRIED);
+	put_id(json, "retry_of", item->retry_of);
+	put_status(json, item);
+	cmdrec_json_bool(json, "slow", item->slow);
+	cmdrec_json_bool(json, "management", rec->flags & CMDREC_F_MANAGEMENT);
+	cmdrec_json_bool(json, "polled", rec->flags & CMDREC_F_POLLED);
+	cmdrec_json_bool(json, "failover", rec->flags & CMDREC_F_FAILOVER);
 }
 
-static void put_event(struct cmdrec_out *out, const struct cmdrec_item *item)
+static void put_event(struct cmdrec_json *json, const struct cmdrec_item *item)
 {
-	const uint32_t *arg = item->rec->event.arg;
-
-	cmdrec_json_string(out, "kind", cmdrec_event_kind(item->rec->event.type));
-	cmdrec_json_string(out, "name", item->name);
-	cmdrec_printf(out, ",\"args\":[%u,%u,%u,%u]", arg[0], arg[1], arg[2], arg[3]);
+	cmdrec_json_string(json, "kind", cmdrec_event_kind(item->rec->event.type));
+	cmdrec_json_string(json, "name", item->name);
+	cmdrec_json_array(json, "args");
+	for (size_t i = 0; i < 4; i++)
+		cmdrec_json_number(json, NULL, item->rec->event.arg[i]);
+	cmdrec_json_end(json);
 }
 
-static void put_times(const struct cmdrec_capture *cap, struct cmdrec_out *out,
+static void put_times(const struct cmdrec_capture *cap, struct cmdrec_json *json,
 		      const struct cmdrec_item *item)
 {
 	bool end_seen = item->outcome != CMDREC_IN_FLIGHT &&
 			!(item->outcome == CMDREC_UNKNOWN && item->rec->flags & CMDREC_F_INFERRED);
 
-	cmdrec_json_number(out, "time_ns", item->time_ns);
-	cmdrec_json_number(out, "wall_ns", cmdrec_wall_ns(cap, item->time_ns));
-	cmdrec_json_number(out, "dmesg_ns", cmdrec_dmesg_ns(cap, item->time_ns));
-	cmdrec_json_maybe(out, "latency_ns", item->has_latency, item->latency_ns);
-	cmdrec_json_maybe(out, "end_ns", end_seen, cmdrec_end_ns(item->rec));
+	cmdrec_json_number(json, "time_ns", item->time_ns);
+	cmdrec_json_number(json, "wall_ns", cmdrec_wall_ns(cap, item->time_ns));
+	cmdrec_json_number(json, "dmesg_ns", cmdrec_dmesg_ns(cap, item->time_ns));
+	cmdrec_json_maybe(json, "latency_ns", item->has_latency, item->latency_ns);
+	cmdrec_json_maybe(json, "end_ns", end_seen, cmdrec_end_ns(item->rec));
 }
 
-void cmdrec_json_open_item(const struct cmdrec_view *view, struct cmdrec_out *out,
-			   const struct cmdrec_item *item)
+void cmdrec_json_open(struct cmdrec_json *json, const char *key, const char *type)
+{
+	cmdrec_json_object(json, key);
+	cmdrec_json_text(json, "type", type);
+}
+
+void cmdrec_json_open_item(const struct cmdrec_view *view, struct cmdrec_json *json,
+			   const char *key, const struct cmdrec_item *item)
 {
 	const struct cmdrec_device *device = item->device;
 	const struct cmdrec_record *rec = item->rec;
 	char words[CMDREC_WORDS_MAX];
 
-	cmdrec_json_open(out, item->is_event ? "event" : "command");
-	put_id(out, "id", (struct cmdrec_id){ rec->time_ns, rec->cpu });
-	cmdrec_json_string(out, "device", device ? device->name : NULL);
-	cmdrec_json_maybe(out, "device_id", device && device->info.id,
+	cmdrec_json_open(json, key, item->is_event ? "event" : "command");
+	put_id(json, "id", (struct cmdrec_id){ rec->time_ns, rec->cpu });
+	cmdrec_json_string(json, "device", device ? device->name : NULL);
+	cmdrec_json_maybe(json, "device_id", device && device->info.id,
 			  device ? device->info.id : 0);
-	cmdrec_json_string(out, "path", device ? device->path : NULL);
-	put_times(view->cap, out, item);
-	cmdrec_json_string(out, "outcome", cmdrec_outcome_name(item->outcome));
+	cmdrec_json_string(json, "path", device ? device->path : NULL);
+	put_times(view->cap, json, item);
+	cmdrec_json_string(json, "outcome", cmdrec_outcome_name(item->outcome));
 	if (item->is_event)
-		put_event(out, item);
+		put_event(json, item);
 	else
-		put_command(out, item);
-	cmdrec_json_string(out, "about", item->about);
-	cmdrec_json_string(out, "result_text", cmdrec_result_words(item, words));
-	cmdrec_json_bool(out, "bad", item->bad);
-	cmdrec_json_bool(out, "recovery", cmdrec_is_recovery(rec));
-	put_pair(out, "incident", item->incident, rec->device, item->incident);
-	put_id(out, "cause", item->cause);
-	cmdrec_json_maybe(out, "pid", rec->pid || item->comm[0], rec->pid);
-	cmdrec_json_string(out, "comm", item->comm);
-	cmdrec_json_number(out, "cpu", rec->cpu);
-	put_inferred(out, item->inferred);
+		put_command(json, item);
+	cmdrec_json_string(json, "about", item->about);
+	cmdrec_json_string(json, "result_text", cmdrec_result_words(item, words));
+	cmdrec_json_bool(json, "bad", item->bad);
+	cmdrec_json_bool(json, "recovery", cmdrec_is_recovery(rec));
+	put_pair(json, "incident", item->incident, rec->device, item->incident);
+	put_id(json, "cause", item->cause);
+	cmdrec_json_maybe(json, "pid", rec->pid || item->comm[0], rec->pid);
+	cmdrec_json_string(json, "comm", item->comm);
+	cmdrec_json_number(json, "cpu", rec->cpu);
+	put_inferred(json, item->inferred);
 }
 
 /* By index, one more than .updates when the device was last written. */
@@ -233,10 +244,12 @@ static enum cmdrec_status json_begin(const struct cmdrec_view *view, struct cmdr
 static void json_item(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
 		      const struct cmdrec_item *item)
 {
+	struct cmdrec_json json = { .out = out };
+
 	if (item->device)
 		describe(view, out, state, item->device);
-	cmdrec_json_open_item(view, out, item);
-	cmdrec_json_close(out);
+	cmdrec_json_open_item(view, &json, NULL, item);
+	cmdrec_json_end_line(&json);
 }
 
 static void json_loss(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,

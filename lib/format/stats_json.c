@@ -5,6 +5,10 @@
 #include "format/json.h"
 #include "format/stats.h"
 
+/* A writer for one value, where the commas and brackets around it are written by hand. */
+#define FIRST(to) (&(struct cmdrec_json){ .out = (to) })
+#define MORE(to)  (&(struct cmdrec_json){ .out = (to), .needs_comma = true })
+
 static const char *const percentile_keys[CMDREC_PERCENTILES] = { "p50", "p90", "p99", "p999" };
 
 static void put_figures(struct cmdrec_out *out, const struct cmdrec_figures *figures)
@@ -47,8 +51,8 @@ static void put_opcodes(struct cmdrec_out *out, const struct cmdrec_device_stats
 
 		cmdrec_printf(out, "%s{\"op\":\"%s\",\"name\":", i ? "," : "",
 			      cmdrec_op_name(row->op));
-		cmdrec_put_quoted(out, row->name);
-		cmdrec_json_maybe(out, "opcode", row->opcode >= 0, row->opcode);
+		cmdrec_json_text(FIRST(out), NULL, row->name);
+		cmdrec_json_maybe(MORE(out), "opcode", row->opcode >= 0, row->opcode);
 		put_figures(out, &row->figures);
 		cmdrec_puts(out, "}");
 	}
@@ -62,8 +66,8 @@ static void put_processes(struct cmdrec_out *out, const struct cmdrec_device_sta
 		const struct cmdrec_process_stats *process = &stats->processes[i];
 
 		cmdrec_puts(out, i ? ",{\"comm\":" : "{\"comm\":");
-		cmdrec_put_quoted(out, process->comm);
-		cmdrec_json_maybe(out, "pid", process->pid, process->pid);
+		cmdrec_json_text(FIRST(out), NULL, process->comm);
+		cmdrec_json_maybe(MORE(out), "pid", process->pid, process->pid);
 		cmdrec_printf(out, ",\"count\":%u,\"inferred\":%u,\"bytes\":%" PRIu64 "}",
 			      process->count, process->inferred, process->bytes);
 	}
@@ -104,13 +108,13 @@ static void put_device(struct cmdrec_out *out, const struct cmdrec_stats *all,
 {
 	bool known = stats->since_ns <= stats->until_ns;
 
-	cmdrec_json_open(out, "stats");
-	cmdrec_json_string(out, "device", stats->device->name);
-	cmdrec_json_string(out, "path", stats->device->path);
-	cmdrec_json_number(out, "device_id", stats->device->info.id);
-	cmdrec_json_bool(out, "filtered", all->view->filtered);
-	cmdrec_json_maybe(out, "since_ns", known, stats->since_ns);
-	cmdrec_json_maybe(out, "until_ns", known, stats->until_ns);
+	cmdrec_json_open(FIRST(out), NULL, "stats");
+	cmdrec_json_string(MORE(out), "device", stats->device->name);
+	cmdrec_json_string(MORE(out), "path", stats->device->path);
+	cmdrec_json_number(MORE(out), "device_id", stats->device->info.id);
+	cmdrec_json_bool(MORE(out), "filtered", all->view->filtered);
+	cmdrec_json_maybe(MORE(out), "since_ns", known, stats->since_ns);
+	cmdrec_json_maybe(MORE(out), "until_ns", known, stats->until_ns);
 	put_figures(out, &stats->all);
 	for (int i = 0; i < CMDREC_OUTCOMES; i++)
 		cmdrec_printf(out, "%s\"%s\":%u", i ? "," : ",\"outcomes\":{",
@@ -123,7 +127,7 @@ static void put_device(struct cmdrec_out *out, const struct cmdrec_stats *all,
 	put_processes(out, stats);
 	put_intervals(out, all, stats);
 	put_since_load(out, &stats->device->info);
-	cmdrec_json_close(out);
+	cmdrec_json_end_line(MORE(out));
 }
 
 void cmdrec_stats_json(const struct cmdrec_stats *stats, struct cmdrec_out *out)

@@ -5,6 +5,10 @@
 #include "format/json.h"
 #include "format/triage.h"
 
+/* A writer for one value, where the commas and brackets around it are written by hand. */
+#define FIRST(to) (&(struct cmdrec_json){ .out = (to) })
+#define MORE(to)  (&(struct cmdrec_json){ .out = (to), .needs_comma = true })
+
 struct json {
 	const struct cmdrec_triage *triage;
 	const struct cmdrec_capture *cap;
@@ -32,13 +36,13 @@ static void put_entry(const struct json *json, const char *key, ssize_t index)
 {
 	struct cmdrec_item item;
 
-	cmdrec_json_key(json->out, key);
+	cmdrec_json_key(MORE(json->out), key);
 	if (index < 0) {
 		cmdrec_puts(json->out, "null");
 		return;
 	}
 	cmdrec_decode(json->cap, index, &item);
-	cmdrec_json_open_item(json->triage->view, json->out, &item);
+	cmdrec_json_open_item(json->triage->view, FIRST(json->out), NULL, &item);
 	cmdrec_puts(json->out, "}");
 }
 
@@ -52,10 +56,10 @@ static void put_together(const struct json *json, const struct cmdrec_episode *e
 		return;
 	}
 	cmdrec_printf(out, ",\"together\":{\"failing\":%zu", group.failing);
-	cmdrec_json_number(out, "devices", group.drives);
-	cmdrec_json_string(out, "host", group.one_host ? group.example->host : NULL);
-	cmdrec_json_string(out, "adapter", group.example->adapter);
-	cmdrec_json_number(out, "spread_ns", group.spread_ns);
+	cmdrec_json_number(MORE(out), "devices", group.drives);
+	cmdrec_json_string(MORE(out), "host", group.one_host ? group.example->host : NULL);
+	cmdrec_json_string(MORE(out), "adapter", group.example->adapter);
+	cmdrec_json_number(MORE(out), "spread_ns", group.spread_ns);
 	cmdrec_puts(out, "}");
 }
 
@@ -73,16 +77,17 @@ static void put_failure(const struct json *json, const char *key, size_t number)
 	}
 	episode = &json->triage->episodes[number];
 	cmdrec_failure_examine(&failure, json->cap, episode->culprit);
-	cmdrec_json_open_item(json->triage->view, json->out, &failure.item);
-	cmdrec_json_string(out, "summary", cmdrec_failure_words(words, &failure.item));
-	cmdrec_json_string(out, "request", fates[failure.fate]);
-	cmdrec_json_number(out, "retries", failure.retries);
-	cmdrec_json_string(out, "other_path", failure.other_path ? failure.other_path->name : NULL);
-	cmdrec_json_bool(out, "partial", failure.partial);
+	cmdrec_json_open_item(json->triage->view, FIRST(json->out), NULL, &failure.item);
+	cmdrec_json_string(MORE(out), "summary", cmdrec_failure_words(words, &failure.item));
+	cmdrec_json_string(MORE(out), "request", fates[failure.fate]);
+	cmdrec_json_number(MORE(out), "retries", failure.retries);
+	cmdrec_json_string(MORE(out), "other_path",
+			   failure.other_path ? failure.other_path->name : NULL);
+	cmdrec_json_bool(MORE(out), "partial", failure.partial);
 	cmdrec_printf(out, ",\"before\":{\"commands\":%zu", failure.before);
-	cmdrec_json_number(out, "bad", failure.before_bad);
-	cmdrec_json_number(out, "refused", failure.before_refused);
-	cmdrec_json_number(out, "slowest_ns", failure.before_slowest_ns);
+	cmdrec_json_number(MORE(out), "bad", failure.before_bad);
+	cmdrec_json_number(MORE(out), "refused", failure.before_refused);
+	cmdrec_json_number(MORE(out), "slowest_ns", failure.before_slowest_ns);
 	cmdrec_puts(out, "}");
 	put_entry(json, "management", failure.management);
 	if (failure.hung)
@@ -90,7 +95,8 @@ static void put_failure(const struct json *json, const char *key, size_t number)
 			      failure.waiting, failure.completed);
 	else
 		cmdrec_puts(out, ",\"meanwhile\":null");
-	cmdrec_json_maybe(out, "last_success_ns", failure.last_success_ns, failure.last_success_ns);
+	cmdrec_json_maybe(MORE(out), "last_success_ns", failure.last_success_ns,
+			  failure.last_success_ns);
 	put_together(json, episode);
 	cmdrec_puts(out, "}");
 }
@@ -99,8 +105,8 @@ static void open_device(struct cmdrec_out *out, const char *separator,
 			const struct cmdrec_device *device)
 {
 	cmdrec_printf(out, "%s{\"device\":", separator);
-	cmdrec_put_quoted(out, device->name);
-	cmdrec_json_string(out, "path", device->path);
+	cmdrec_json_text(FIRST(out), NULL, device->name);
+	cmdrec_json_string(MORE(out), "path", device->path);
 	cmdrec_printf(out, ",\"device_id\":%u", device->info.id);
 }
 
@@ -132,9 +138,9 @@ static void put_incidents(const struct json *json)
 		const struct cmdrec_incident *incident = &json->triage->incidents[i];
 
 		open_device(out, i ? "," : "", incident->device);
-		cmdrec_json_number(out, "begin_ns", incident->begin_ns);
-		cmdrec_json_number(out, "end_ns", incident->end_ns);
-		cmdrec_json_bool(out, "partial", incident->partial);
+		cmdrec_json_number(MORE(out), "begin_ns", incident->begin_ns);
+		cmdrec_json_number(MORE(out), "end_ns", incident->end_ns);
+		cmdrec_json_bool(MORE(out), "partial", incident->partial);
 		put_tally(out, &incident->tally);
 		put_entry(json, "first_failure", incident->first);
 		put_entry(json, "first_failed_request", incident->first_failed_request);
@@ -170,7 +176,7 @@ static void put_devices(const struct json *json, const char *key, cmdrec_member_
 		if (!member(json->triage, json->cap->devices[i], &time_ns))
 			continue;
 		open_device(json->out, separator, json->cap->devices[i]);
-		cmdrec_json_maybe(json->out, "time_ns", time_ns, time_ns);
+		cmdrec_json_maybe(MORE(json->out), "time_ns", time_ns, time_ns);
 		cmdrec_puts(json->out, "}");
 		separator = ",";
 	}
@@ -200,13 +206,13 @@ void cmdrec_triage_json(const struct cmdrec_triage *triage, struct cmdrec_out *o
 	const struct cmdrec_capture *cap = triage->view->cap;
 	const struct json json = { triage, cap, out };
 
-	cmdrec_json_open(out, "triage");
-	cmdrec_json_string(out, "verdict", verdicts[triage->verdict]);
-	cmdrec_json_string(out, "host", cap->host);
-	cmdrec_json_number(out, "time_ns", cap->info.time_ns);
-	cmdrec_json_number(out, "wall_ns", cap->info.clocks.wall_ns);
-	cmdrec_json_maybe(out, "watched_ns", triage->watched_ns, triage->watched_ns);
-	cmdrec_json_maybe(out, "complete_ns", cap->since_ns <= cap->until_ns, cap->since_ns);
+	cmdrec_json_open(FIRST(out), NULL, "triage");
+	cmdrec_json_string(MORE(out), "verdict", verdicts[triage->verdict]);
+	cmdrec_json_string(MORE(out), "host", cap->host);
+	cmdrec_json_number(MORE(out), "time_ns", cap->info.time_ns);
+	cmdrec_json_number(MORE(out), "wall_ns", cap->info.clocks.wall_ns);
+	cmdrec_json_maybe(MORE(out), "watched_ns", triage->watched_ns, triage->watched_ns);
+	cmdrec_json_maybe(MORE(out), "complete_ns", cap->since_ns <= cap->until_ns, cap->since_ns);
 	put_caveats(&json);
 	put_failure(&json, "first_failure", 0);
 	put_failure(&json, "latest_failure", triage->episode_count - 1);
@@ -217,5 +223,5 @@ void cmdrec_triage_json(const struct cmdrec_triage *triage, struct cmdrec_out *o
 	put_devices(&json, "removed", cmdrec_triage_removed);
 	put_devices(&json, "cleared", cmdrec_triage_cleared);
 	put_devices(&json, "healthy", cmdrec_triage_healthy);
-	cmdrec_json_close(out);
+	cmdrec_json_end_line(MORE(out));
 }

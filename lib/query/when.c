@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "query/select.h"
-#include "util/spell.h"
+#include "capture/time_words.h"
 
 #define LAST_SECOND (INT64_MAX / (int64_t)CMDREC_NS_PER_S - 1)
 

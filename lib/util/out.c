@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Buffered output, and the making of strings that are safe to print. */
+/* Buffered output through a callback. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "util/out.h"
-#include "util/spell.h"
-
-static const char hex_digits[] = "0123456789abcdef";
 
 int cmdrec_flush(struct cmdrec_out *out)
 {
@@ -47,9 +44,7 @@ void cmdrec_put_hex(struct cmdrec_out *out, const void *data, size_t size)
 
 		if (i)
 			*to++ = ' ';
-		*to++ = hex_digits[bytes[i] >> 4];
-		*to++ = hex_digits[bytes[i] & 0xf];
-		out->used = to - out->buf;
+		out->used = cmdrec_spell_hex(to, bytes[i]) - out->buf;
 	}
 }
 
@@ -68,76 +63,4 @@ void cmdrec_printf(struct cmdrec_out *out, const char *format, ...)
 	} else if (!out->error) {
 		out->error = -ENOMEM;
 	}
-}
-
-void cmdrec_put_quoted(struct cmdrec_out *out, const char *text)
-{
-	cmdrec_put(out, "\"", 1);
-	for (const uint8_t *c = (const uint8_t *)text; *c; c++) {
-		char *to = cmdrec_room(out, 6);
-
-		if (*c < ' ' || *c == '<' || *c == '&') {
-			to = mempcpy(to, "\\u00", 4);
-			*to++ = hex_digits[*c >> 4];
-			*to++ = hex_digits[*c & 0xf];
-		} else {
-			if (*c == '"' || *c == '\\')
-				*to++ = '\\';
-			*to++ = (char)*c;
-		}
-		out->used = to - out->buf;
-	}
-	cmdrec_put(out, "\"", 1);
-}
-
-/* Controls, line separators, and what reorders or hides the text around it. */
-static bool is_unsafe(uint32_t code)
-{
-	return code < 0xa0 || code == 0x61c || (code >= 0x200b && code <= 0x200f) ||
-	       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2060 && code <= 0x206f) ||
-	       (code >= 0xd800 && code <= 0xdfff) || code == 0xfeff || (code & 0xfffe) == 0xfffe ||
-	       code > 0x10ffff;
-}
-
-/* The length of the harmless multibyte character at @bytes, or 0. */
-static size_t safe_length(const uint8_t *bytes, size_t size)
-{
-	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
-	size_t len = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
-	uint32_t code = bytes[0] & 0x7f >> len;
-
-	if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || len > size)
-		return 0;
-	for (size_t i = 1; i < len; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (bytes[i] & 0x3f);
-	}
-	return code < least[len] || is_unsafe(code) ? 0 : len;
-}
-
-char *cmdrec_clean_string(char *buf, const char *field, size_t size)
-{
-	const uint8_t *from = (const uint8_t *)field, *end = from + size;
-	char *to = buf;
-
-	while (from < end && *from) {
-		size_t len;
-
-		if (*from >= ' ' && *from <= '~') {
-			*to++ = (char)*from++;
-			continue;
-		}
-		len = safe_length(from, end - from);
-		if (len) {
-			to = mempcpy(to, from, len);
-			from += len;
-			continue;
-		}
-		to = mempcpy(to, "\\x", 2);
-		*to++ = hex_digits[*from >> 4];
-		*to++ = hex_digits[*from++ & 0xf];
-	}
-	*to = '\0';
-	return buf;
 }

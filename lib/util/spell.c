@@ -1,33 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Times, durations and sizes, as every view spells them. */
+/* Numbers, durations, sizes and untrusted strings, as every view spells them. */
+#include <stdarg.h>
 #include <stdio.h>
-#include <time.h>
 
-#include "util/out.h"
 #include "util/spell.h"
-
-const uint64_t cmdrec_powers_of_ten[20] = {
-	1ULL,
-	10ULL,
-	100ULL,
-	1000ULL,
-	10000ULL,
-	100000ULL,
-	1000000ULL,
-	10000000ULL,
-	100000000ULL,
-	1000000000ULL,
-	10000000000ULL,
-	100000000000ULL,
-	1000000000000ULL,
-	10000000000000ULL,
-	100000000000000ULL,
-	1000000000000000ULL,
-	10000000000000000ULL,
-	100000000000000000ULL,
-	1000000000000000000ULL,
-	10000000000000000000ULL,
-};
 
 /* Three figures, rounded down: an age must not be overstated. */
 static char *spell_hundredths(char *to, uint32_t hundredths)
@@ -87,68 +63,66 @@ char *cmdrec_size_words(char buf[CMDREC_VALUE_MAX], uint64_t bytes)
 	return buf;
 }
 
-static size_t spell_local(char buf[CMDREC_VALUE_MAX], uint64_t wall_ns, const char *format)
+void cmdrec_words_add(struct cmdrec_words *words, const char *separator, const char *format, ...)
 {
-	time_t seconds = (time_t)(wall_ns / CMDREC_NS_PER_S);
-	struct tm tm = { 0 };
+	va_list args;
 
-	localtime_r(&seconds, &tm);
-	return strftime(buf, CMDREC_VALUE_MAX, format, &tm);
+	if (words->used + strlen(separator) + 1 >= words->size)
+		return;
+	if (words->used)
+		words->used = stpcpy(words->buf + words->used, separator) - words->buf;
+	va_start(args, format);
+	vsnprintf(words->buf + words->used, words->size - words->used, format, args);
+	va_end(args);
+	words->used += strlen(words->buf + words->used);
 }
 
-char *cmdrec_date_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap,
-			uint64_t time_ns)
+/* Controls, line separators, and what reorders or hides the text around it. */
+static bool is_unsafe(uint32_t code)
 {
-	spell_local(buf, cmdrec_wall_ns(cap, time_ns), "%F");
-	return buf;
+	return code < 0xa0 || code == 0x61c || (code >= 0x200b && code <= 0x200f) ||
+	       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2060 && code <= 0x206f) ||
+	       (code >= 0xd800 && code <= 0xdfff) || code == 0xfeff || (code & 0xfffe) == 0xfffe ||
+	       code > 0x10ffff;
 }
 
-char *cmdrec_time_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap,
-			enum cmdrec_clock clock, uint64_t time_ns, int digits)
+/* The length of the harmless multibyte character at @bytes, or 0. */
+static size_t safe_length(const uint8_t *bytes, size_t size)
 {
-	uint64_t ns, origin_ns = cmdrec_origin_ns(cap);
+	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
+	size_t len = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+	uint32_t code = bytes[0] & 0x7f >> len;
+
+	if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || len > size)
+		return 0;
+	for (size_t i = 1; i < len; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (bytes[i] & 0x3f);
+	}
+	return code < least[len] || is_unsafe(code) ? 0 : len;
+}
+
+char *cmdrec_clean_string(char *buf, const char *field, size_t size)
+{
+	const uint8_t *from = (const uint8_t *)field, *end = from + size;
 	char *to = buf;
 
-	if (clock == CMDREC_CLOCK_WALL) {
-		ns = cmdrec_wall_ns(cap, time_ns);
-		to += spell_local(buf, ns, "%T");
-	} else if (clock == CMDREC_CLOCK_DMESG) {
-		ns = cmdrec_dmesg_ns(cap, time_ns);
-		to = cmdrec_spell_number(to, ns / CMDREC_NS_PER_S);
-	} else {
-		*to++ = time_ns < origin_ns ? '-' : '+';
-		ns = time_ns < origin_ns ? origin_ns - time_ns : time_ns - origin_ns;
-		to = cmdrec_spell_number(to, ns / CMDREC_NS_PER_S);
-	}
-	if (digits > 0 && digits <= 9) {
-		*to++ = '.';
-		to = cmdrec_spell_digits(to, ns / cmdrec_powers_of_ten[9 - digits], digits);
+	while (from < end && *from) {
+		size_t len;
+
+		if (*from >= ' ' && *from <= '~') {
+			*to++ = (char)*from++;
+			continue;
+		}
+		len = safe_length(from, end - from);
+		if (len) {
+			to = mempcpy(to, from, len);
+			from += len;
+			continue;
+		}
+		to = cmdrec_spell_hex(stpcpy(to, "\\x"), *from++);
 	}
 	*to = '\0';
-	return buf;
-}
-
-char *cmdrec_dated_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap,
-			 enum cmdrec_clock clock, uint64_t time_ns, int digits)
-{
-	char today[CMDREC_VALUE_MAX], time[CMDREC_VALUE_MAX];
-
-	cmdrec_date_words(today, cap, cap->info.time_ns);
-	if (clock != CMDREC_CLOCK_WALL || !strcmp(cmdrec_date_words(buf, cap, time_ns), today))
-		return cmdrec_time_words(buf, cap, clock, time_ns, digits);
-	snprintf(buf + strlen(buf), CMDREC_VALUE_MAX - strlen(buf), " %s",
-		 cmdrec_time_words(time, cap, clock, time_ns, digits));
-	return buf;
-}
-
-char *cmdrec_taken_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap)
-{
-	const struct cmdrec_info *info = &cap->info;
-
-	/* What the walker leaves when it finds no anchor. */
-	if (info->losses[CMDREC_LOSS_DUMP] && info->clocks.wall_ns == info->time_ns)
-		snprintf(buf, CMDREC_VALUE_MAX, "(clock lost: dates and times of day are wrong)");
-	else
-		spell_local(buf, info->clocks.wall_ns, "%F %T %z");
 	return buf;
 }

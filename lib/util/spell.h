@@ -1,52 +1,56 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * Unchecked spelling for the loops that run once a command. Each returns the end, with no NUL, and
- * may write over the seven bytes after it.
- */
+/* Numbers, durations, sizes and untrusted strings, as every view spells them. */
 #ifndef CMDREC_LIB_SPELL_H
 #define CMDREC_LIB_SPELL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
-#define CMDREC_NS_PER_S 1000000000ULL
+#define CMDREC_NS_PER_S	 1000000000ULL
+#define CMDREC_VALUE_MAX 64
 
-extern const uint64_t cmdrec_powers_of_ten[20];
+/* These return @buf. */
+char *cmdrec_duration_words(char buf[CMDREC_VALUE_MAX], uint64_t ns); /* 212us, 1.93s */
+char *cmdrec_size_words(char buf[CMDREC_VALUE_MAX], uint64_t bytes);  /* 4 KiB, 1.5 GiB */
 
-static inline unsigned int cmdrec_digits(uint64_t value)
+/*
+ * Copies a fixed field up to its first NUL into @buf, which has room for 4 * @size + 1 bytes.
+ * Control characters, bidirectional overrides and invalid UTF-8 become \xNN.
+ */
+char *cmdrec_clean_string(char *buf, const char *field, size_t size);
+
+/* A sentence that is put together from parts, and cut short if it outgrows its buffer. */
+struct cmdrec_words {
+	char *buf;
+	size_t size, used;
+};
+
+/* @separator is left out before the first part. */
+void cmdrec_words_add(struct cmdrec_words *words, const char *separator, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+
+/*
+ * The cmdrec_spell_*() functions are for code that runs once a command, where printf() is too
+ * slow. Each writes at most 20 bytes at @to, adds no NUL, and returns the end of what it wrote.
+ */
+char *cmdrec_spell_duration(char *to, uint64_t ns);
+
+/* The last @digits of @value, with leading zeros. */
+static inline char *cmdrec_spell_digits(char *to, uint64_t value, unsigned int digits)
 {
-	/* 1233 / 4096 is log10(2), near enough to be one short at most. */
-	unsigned int guess = (64 - __builtin_clzll(value | 1)) * 1233 >> 12;
-
-	return guess + ((value | 1) >= cmdrec_powers_of_ten[guess]);
-}
-
-/* The last @digits of @value, from 1 to 8. Each step halves all the groups of digits at once. */
-static inline char *cmdrec_spell_eight(char *to, uint32_t value, unsigned int digits)
-{
-	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-	uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007fULL;
-	uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-	uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000fULL;
-	uint64_t text = (tens | (twos - tens * 10) << 8 | 0x3030303030303030ULL) >>
-			8 * (8 - digits);
-
-	memcpy(to, &text, sizeof(text));
+	for (char *at = to + digits; at > to; value /= 10)
+		*--at = (char)('0' + value % 10);
 	return to + digits;
 }
 
-/* The last @digits of @value, with leading zeros. */
-static inline __attribute__((always_inline)) char *cmdrec_spell_digits(char *to, uint64_t value,
-								       unsigned int digits)
+static inline unsigned int cmdrec_digits(uint64_t value)
 {
-	const uint64_t eight = 100000000;
+	unsigned int digits = 1;
 
-	if (digits <= 8)
-		return cmdrec_spell_eight(to, value % eight, digits);
-	if (digits > 16)
-		to = cmdrec_spell_eight(to, value / eight / eight, digits - 16);
-	to = cmdrec_spell_eight(to, value / eight % eight, digits > 16 ? 8 : digits - 8);
-	return cmdrec_spell_eight(to, value % eight, 8);
+	for (uint64_t power = 1; power <= value / 10; power *= 10)
+		digits++;
+	return digits;
 }
 
 static inline char *cmdrec_spell_number(char *to, uint64_t value)
@@ -54,7 +58,11 @@ static inline char *cmdrec_spell_number(char *to, uint64_t value)
 	return cmdrec_spell_digits(to, value, cmdrec_digits(value));
 }
 
-/* At most 12 bytes. */
-char *cmdrec_spell_duration(char *to, uint64_t ns);
+static inline char *cmdrec_spell_hex(char *to, uint8_t byte)
+{
+	*to++ = "0123456789abcdef"[byte >> 4];
+	*to++ = "0123456789abcdef"[byte & 0xf];
+	return to;
+}
 
 #endif
