@@ -41,13 +41,9 @@ static void tally_item(struct cmdrec_tally *tally, const struct cmdrec_item *ite
 	} else if (cmdrec_is_traffic(item)) {
 		tally->outcome[item->outcome]++;
 		tally->failed_requests += rec->error != 0;
-	} else if (cmdrec_is_nvme_abort(rec)) {
-		/* An Abort that succeeds sets bit 0 of its result if it aborted nothing. */
-		uint32_t result;
-		bool in_vain = cmdrec_nvme_result(item, &result) && result & 1 &&
-			       !item->aborted_later;
-
-		tally_event(tally, CMDREC_EV_ABORT, in_vain ? CMDREC_ERROR : item->outcome);
+	} else if (cmdrec_is_abort(rec)) {
+		tally_event(tally, CMDREC_EV_ABORT,
+			    item->aborted_nothing ? CMDREC_ERROR : item->outcome);
 	} else {
 		tally->unanswered += item->outcome == CMDREC_TIMEOUT;
 	}

@@ -7,8 +7,6 @@
 #include "util/out.h"
 #include "capture/store.h"
 
-#define ADDRESS_MAX 64
-
 /* A raw field, and where to point at its cleaned copy. */
 struct field {
 	const char **cleaned;
@@ -55,50 +53,23 @@ void cmdrec_capture_describe(struct cmdrec_capture *cap)
 	clean_fields(cap, &cap->priv->strings, fields, sizeof(fields) / sizeof(fields[0]));
 }
 
-struct address {
-	char path[ADDRESS_MAX], host[ADDRESS_MAX], ata[ADDRESS_MAX];
-};
-
-static void spell_address(struct address *at, const struct cmdrec_device_info *info)
-{
-	bool nvme = info->kind == CMDREC_DEV_NVME_NAMESPACE ||
-		    info->kind == CMDREC_DEV_NVME_CONTROLLER;
-
-	memset(at, 0, sizeof(*at));
-	if (info->kind && info->host != CMDREC_NO_HOST)
-		snprintf(at->host, ADDRESS_MAX, "%s%u", nvme ? "nvme" : "host", info->host);
-	if (info->kind == CMDREC_DEV_SCSI) {
-		snprintf(at->path, ADDRESS_MAX, "%u:%u:%u:%llu", info->host, info->channel,
-			 info->target, info->lun);
-		if (info->ata_port)
-			snprintf(at->ata, ADDRESS_MAX, "ata%u.%02u", info->ata_port,
-				 info->ata_device);
-	} else if (info->kind == CMDREC_DEV_ATA_PORT) {
-		snprintf(at->path, ADDRESS_MAX, "ata%u", info->ata_port);
-	} else if (nvme) {
-		memcpy(at->path, at->host, ADDRESS_MAX);
-	}
-}
-
 /* For a device that never had a name. */
-static void spell_stand_in(char name[ADDRESS_MAX], const struct cmdrec_device_info *info,
-			   const struct address *at)
+static void spell_stand_in(char name[CMDREC_VALUE_MAX], const struct cmdrec_device_info *info,
+			   const struct cmdrec_address *at)
 {
-	if (info->kind == CMDREC_DEV_NVME_NAMESPACE && at->path[0])
-		snprintf(name, ADDRESS_MAX, "nvme%u/ns%llu", info->host, info->lun);
-	else if (at->path[0])
-		memcpy(name, at->path, ADDRESS_MAX);
+	if (at->name[0] || at->path[0])
+		strcpy(name, at->name[0] ? at->name : at->path);
 	else if (info->id)
-		snprintf(name, ADDRESS_MAX, "#%u", info->id);
+		snprintf(name, CMDREC_VALUE_MAX, "#%u", info->id);
 	else
-		snprintf(name, ADDRESS_MAX, "unknown");
+		snprintf(name, CMDREC_VALUE_MAX, "unknown");
 }
 
 void cmdrec_device_describe(struct cmdrec_capture *cap, struct cmdrec_device *device)
 {
 	const struct cmdrec_device_info *info = &device->info;
-	char name[ADDRESS_MAX] = "";
-	struct address at;
+	char name[CMDREC_VALUE_MAX] = "";
+	struct cmdrec_address at;
 	const struct field fields[] = {
 		FIELD(device->name, name),
 		FIELD(device->path, at.path),
@@ -113,7 +84,7 @@ void cmdrec_device_describe(struct cmdrec_capture *cap, struct cmdrec_device *de
 		FIELD(device->wwid, info->wwid),
 	};
 
-	spell_address(&at, info);
+	cmdrec_address_of(info, &at);
 	if (info->name[0])
 		memcpy(name, info->name, sizeof(info->name));
 	else

@@ -4,6 +4,7 @@
 #define CMDREC_LIB_LABEL_H
 
 #include "capture/capture.h"
+#include "proto/ops.h"
 
 /* By cmdrec_device.index: "sda", "nvme0n1 via nvme1", "sdb#7". NULL if out of memory. */
 char **cmdrec_labels_create(const struct cmdrec_capture *cap);
@@ -12,8 +13,7 @@ void cmdrec_labels_destroy(char **labels);
 /* Not a controller's admin queue, an ATA port or an address with nothing behind it. */
 static inline bool cmdrec_is_drive(const struct cmdrec_device *device)
 {
-	return (device->info.kind == CMDREC_DEV_SCSI ||
-		device->info.kind == CMDREC_DEV_NVME_NAMESPACE) &&
+	return cmdrec_class_of(&device->info)->is_drive &&
 	       !(device->info.flags & CMDREC_DEV_PHANTOM);
 }
 

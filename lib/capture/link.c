@@ -2,6 +2,7 @@
 /* Ties a record to its detail, to the attempt it repeats, to its victim, and to its disk. */
 #include <stdlib.h>
 
+#include "capture/label.h"
 #include "capture/store.h"
 
 /* How long after its cause a deduced link may come. */
@@ -111,11 +112,11 @@ static void remember(struct memory *table, uint64_t key, const struct cmdrec_rec
 		oldest->end_ns = CMDREC_NEVER;
 }
 
-/* An Abort names its victim by command id and queue, in dword 10, on its own controller. */
+/* An abort names its victim by a handle, which means something only on their own host. */
 static uint64_t victim_key(const struct cmdrec_capture *cap, const struct cmdrec_record *rec,
-			   uint32_t cdw10)
+			   uint32_t handle)
 {
-	return (uint64_t)cmdrec_device_by_id(cap, rec->device)->info.host << 32 | cdw10;
+	return (uint64_t)cmdrec_device_by_id(cap, rec->device)->info.host << 32 | handle;
 }
 
 static void remember_victim(struct cmdrec_capture *cap, const struct cmdrec_record *rec)
@@ -124,12 +125,12 @@ static void remember_victim(struct cmdrec_capture *cap, const struct cmdrec_reco
 
 	if (recent)
 		remember(recent->victims,
-			 victim_key(cap, rec, (uint32_t)rec->nvme.id << 16 | rec->queue), rec);
+			 victim_key(cap, rec, cmdrec_protocol_of(rec)->handle(rec)), rec);
 }
 
-static void link_abort(struct cmdrec_capture *cap, const struct cmdrec_record *rec)
+static void link_abort(struct cmdrec_capture *cap, const struct cmdrec_record *rec, uint32_t handle)
 {
-	uint64_t key = victim_key(cap, rec, rec->nvme.cdw[0]);
+	uint64_t key = victim_key(cap, rec, handle);
 	struct cmdrec_recent *recent = recent_of(cap);
 
 	for (size_t i = 0; recent && i < MEMORY_WAYS; i++) {
@@ -191,7 +192,7 @@ static void link_failovers(struct cmdrec_capture *cap)
 		bool fails_over = rec->flags & CMDREC_F_FAILOVER;
 		uint64_t key;
 
-		if (rec->kind != CMDREC_KIND_NVME ||
+		if (!cmdrec_is_command(rec) || !cmdrec_protocol_of(rec)->fails_over ||
 		    (!fails_over && rec->time_ns > recent->failover_until_ns))
 			continue;
 		key = io_key(cap, i);
@@ -232,8 +233,7 @@ static void list_ata_disks(struct cmdrec_capture *cap, struct cmdrec_vector *dis
 	for (size_t i = 0; list && i < cap->device_count; i++) {
 		const struct cmdrec_device_info *info = &cap->devices[i]->info;
 
-		if (info->kind == CMDREC_DEV_SCSI && info->ata_port &&
-		    !(info->flags & CMDREC_DEV_PHANTOM))
+		if (info->ata_port && cmdrec_is_drive(cap->devices[i]))
 			list[disks->count++] =
 				(struct ata_disk){ ata_address(info->ata_port, info->ata_device),
 						   info->first_ns, cap->devices[i] };
@@ -290,14 +290,16 @@ void cmdrec_link(struct cmdrec_capture *cap, const uint32_t *marked, size_t coun
 	for (size_t i = 0; i < count; i++) {
 		const struct cmdrec_record *rec = cap->entries[marked[i]].rec;
 		const struct cmdrec_device *device = cmdrec_device_by_id(cap, rec->device);
+		const struct cmdrec_protocol *protocol = cmdrec_protocol_of(rec);
+		uint32_t handle;
 
-		if (!cmdrec_is_command(rec))
+		if (!protocol)
 			continue;
-		if (device->info.kind == CMDREC_DEV_ATA_PORT)
+		if (cmdrec_class_of(&device->info)->is_port)
 			link_ata_disk(cap, &disks, rec, device);
-		if (cmdrec_is_nvme_abort(rec))
-			link_abort(cap, rec);
-		else if (cmdrec_is_nvme(rec) && may_be_victim(rec))
+		if (protocol->aborts && protocol->aborts(rec, &handle))
+			link_abort(cap, rec, handle);
+		else if (protocol->handle && may_be_victim(rec))
 			remember_victim(cap, rec);
 		if (rec->flags & CMDREC_F_FAILOVER)
 			failovers = true;

@@ -1,36 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The names of cmdrec's own codes. Those that JSON uses are kept for ever. */
+/* The names of cmdrec's own codes. Those that JSON uses never change. */
 #include "capture/item.h"
 
-enum event_class {
-	NOTICE,
-	ALARM, /* what sets recovery off, or ends it */
-	STEP
-};
-
-static const struct event {
-	const char *kind, *name;
-	enum event_class class;
-} events[CMDREC_EVENT_TYPES] = {
-	[CMDREC_EV_NONE] = { "unknown", "unknown event", NOTICE },
-	[CMDREC_EV_STOPPED] = { "stopped", "recording stopped", NOTICE },
-	[CMDREC_EV_STARTED] = { "started", "recording started", NOTICE },
-	[CMDREC_EV_REMOVED] = { "removed", "device removed", NOTICE },
-	[CMDREC_EV_OFFLINE] = { "offline", "device offline", ALARM },
-	[CMDREC_EV_ONLINE] = { "online", "device online", NOTICE },
-	[CMDREC_EV_TIMEOUT] = { "timeout", "timeout", ALARM },
-	[CMDREC_EV_HANDLER] = { "error-handler", "error handler woken", ALARM },
-	[CMDREC_EV_ABORT] = { "abort", "abort", STEP },
-	[CMDREC_EV_LUN_RESET] = { "lun-reset", "LUN reset", STEP },
-	[CMDREC_EV_TARGET_RESET] = { "target-reset", "target reset", STEP },
-	[CMDREC_EV_BUS_RESET] = { "bus-reset", "bus reset", STEP },
-	[CMDREC_EV_HOST_RESET] = { "host-reset", "host reset", STEP },
-	[CMDREC_EV_RESET] = { "reset", "reset", STEP },
-	[CMDREC_EV_FREEZE] = { "freeze", "port frozen", ALARM },
-	[CMDREC_EV_HARD_RESET] = { "hard-reset", "link hard reset", STEP },
-	[CMDREC_EV_SOFT_RESET] = { "soft-reset", "link soft reset", STEP },
-	[CMDREC_EV_CONTROLLER_RESET] = { "controller-reset", "controller reset", STEP },
-	[CMDREC_EV_ASYNC] = { "async-event", "asynchronous event", NOTICE },
+static const struct cmdrec_event_class events[CMDREC_EVENT_TYPES] = {
+	[CMDREC_EV_NONE] = { "unknown", "unknown event", .role = CMDREC_EVENT_NOTICE },
+	[CMDREC_EV_STOPPED] = { "stopped", "recording stopped", .role = CMDREC_EVENT_NOTICE },
+	[CMDREC_EV_STARTED] = { "started", "recording started", .role = CMDREC_EVENT_NOTICE },
+	[CMDREC_EV_REMOVED] = { "removed", "device removed", .role = CMDREC_EVENT_NOTICE },
+	[CMDREC_EV_OFFLINE] = { "offline", "device offline", .role = CMDREC_EVENT_ALARM },
+	[CMDREC_EV_ONLINE] = { "online", "device online", .role = CMDREC_EVENT_NOTICE },
+	[CMDREC_EV_TIMEOUT] = { "timeout", "timeout", .role = CMDREC_EVENT_ALARM },
+	[CMDREC_EV_HANDLER] = { "error-handler", "error handler woken",
+				.role = CMDREC_EVENT_ALARM },
+	[CMDREC_EV_ABORT] = { "abort", "abort", .role = CMDREC_EVENT_STEP },
+	[CMDREC_EV_LUN_RESET] = { "lun-reset", "LUN reset", .role = CMDREC_EVENT_STEP },
+	[CMDREC_EV_TARGET_RESET] = { "target-reset", "target reset", .role = CMDREC_EVENT_STEP },
+	[CMDREC_EV_BUS_RESET] = { "bus-reset", "bus reset", .role = CMDREC_EVENT_STEP },
+	[CMDREC_EV_HOST_RESET] = { "host-reset", "host reset", .role = CMDREC_EVENT_STEP },
+	[CMDREC_EV_RESET] = { "reset", "reset", .role = CMDREC_EVENT_STEP },
+	[CMDREC_EV_FREEZE] = { "freeze", "port frozen", .role = CMDREC_EVENT_ALARM,
+			       .result_words = cmdrec_ata_event_words },
+	[CMDREC_EV_HARD_RESET] = { "hard-reset", "link hard reset", .role = CMDREC_EVENT_STEP,
+				   .result_words = cmdrec_ata_event_words },
+	[CMDREC_EV_SOFT_RESET] = { "soft-reset", "link soft reset", .role = CMDREC_EVENT_STEP,
+				   .result_words = cmdrec_ata_event_words },
+	[CMDREC_EV_CONTROLLER_RESET] = { "controller-reset", "controller reset",
+					 .role = CMDREC_EVENT_STEP },
+	[CMDREC_EV_ASYNC] = { "async-event", "asynchronous event", .role = CMDREC_EVENT_NOTICE,
+			      .decode = cmdrec_nvme_event_decode },
 };
 
 static const struct loss {
@@ -50,31 +47,31 @@ static const struct loss {
 	[CMDREC_LOSSES] = { "unknown", "losses are of a kind that only a newer cmdrec knows" },
 };
 
-static const struct event *event_of(enum cmdrec_event_type type)
+const struct cmdrec_event_class *cmdrec_event_class(enum cmdrec_event_type type)
 {
 	return &events[type < CMDREC_EVENT_TYPES ? type : CMDREC_EV_NONE];
 }
 
 const char *cmdrec_event_kind(enum cmdrec_event_type type)
 {
-	return event_of(type)->kind;
+	return cmdrec_event_class(type)->kind;
 }
 
 const char *cmdrec_event_name(enum cmdrec_event_type type)
 {
-	return event_of(type)->name;
+	return cmdrec_event_class(type)->name;
 }
 
 bool cmdrec_event_is_step(enum cmdrec_event_type type)
 {
-	return event_of(type)->class == STEP;
+	return cmdrec_event_class(type)->role == CMDREC_EVENT_STEP;
 }
 
 bool cmdrec_is_recovery(const struct cmdrec_record *rec)
 {
 	if (cmdrec_is_command(rec))
 		return rec->flags & CMDREC_F_RECOVERY;
-	return event_of(rec->event.type)->class != NOTICE;
+	return cmdrec_event_class(rec->event.type)->role != CMDREC_EVENT_NOTICE;
 }
 
 const char *cmdrec_loss_name(enum cmdrec_loss loss)
@@ -103,20 +100,4 @@ const char *cmdrec_op_name(enum cmdrec_op op)
 						       "discard" };
 
 	return names[op < CMDREC_OPS ? op : CMDREC_OP_OTHER];
-}
-
-/* A request that never became a command, like an event, has its device's. */
-const char *cmdrec_protocol_name(const struct cmdrec_item *item)
-{
-	const struct cmdrec_device_info *info = item->device ? &item->device->info : NULL;
-
-	if (cmdrec_is_nvme(item->rec))
-		return "nvme";
-	if (item->rec->kind == CMDREC_KIND_ATA)
-		return "ata";
-	if (item->rec->kind == CMDREC_KIND_SCSI || !info)
-		return "scsi";
-	if (info->kind == CMDREC_DEV_NVME_NAMESPACE || info->kind == CMDREC_DEV_NVME_CONTROLLER)
-		return "nvme";
-	return info->ata_port ? "ata" : "scsi";
 }

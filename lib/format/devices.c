@@ -12,20 +12,10 @@ static void put_field(struct cmdrec_out *out, const char *before, const char *va
 
 static const char *kind_words(const struct cmdrec_device_info *info)
 {
-	if (info->flags & CMDREC_DEV_PHANTOM)
-		return "scanned, and nothing was there";
-	switch (info->kind) {
-	case CMDREC_DEV_SCSI:
-		return info->ata_port ? "ATA" : "SCSI";
-	case CMDREC_DEV_ATA_PORT:
-		return "ATA port";
-	case CMDREC_DEV_NVME_NAMESPACE:
-		return "NVMe namespace";
-	case CMDREC_DEV_NVME_CONTROLLER:
-		return "NVMe controller";
-	default:
-		return "not described in the capture";
-	}
+	struct cmdrec_address at;
+
+	cmdrec_address_of(info, &at);
+	return info->flags & CMDREC_DEV_PHANTOM ? "scanned, and nothing was there" : at.words;
 }
 
 static void put_identity(struct cmdrec_out *out, const struct cmdrec_device *device)

@@ -16,6 +16,7 @@
 
 #include "format/html.h"
 #include "util/json.h"
+#include "util/vector.h"
 
 #define CHUNK_ROWS 65536
 #define EXACT_MAX  (1ULL << 53) /* JavaScript rounds what is larger */
@@ -55,9 +56,8 @@ struct packer {
 	const struct cmdrec_view *view;
 	uint64_t last_ns;
 	bool *shown;
-	void *tree;		 /* of struct string */
-	struct string **strings; /* by number */
-	size_t string_count, string_room;
+	void *tree;		      /* of struct string */
+	struct cmdrec_vector strings; /* their texts, by number */
 	bool failed;
 	uint64_t columns[COLUMNS][CHUNK_ROWS];
 	uint8_t packed[PACKED_MAX], deflated[2 * PACKED_MAX];
@@ -71,28 +71,22 @@ static int compare_strings(const void *left, const void *right)
 static struct string *add_string(struct packer *p, const char *text)
 {
 	size_t size = strlen(text) + 1;
-	struct string *new;
+	const char **slot = cmdrec_vector_room(&p->strings, 1, sizeof(*slot));
+	struct string *new = slot ? malloc(sizeof(*new) + size) : NULL;
 
-	if (p->string_count == p->string_room) {
-		void *more = reallocarray(p->strings, 2 * p->string_room + 64, sizeof(void *));
-
-		if (!more)
-			return NULL;
-		p->strings = more;
-		p->string_room = 2 * p->string_room + 64;
-	}
-	new = malloc(sizeof(*new) + size);
 	if (!new)
 		return NULL;
-	*new = (struct string){ memcpy(new + 1, text, size), p->string_count };
+	*new = (struct string){ memcpy(new + 1, text, size), p->strings.count };
 	if (!tsearch(new, &p->tree, compare_strings)) {
 		free(new);
 		return NULL;
 	}
-	p->strings[p->string_count++] = new;
+	*slot = new->text;
+	p->strings.count++;
 	return new;
 }
 
+/* The number of @text in the table of strings, to which it is added if it is new. */
 static uint32_t intern(struct packer *p, const char *text)
 {
 	struct string key = { .text = text }, **found = tfind(&key, &p->tree, compare_strings);
@@ -134,32 +128,19 @@ static uint32_t intern_process(struct packer *p, const struct cmdrec_item *item)
 /* The bytes that a vendor will ask for. Only what went wrong has them, to keep the file small. */
 static uint32_t intern_detail(struct packer *p, const struct cmdrec_item *item)
 {
-	const struct cmdrec_record *rec = item->rec;
-	char words[CMDREC_WORDS_MAX], buf[CMDREC_NAME_MAX], *end = words;
+	char buf[CMDREC_WORDS_MAX], timeout[CMDREC_VALUE_MAX];
+	struct cmdrec_words words = { buf, sizeof(buf), 0 };
 
-	*end = '\0';
-	if (item->is_event || rec->kind == CMDREC_KIND_REQUEST ||
+	if (item->is_event || !item->protocol->raw_words ||
 	    (!item->bad && item->outcome == CMDREC_OK))
-		return intern(p, words);
-	if (rec->kind == CMDREC_KIND_SCSI) {
-		size_t kept = rec->flags & CMDREC_F_EXTENT ? sizeof(rec->extent.head) :
-							     sizeof(rec->cdb);
-
-		end = stpcpy(end, "CDB");
-		for (size_t i = 0; i < MIN(rec->cdb_len, kept); i++)
-			end += sprintf(end, " %02x", rec->cdb[i]);
-	} else if (rec->kind == CMDREC_KIND_ATA) {
-		end += sprintf(end, "taskfile %s",
-			       cmdrec_ata_format((const void *)rec->ata.taskfile, buf));
-	} else {
-		end += sprintf(end, "opcode 0x%02x, queue %u, id 0x%04x", rec->nvme.opcode,
-			       (unsigned int)rec->queue, rec->nvme.id);
-	}
-	if (rec->retry)
-		end += sprintf(end, "; retry %u", rec->retry);
+		return intern(p, "");
+	item->protocol->raw_words(item, &words);
+	if (item->rec->retry)
+		cmdrec_words_add(&words, "; ", "retry %u", item->rec->retry);
 	if (item->timeout_ns)
-		sprintf(end, "; timeout %s", cmdrec_duration_words(buf, item->timeout_ns));
-	return intern(p, words);
+		cmdrec_words_add(&words, "; ", "timeout %s",
+				 cmdrec_duration_words(timeout, item->timeout_ns));
+	return intern(p, buf);
 }
 
 static uint32_t row_flags(const struct cmdrec_item *item)
@@ -247,9 +228,9 @@ static void put_strings(const struct packer *p, struct cmdrec_out *out)
 
 	cmdrec_puts(out, "<script type=\"application/json\" id=\"strings\">");
 	cmdrec_json_array(&json, NULL);
-	for (size_t i = 0; i < p->string_count; i++) {
+	for (size_t i = 0; i < p->strings.count; i++) {
 		cmdrec_json_wrap(&json);
-		cmdrec_json_text(&json, NULL, p->strings[i]->text);
+		cmdrec_json_text(&json, NULL, ((const char **)p->strings.data)[i]);
 	}
 	cmdrec_json_end(&json);
 	cmdrec_puts(out, "</script>\n");
@@ -272,7 +253,7 @@ bool cmdrec_html_rows(const struct cmdrec_view *view, uint64_t origin_ns, bool *
 	put_strings(p, out);
 	done = !p->failed;
 	tdestroy(p->tree, free);
-	free(p->strings);
+	free(p->strings.data);
 	free(p);
 	return done;
 }

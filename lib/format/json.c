@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "format/json.h"
+#include "util/vector.h"
 
 /* "123-4", or null. */
 static void put_pair(struct cmdrec_json *json, const char *key, bool applies, uint64_t first,
@@ -31,11 +32,9 @@ static void put_bytes(struct cmdrec_json *json, const char *key, const void *byt
 	cmdrec_putc(json->out, '"');
 }
 
-static void put_taskfile(struct cmdrec_json *json, const char *key, const void *registers)
+static void put_code(struct cmdrec_json *json, const char *key, struct cmdrec_code code)
 {
-	char buf[CMDREC_NAME_MAX];
-
-	cmdrec_json_string(json, key, registers ? cmdrec_ata_format(registers, buf) : NULL);
+	cmdrec_json_maybe(json, key, code.known, code.value);
 }
 
 static void put_inferred(struct cmdrec_json *json, unsigned int inferred)
@@ -58,73 +57,50 @@ static void put_inferred(struct cmdrec_json *json, unsigned int inferred)
 	cmdrec_json_end(json);
 }
 
-static void put_raw(struct cmdrec_json *json, const struct cmdrec_record *rec)
-{
-	uint8_t command[CMDREC_NVME_CMD_SIZE];
-
-	if (cmdrec_is_nvme(rec)) {
-		cmdrec_nvme_bytes(rec, command);
-		put_bytes(json, "raw", command, sizeof(command));
-	} else {
-		put_bytes(json, "raw", rec->cdb,
-			  rec->kind == CMDREC_KIND_REQUEST ? 0 : rec->cdb_len);
-	}
-	put_taskfile(json, "taskfile", rec->kind == CMDREC_KIND_ATA ? rec->ata.taskfile : NULL);
-}
-
-static void put_request(struct cmdrec_json *json, const struct cmdrec_item *item)
+static void put_request(struct cmdrec_json *json, const struct cmdrec_item *item,
+			const struct cmdrec_raw *raw)
 {
 	const struct cmdrec_record *rec = item->rec;
-	bool has_range = rec->kind == CMDREC_KIND_REQUEST ||
-			 (rec->flags & CMDREC_F_EXTENT && rec->kind != CMDREC_KIND_ATA);
 
 	cmdrec_json_string(json, "protocol", cmdrec_protocol_name(item));
 	cmdrec_json_string(json, "op", cmdrec_op_name(item->op));
 	cmdrec_json_maybe(json, "opcode", item->opcode >= 0, item->opcode);
 	cmdrec_json_string(json, "name", item->opcode >= 0 ? item->name : NULL);
-	put_raw(json, rec);
+	put_bytes(json, "raw", raw->command, raw->command_len);
+	cmdrec_json_string(json, "taskfile", raw->taskfile);
 	cmdrec_json_maybe(json, "lba", item->has_extent, item->extent.lba);
 	cmdrec_json_maybe(json, "blocks", item->has_extent, item->extent.blocks);
 	cmdrec_json_number(json, "bytes", rec->bytes);
 	cmdrec_json_maybe(json, "ranges", item->op == CMDREC_OP_DISCARD && item->has_extent,
-			  has_range && rec->extent.ranges ? rec->extent.ranges : 1);
-	cmdrec_json_maybe(json, "queue", rec->kind != CMDREC_KIND_REQUEST, rec->queue);
+			  item->ranges ? item->ranges : 1);
+	put_code(json, "queue", raw->queue);
 	cmdrec_json_maybe(json, "tag", rec->tag != CMDREC_NO_TAG, rec->tag);
-	cmdrec_json_maybe(json, "cid", cmdrec_is_nvme(rec), rec->nvme.id);
-	cmdrec_json_maybe(json, "nsid", cmdrec_is_nvme(rec), rec->nvme.nsid);
+	put_code(json, "cid", raw->cid);
+	put_code(json, "nsid", raw->nsid);
 }
 
-static void put_status(struct cmdrec_json *json, const struct cmdrec_item *item)
+static void put_status(struct cmdrec_json *json, const struct cmdrec_item *item,
+		       const struct cmdrec_raw *raw)
 {
-	const struct cmdrec_record *rec = item->rec;
-	const struct cmdrec_detail *detail = item->detail;
-	bool nvme = cmdrec_is_nvme(rec), ata = rec->kind == CMDREC_KIND_ATA;
-	bool scsi = !nvme && cmdrec_has_status(rec) && rec->cdb_len;
-	bool sense = !nvme && rec->flags & CMDREC_F_SENSE;
-	uint32_t result = 0;
-	bool has_result = cmdrec_nvme_result(item, &result);
-
-	if (ata)
-		cmdrec_json_maybe(json, "status", rec->ata.replied, rec->ata.status);
-	else
-		cmdrec_json_maybe(json, "status", cmdrec_has_status(rec),
-				  nvme ? cmdrec_nvme_status(rec) : rec->scsi.status);
-	cmdrec_json_maybe(json, "host_status", scsi, rec->scsi.host);
-	cmdrec_json_maybe(json, "ata_error", ata && rec->ata.replied, rec->ata.error);
-	cmdrec_json_maybe(json, "result", has_result, result);
-	cmdrec_json_maybe(json, "sense_key", sense, rec->scsi.key);
-	cmdrec_json_maybe(json, "asc", sense, rec->scsi.asc);
-	cmdrec_json_maybe(json, "ascq", sense, rec->scsi.ascq);
+	put_code(json, "status", raw->status);
+	put_code(json, "host_status", raw->host_status);
+	put_code(json, "ata_error", raw->ata_error);
+	put_code(json, "result", raw->result);
+	put_code(json, "sense_key", raw->sense_key);
+	put_code(json, "asc", raw->asc);
+	put_code(json, "ascq", raw->ascq);
 	cmdrec_json_maybe(json, "failing_lba", item->has_failing_lba, item->failing_lba);
-	put_bytes(json, "sense", detail ? detail->sense : NULL, detail ? detail->sense_len : 0);
-	put_taskfile(json, "registers", detail && detail->has_registers ? detail->registers : NULL);
+	put_bytes(json, "sense", raw->sense, raw->sense_len);
+	cmdrec_json_string(json, "registers", raw->registers);
 }
 
 static void put_command(struct cmdrec_json *json, const struct cmdrec_item *item)
 {
 	const struct cmdrec_record *rec = item->rec;
+	struct cmdrec_raw raw;
 
-	put_request(json, item);
+	cmdrec_raw_of(item, &raw);
+	put_request(json, item, &raw);
 	cmdrec_json_maybe(json, "issue_ns",
 			  !(rec->flags & CMDREC_F_NO_ISSUE) && item->outcome != CMDREC_ABANDONED,
 			  item->time_ns);
@@ -135,7 +111,7 @@ static void put_command(struct cmdrec_json *json, const struct cmdrec_item *item
 	cmdrec_json_number(json, "retry", rec->retry);
 	cmdrec_json_bool(json, "retried", rec->flags & CMDREC_F_RETRIED);
 	put_id(json, "retry_of", item->retry_of);
-	put_status(json, item);
+	put_status(json, item, &raw);
 	cmdrec_json_bool(json, "slow", item->slow);
 	cmdrec_json_bool(json, "management", rec->flags & CMDREC_F_MANAGEMENT);
 	cmdrec_json_bool(json, "polled", rec->flags & CMDREC_F_POLLED);
@@ -202,36 +178,31 @@ void cmdrec_json_open_item(const struct cmdrec_view *view, struct cmdrec_json *j
 	put_inferred(json, item->inferred);
 }
 
-/* By index, one more than .updates when the device was last written. */
-struct described {
-	uint32_t *updates;
-	size_t count;
-};
-
-/* A device comes before its first entry, and in a stream again when it has changed. */
+/*
+ * A device is described before its first entry, and in a stream again when it has changed.
+ * @described holds, by index, one more than what .updates was at its last description.
+ */
 static void describe(const struct cmdrec_view *view, struct cmdrec_out *out,
-		     struct described *described, const struct cmdrec_device *device)
+		     struct cmdrec_vector *described, const struct cmdrec_device *device)
 {
-	if (device->index >= described->count) {
-		size_t count = 2 * view->cap->device_count;
-		uint32_t *grown = reallocarray(described->updates, count, sizeof(*grown));
+	uint32_t *last;
 
-		if (!grown) {
+	while (described->count <= device->index) {
+		if (!cmdrec_vector_push(described, sizeof(*last))) {
 			cmdrec_json_device(view, out, device);
 			return;
 		}
-		memset(grown + described->count, 0, (count - described->count) * sizeof(*grown));
-		*described = (struct described){ grown, count };
 	}
-	if (described->updates[device->index] != device->updates + 1)
+	last = (uint32_t *)described->data + device->index;
+	if (*last != device->updates + 1)
 		cmdrec_json_device(view, out, device);
-	described->updates[device->index] = device->updates + 1;
+	*last = device->updates + 1;
 }
 
 static enum cmdrec_status json_begin(const struct cmdrec_view *view, struct cmdrec_out *out,
 				     void **state, struct cmdrec_error *err)
 {
-	*state = calloc(1, sizeof(struct described));
+	*state = calloc(1, sizeof(struct cmdrec_vector));
 	if (!*state)
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
 	cmdrec_json_capture(view, out);
@@ -265,7 +236,7 @@ static void json_end(const struct cmdrec_view *view, struct cmdrec_out *out, voi
 	(void)view;
 	(void)out;
 	if (state)
-		free(((struct described *)state)->updates);
+		free(((struct cmdrec_vector *)state)->data);
 	free(state);
 }
 

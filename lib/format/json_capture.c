@@ -121,13 +121,10 @@ static void put_counts(struct cmdrec_json *json, const struct cmdrec_counts *cou
 
 static void put_names(struct cmdrec_json *json, const struct cmdrec_device *device)
 {
-	static const char *const kinds[] = { NULL, "scsi", "ata-port", "nvme-namespace",
-					     "nvme-controller" };
-
 	cmdrec_json_string(json, "device", device->name);
 	cmdrec_json_number(json, "device_id", device->info.id);
 	cmdrec_json_string(json, "name", device->name);
-	cmdrec_json_string(json, "kind", LOOKUP(kinds, device->info.kind));
+	cmdrec_json_string(json, "kind", cmdrec_class_of(&device->info)->name);
 	cmdrec_json_string(json, "path", device->path);
 	cmdrec_json_string(json, "path_name", device->path_name);
 	cmdrec_json_string(json, "host", device->host);
@@ -144,14 +141,14 @@ void cmdrec_json_device(const struct cmdrec_view *view, struct cmdrec_out *out,
 			const struct cmdrec_device *device)
 {
 	const struct cmdrec_device_info *info = &device->info;
+	struct cmdrec_address at;
 	struct cmdrec_json *json = &(struct cmdrec_json){ .out = out };
 
 	cmdrec_json_open(json, NULL, "device");
 	put_names(json, device);
-	cmdrec_json_maybe(json, "nsid", info->kind == CMDREC_DEV_NVME_NAMESPACE, info->lun);
-	cmdrec_json_maybe(json, "scsi_type",
-			  info->kind == CMDREC_DEV_SCSI && info->type != CMDREC_TYPE_UNKNOWN,
-			  info->type);
+	cmdrec_address_of(info, &at);
+	cmdrec_json_maybe(json, "nsid", at.nsid.known, at.nsid.value);
+	cmdrec_json_maybe(json, "scsi_type", at.scsi_type.known, at.scsi_type.value);
 	cmdrec_json_maybe(json, "block_size", info->block_size, info->block_size);
 	cmdrec_json_maybe(json, "blocks", info->blocks, info->blocks);
 	cmdrec_json_bool(json, "phantom", info->flags & CMDREC_DEV_PHANTOM);

@@ -3,24 +3,12 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <search.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "format/pcapng.h"
 
 #define COMMENT_MAX 2048
-
-/* Linux gives these to commands that the controller never completed. */
-#define NVME_HOST_PATH_ERROR 0x370
-#define NVME_HOST_ABORTED    0x371
-
-enum {
-	TYPE_TAPE = 0x01,
-	TYPE_OPTICAL = 0x05,
-	TYPE_CHANGER = 0x08
-};
 
 struct pcapng {
 	const struct cmdrec_capture *cap;
@@ -30,21 +18,19 @@ struct pcapng {
 	struct cmdrec_queue queue;
 	/* The packet being built. */
 	struct cmdrec_packet *packet;
-	size_t comment_len;
+	struct cmdrec_words comment;
 };
 
-/* In a stream a device may get its name late, and then needs a new interface. */
-struct named_flow {
-	struct cmdrec_flow flow;
-	char name[sizeof(((struct cmdrec_device_info *)0)->name)];
-};
+/* Adds to the comment of the packet being built. */
+#define say(p, ...) cmdrec_words_add(&(p)->comment, "", __VA_ARGS__)
 
 static void write_until(struct pcapng *p, uint64_t time_ns)
 {
 	struct cmdrec_packet *packet;
 
 	while ((packet = cmdrec_queue_take(&p->queue, time_ns))) {
-		cmdrec_pdu_number(packet);
+		if (packet->flow && packet->flow->wire->number)
+			packet->flow->wire->number(&packet->pdu);
 		cmdrec_pcapng_packet(p->out, packet);
 		free(packet);
 	}
@@ -53,26 +39,16 @@ static void write_until(struct pcapng *p, uint64_t time_ns)
 static struct cmdrec_packet *start(struct pcapng *p, struct cmdrec_flow *flow)
 {
 	*p->packet = (struct cmdrec_packet){ .flow = flow };
+	p->packet->pdu.session = flow ? &flow->session : NULL;
 	p->packet->comment[0] = '\0';
-	p->comment_len = 0;
+	p->comment = (struct cmdrec_words){ p->packet->comment, COMMENT_MAX, 0 };
 	return p->packet;
 }
 
-static __attribute__((format(printf, 2, 3))) void say(struct pcapng *p, const char *format, ...)
+static void finish(struct pcapng *p, uint64_t time_ns)
 {
-	char *end = p->packet->comment + p->comment_len;
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(end, COMMENT_MAX - p->comment_len, format, args);
-	va_end(args);
-	p->comment_len += strlen(end);
-}
-
-static void finish(struct pcapng *p, uint64_t time_ns, const char *made_up)
-{
-	if (made_up)
-		say(p, "%ssynthetic: %s", p->comment_len ? "; " : "", made_up);
+	if (p->packet->pdu.made_up)
+		cmdrec_words_add(&p->comment, "; ", "synthetic: %s", p->packet->pdu.made_up);
 	p->packet->time_ns = time_ns;
 	p->packet->wall_ns = cmdrec_wall_ns(p->cap, time_ns);
 	if (!cmdrec_queue_add(&p->queue, p->packet))
@@ -85,81 +61,48 @@ static int compare_flows(const void *left, const void *right)
 
 	if (a->device != b->device)
 		return a->device < b->device ? -1 : 1;
-	return a->port != b->port ? a->port - b->port : a->queue - b->queue;
+	return a->wire->port != b->wire->port ? a->wire->port - b->wire->port : a->queue - b->queue;
 }
 
-static struct named_flow *add_flow(struct pcapng *p, const struct cmdrec_flow *key)
+static struct cmdrec_flow *add_flow(struct pcapng *p, const struct cmdrec_flow *key)
 {
-	struct named_flow *named = calloc(1, sizeof(*named));
+	struct cmdrec_flow *flow = malloc(sizeof(*flow));
 
-	if (!named)
-		return NULL;
-	named->flow = *key;
-	if (tsearch(named, &p->flows, compare_flows))
-		return named;
-	free(named);
+	if (flow && tsearch(memcpy(flow, key, sizeof(*key)), &p->flows, compare_flows))
+		return flow;
+	free(flow);
 	return NULL;
 }
 
 static struct cmdrec_flow *find_flow(struct pcapng *p, const struct cmdrec_item *item)
 {
 	const struct cmdrec_device *device = item->device;
-	struct cmdrec_flow key = { .device = device->index, .port = CMDREC_ISCSI_PORT };
-	struct named_flow **found, *named;
+	struct cmdrec_flow key = { .device = device->index, .wire = item->protocol->wire };
+	struct cmdrec_flow **found, *flow;
 
-	if (cmdrec_is_nvme(item->rec)) {
-		key.port = CMDREC_NVME_TCP_PORT;
+	if (key.wire->connection_per_queue)
 		key.queue = item->rec->queue;
-	}
 	found = tfind(&key, &p->flows, compare_flows);
-	named = found ? *found : add_flow(p, &key);
-	if (!named)
-		return NULL;
-	if (!found || memcmp(named->name, device->info.name, sizeof(named->name))) {
-		memcpy(named->name, device->info.name, sizeof(named->name));
-		named->flow.interface = ++p->interfaces;
+	flow = found ? *found : add_flow(p, &key);
+	if (flow && (!found || memcmp(flow->name, device->info.name, sizeof(flow->name)))) {
+		memcpy(flow->name, device->info.name, sizeof(flow->name));
+		flow->interface = ++p->interfaces;
 		cmdrec_pcapng_interface(p->out, device);
 	}
-	return &named->flow;
+	return flow;
 }
 
-/* Unless told otherwise, Wireshark takes a queue for an I/O queue and a device for a disk. */
-static void introduce(struct pcapng *p, struct cmdrec_flow *flow, const struct cmdrec_item *item)
+static void add_preamble(struct pcapng *p, struct cmdrec_flow *flow, const struct cmdrec_item *item)
 {
-	uint8_t type = item->device->info.type;
+	struct cmdrec_pdu pdus[2] = { { .session = &flow->session },
+				      { .session = &flow->session } };
+	size_t count = item->protocol->wire->preamble(pdus, item);
 
-	if (flow->introduced)
-		return;
-	if (item->rec->kind == CMDREC_KIND_NVME_ADMIN && !flow->queue) {
-		finish(p, item->time_ns, cmdrec_pdu_admin_connect(start(p, flow)));
-		flow->introduced = true;
-	} else if (item->rec->kind == CMDREC_KIND_SCSI &&
-		   (type == TYPE_TAPE || type == TYPE_OPTICAL || type == TYPE_CHANGER)) {
-		finish(p, item->time_ns, cmdrec_pdu_inquiry(start(p, flow), item));
-		finish(p, item->time_ns, cmdrec_pdu_inquiry_data(start(p, flow), item));
-		flow->introduced = true;
+	for (size_t i = 0; i < count; i++) {
+		start(p, flow)->pdu = pdus[i];
+		finish(p, item->time_ns);
 	}
-}
-
-/* Whether the device itself answered, and the answer was seen. */
-static bool answered(const struct cmdrec_item *item)
-{
-	const struct cmdrec_record *rec = item->rec;
-	uint16_t code = cmdrec_nvme_status(rec) & CMDREC_NVME_STATUS_CODE;
-
-	if (item->outcome == CMDREC_IN_FLIGHT || item->outcome == CMDREC_UNKNOWN)
-		return false;
-	if (rec->kind == CMDREC_KIND_ATA) {
-		if (rec->ata.replied || item->outcome == CMDREC_OK)
-			return true;
-		if (item->outcome != CMDREC_ERROR)
-			return false;
-	}
-	if (rec->flags & CMDREC_F_NO_STATUS)
-		return false;
-	if (cmdrec_is_nvme(rec))
-		return code != NVME_HOST_PATH_ERROR && code != NVME_HOST_ABORTED;
-	return rec->scsi.status || item->outcome == CMDREC_OK;
+	flow->preamble_sent = count;
 }
 
 static void say_entry(struct pcapng *p, const struct cmdrec_item *item)
@@ -204,15 +147,15 @@ static void add_note(struct pcapng *p, const struct cmdrec_item *item, uint64_t 
 	say_result(p, item);
 	say_own_id(p, item);
 	say_id(p, "about", item->cause);
-	finish(p, time_ns, NULL);
+	finish(p, time_ns);
 }
 
-static void add_request(struct pcapng *p, struct cmdrec_flow *flow, const struct cmdrec_item *item)
+static void add_request(struct pcapng *p, struct cmdrec_flow *flow, const struct cmdrec_item *item,
+			const struct cmdrec_raw *raw)
 {
-	const char *made_up = cmdrec_pdu_request(start(p, flow), item);
 	const struct cmdrec_record *rec = item->rec;
-	char buf[CMDREC_NAME_MAX];
 
+	item->protocol->wire->request(&start(p, flow)->pdu, item);
 	say_entry(p, item);
 	if (item->op == CMDREC_OP_OTHER && rec->bytes)
 		say(p, " of %u bytes", rec->bytes);
@@ -222,43 +165,44 @@ static void add_request(struct pcapng *p, struct cmdrec_flow *flow, const struct
 	say_own_id(p, item);
 	say_id(p, item->inferred & CMDREC_INFERRED_RETRY_OF ? "inferred retry of" : "retry of",
 	       item->retry_of);
-	if (rec->kind == CMDREC_KIND_ATA)
-		say(p, "; taskfile %s", cmdrec_ata_format((const void *)rec->ata.taskfile, buf));
+	if (raw->taskfile[0])
+		say(p, "; taskfile %s", raw->taskfile);
 	if (rec->flags & CMDREC_F_NO_ISSUE)
 		say(p, "; synthetic: the time, since its issue was not seen");
-	finish(p, item->time_ns, made_up);
+	finish(p, item->time_ns);
 }
 
 static void add_reply(struct pcapng *p, struct cmdrec_flow *flow, const struct cmdrec_item *item,
-		      uint64_t end_ns)
+		      const struct cmdrec_raw *raw)
 {
-	const char *made_up = cmdrec_pdu_reply(start(p, flow), item);
-	const struct cmdrec_detail *detail = item->detail;
-	char buf[CMDREC_NAME_MAX];
+	uint64_t end_ns = item->time_ns + (item->has_latency ? item->latency_ns : 0);
 
+	if (!item->protocol->wire->reply(&start(p, flow)->pdu, item)) {
+		add_note(p, item, end_ns, ", no reply seen");
+		return;
+	}
 	say_entry(p, item);
 	say_result(p, item);
 	say_own_id(p, item);
-	if (detail && detail->has_registers)
-		say(p, "; registers %s", cmdrec_ata_format((const void *)detail->registers, buf));
-	finish(p, end_ns, made_up);
+	if (raw->registers[0])
+		say(p, "; registers %s", raw->registers);
+	finish(p, end_ns);
 }
 
 static void add_command(struct pcapng *p, const struct cmdrec_item *item)
 {
-	uint64_t end_ns = item->time_ns + (item->has_latency ? item->latency_ns : 0);
 	struct cmdrec_flow *flow = find_flow(p, item);
+	struct cmdrec_raw raw;
 
 	if (!flow) {
 		p->out->error = p->out->error ?: -ENOMEM;
 		return;
 	}
-	introduce(p, flow, item);
-	add_request(p, flow, item);
-	if (answered(item))
-		add_reply(p, flow, item, end_ns);
-	else
-		add_note(p, item, end_ns, ", no reply seen");
+	if (!flow->preamble_sent && item->protocol->wire->preamble)
+		add_preamble(p, flow, item);
+	cmdrec_raw_of(item, &raw);
+	add_request(p, flow, item, &raw);
+	add_reply(p, flow, item, &raw);
 }
 
 static void pcapng_item(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
@@ -268,7 +212,7 @@ static void pcapng_item(const struct cmdrec_view *view, struct cmdrec_out *out, 
 
 	(void)view;
 	p->out = out;
-	if (item->is_event || item->rec->kind == CMDREC_KIND_REQUEST)
+	if (item->is_event || !item->protocol->wire)
 		add_note(p, item, item->time_ns, "");
 	else
 		add_command(p, item);
@@ -291,7 +235,7 @@ static void pcapng_loss(const struct cmdrec_view *view, struct cmdrec_out *out, 
 	p->out = out;
 	start(p, NULL)->bad = true;
 	say(p, "cmdrec: %" PRIu64 " records were missed", count);
-	finish(p, view->cap->count ? view->cap->entries[0].time_ns : view->cap->info.time_ns, NULL);
+	finish(p, view->cap->count ? view->cap->entries[0].time_ns : view->cap->info.time_ns);
 	write_until(p, UINT64_MAX);
 }
 
@@ -344,7 +288,7 @@ static void pcapng_end(const struct cmdrec_view *view, struct cmdrec_out *out, v
 		return;
 	pcapng_pause(out, p);
 	tdestroy(p->flows, free);
-	free(p->queue.heap);
+	free(p->queue.heap.data);
 	free(p->packet);
 	free(p);
 }

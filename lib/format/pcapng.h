@@ -1,46 +1,43 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Commands as packets that stock Wireshark decodes: SCSI and ATA as iSCSI, NVMe as NVMe/TCP, and
- * whatever is neither a command nor a device's reply as a line of syslog.
+ * Commands as packets that stock Wireshark decodes. What is neither a command nor a device's
+ * reply becomes a note, which is a line of syslog.
  *
- * pcapng.c chooses the packets, pcapng_pdu.c builds their contents, pcapng_queue.c orders them,
- * and pcapng_file.c wraps them in TCP, IP and pcapng blocks.
+ * pcapng.c chooses the packets, each protocol's struct cmdrec_wire builds their contents,
+ * pcapng_queue.c orders them, and pcapng_file.c wraps them in TCP, IP and pcapng blocks.
  */
 #ifndef CMDREC_LIB_PCAPNG_H
 #define CMDREC_LIB_PCAPNG_H
 
 #include "format/format.h"
-
-#define CMDREC_ISCSI_PORT    3260
-#define CMDREC_NVME_TCP_PORT 4420
+#include "proto/wire.h"
+#include "util/vector.h"
 
 /* The TCP connection that stands for one queue of one device. */
 struct cmdrec_flow {
 	uint32_t device; /* its index */
 	uint16_t queue;
-	uint16_t port;
+	const struct cmdrec_wire *wire;
+	struct cmdrec_session session;
 	uint32_t interface;
-	uint32_t sent[2];	     /* bytes so far, by cmdrec_packet.reply */
-	uint32_t commands;	     /* built so far */
-	uint32_t delivered, replies; /* written so far */
-	bool introduced;	     /* Wireshark has been told what is at its far end */
+	uint32_t sent[2]; /* bytes so far, by cmdrec_pdu.reply */
+	bool preamble_sent;
+	/* The interface's name. In a stream a device may be named late, and needs a new one then. */
+	char name[sizeof(((struct cmdrec_device_info *)0)->name)];
 };
 
 struct cmdrec_packet {
 	uint64_t time_ns, wall_ns;
 	uint64_t order;		  /* of joining the queue */
 	struct cmdrec_flow *flow; /* NULL for a note, whose words are the comment */
-	bool reply;
-	bool bad; /* a note's severity */
-	uint16_t size;
-	uint8_t data[128];
+	bool bad;		  /* a note's severity */
+	struct cmdrec_pdu pdu;
 	char comment[];
 };
 
 /* Entries come in order of issue, so their replies wait here for their turn. */
 struct cmdrec_queue {
-	struct cmdrec_packet **heap;
-	size_t count, room;
+	struct cmdrec_vector heap; /* of pointers to packets */
 	uint64_t added;
 };
 
@@ -49,24 +46,9 @@ bool cmdrec_queue_add(struct cmdrec_queue *queue, const struct cmdrec_packet *pa
 /* The earliest packet, to be freed; NULL if there is none up to @time_ns. */
 struct cmdrec_packet *cmdrec_queue_take(struct cmdrec_queue *queue, uint64_t time_ns);
 
-/* Each fills in .data, .size and .reply, and returns what it had to make up, or NULL. */
-const char *cmdrec_pdu_request(struct cmdrec_packet *packet, const struct cmdrec_item *item);
-const char *cmdrec_pdu_reply(struct cmdrec_packet *packet, const struct cmdrec_item *item);
-const char *cmdrec_pdu_admin_connect(struct cmdrec_packet *packet);
-const char *cmdrec_pdu_inquiry(struct cmdrec_packet *packet, const struct cmdrec_item *item);
-const char *cmdrec_pdu_inquiry_data(struct cmdrec_packet *packet, const struct cmdrec_item *item);
-/* Fills in the sequence numbers of iSCSI, when the turn of the packet has come. */
-void cmdrec_pdu_number(struct cmdrec_packet *packet);
-
 /* Also describes interface 0, which carries the notes. */
 void cmdrec_pcapng_section(struct cmdrec_out *out, const char *comment);
 void cmdrec_pcapng_interface(struct cmdrec_out *out, const struct cmdrec_device *device);
 void cmdrec_pcapng_packet(struct cmdrec_out *out, const struct cmdrec_packet *packet);
-
-static inline void cmdrec_set_be(uint8_t *bytes, size_t len, uint64_t value)
-{
-	for (; len--; value >>= 8)
-		bytes[len] = (uint8_t)value;
-}
 
 #endif

@@ -123,13 +123,13 @@ static void add_segment(struct block *block, const struct cmdrec_packet *packet)
 {
 	struct cmdrec_flow *flow = packet->flow;
 	const uint32_t address[] = { HOST_ADDRESS, FIRST_DEVICE_ADDRESS + flow->device };
-	const uint16_t port[] = { FIRST_HOST_PORT | flow->queue, flow->port };
-	uint8_t ip[IP_SIZE + TCP_SIZE + sizeof(packet->data)] = {
+	const uint16_t port[] = { FIRST_HOST_PORT | flow->queue, flow->wire->port };
+	uint8_t ip[IP_SIZE + TCP_SIZE + sizeof(packet->pdu.data)] = {
 		[0] = 0x45, [6] = 0x40, [8] = 64, [9] = PROTO_TCP
 	};
 	uint8_t *tcp = ip + IP_SIZE;
-	size_t size = TCP_SIZE + packet->size;
-	bool from = packet->reply, to = !from;
+	size_t size = TCP_SIZE + packet->pdu.size;
+	bool from = packet->pdu.reply, to = !from;
 
 	cmdrec_set_be(ip + 2, 2, IP_SIZE + size);
 	cmdrec_set_be(ip + 12, 4, address[from]);
@@ -141,11 +141,11 @@ static void add_segment(struct block *block, const struct cmdrec_packet *packet)
 	cmdrec_set_be(tcp + 4, 4, 1 + flow->sent[from]);
 	cmdrec_set_be(tcp + 8, 4, 1 + flow->sent[to]);
 	cmdrec_set_be(tcp + 12, 4, 0x5018ffff); /* no options; PSH and ACK; a full window */
-	memcpy(tcp + TCP_SIZE, packet->data, packet->size);
+	memcpy(tcp + TCP_SIZE, packet->pdu.data, packet->pdu.size);
 	/* The sum takes in the two addresses, which lie just before. */
 	cmdrec_set_be(tcp + 16, 2, checksum(PROTO_TCP + size, tcp - 8, 8 + size));
 
-	flow->sent[from] += packet->size;
+	flow->sent[from] += packet->pdu.size;
 	add(block, ip, IP_SIZE + size);
 }
 

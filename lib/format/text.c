@@ -86,20 +86,10 @@ static char mark_of(const struct cmdrec_item *item)
 	return item->bad ? '!' : ' ';
 }
 
-static bool is_translated_passthrough(const struct cmdrec_item *item)
-{
-	const struct cmdrec_record *rec = item->rec;
-	struct cmdrec_taskfile tf;
-
-	return item->device && rec->kind == CMDREC_KIND_ATA && rec->flags & CMDREC_F_MANAGEMENT &&
-	       cmdrec_scsi_ata_passthrough(rec->ata.cdb, rec->cdb_len, item->device->info.type,
-					   &tf);
-}
-
 static char *spell_command(char *to, const struct cmdrec_item *item)
 {
 	to = stpcpy(to, item->name);
-	if (is_translated_passthrough(item))
+	if (item->is_passthrough)
 		to = copy(to, " (pass-through)");
 	return item->about ? stpcpy(copy(to, ": "), item->about) : to;
 }
@@ -228,8 +218,8 @@ static void text_item(const struct cmdrec_view *view, struct cmdrec_out *out, vo
 
 	if (view->style->verbose)
 		cmdrec_put_particulars(view, out, item);
-	if (view->style->verbose || text->hex)
-		cmdrec_put_raw(out, item, text->hex);
+	if ((view->style->verbose || text->hex) && item->protocol && item->protocol->raw_lines)
+		item->protocol->raw_lines(item, text->hex, out);
 }
 
 static enum cmdrec_status text_begin(const struct cmdrec_view *view, struct cmdrec_out *out,

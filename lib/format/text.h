@@ -10,9 +10,8 @@
 /* Returns the new length of a line that was too long. */
 size_t cmdrec_fit_line(char *line, size_t len, const struct cmdrec_item *item);
 
-/* The indented lines under an entry's own: what -v adds, and what -v and hex add. */
+/* The indented line that -v adds under an entry's own. */
 void cmdrec_put_particulars(const struct cmdrec_view *view, struct cmdrec_out *out,
 			    const struct cmdrec_item *item);
-void cmdrec_put_raw(struct cmdrec_out *out, const struct cmdrec_item *item, bool every_byte);
 
 #endif

@@ -102,16 +102,12 @@ bool cmdrec_ata_result_lba(const struct cmdrec_taskfile *tf, const struct cmdrec
 	return *lba >= extent.lba && *lba - extent.lba < extent.blocks;
 }
 
-const char *cmdrec_ata_format(const struct cmdrec_taskfile *tf, char buf[CMDREC_NAME_MAX])
+const char *cmdrec_ata_format(const struct cmdrec_taskfile *tf, char buf[CMDREC_TASKFILE_TEXT])
 {
-	static const char digits[] = "0123456789abcdef", after[] = "/::::/::::/";
-	const uint8_t *reg = (const uint8_t *)tf;
+	static const char after[sizeof(*tf)] = "/::::/::::/"; /* and the NUL after the last */
 
-	for (size_t i = 0; i < sizeof(*tf); i++) {
-		buf[3 * i] = digits[reg[i] >> 4];
-		buf[3 * i + 1] = digits[reg[i] & 0xf];
-		buf[3 * i + 2] = after[i];
-	}
+	for (size_t i = 0; i < sizeof(*tf); i++)
+		*cmdrec_spell_hex(buf + 3 * i, ((const uint8_t *)tf)[i]) = after[i];
 	return buf;
 }
 

@@ -6,19 +6,6 @@
 #include "proto/util.h"
 
 enum {
-	ADMIN_DELETE_SQ = 0x00,
-	ADMIN_CREATE_SQ = 0x01,
-	ADMIN_GET_LOG_PAGE = 0x02,
-	ADMIN_DELETE_CQ = 0x04,
-	ADMIN_CREATE_CQ = 0x05,
-	ADMIN_IDENTIFY = 0x06,
-	ADMIN_ABORT = 0x08,
-	ADMIN_SET_FEATURES = 0x09,
-	ADMIN_GET_FEATURES = 0x0a,
-	ADMIN_SELF_TEST = 0x14,
-};
-
-enum {
 	IO_WRITE = 0x01,
 	IO_READ = 0x02,
 	IO_WRITE_UNCORRECTABLE = 0x04,
@@ -236,21 +223,21 @@ const char *cmdrec_nvme_name(const uint8_t cmd[CMDREC_NVME_CMD_SIZE], bool admin
 static const char *admin_detail(uint8_t opcode, uint32_t cdw10, char buf[CMDREC_NAME_MAX])
 {
 	switch (opcode) {
-	case ADMIN_DELETE_SQ:
-	case ADMIN_CREATE_SQ:
-	case ADMIN_DELETE_CQ:
-	case ADMIN_CREATE_CQ:
+	case NVME_DELETE_SQ:
+	case NVME_CREATE_SQ:
+	case NVME_DELETE_CQ:
+	case NVME_CREATE_CQ:
 		return cmdrec_namef(buf, "queue %u", cdw10 & 0xffff);
-	case ADMIN_GET_LOG_PAGE:
+	case NVME_GET_LOG_PAGE:
 		return NAME_OR_HEX(log_pages, cdw10 & 0xff, "log page", buf);
-	case ADMIN_IDENTIFY:
+	case NVME_IDENTIFY:
 		return NAME_OR_HEX(identify_structures, cdw10 & 0xff, "CNS", buf);
-	case ADMIN_ABORT:
+	case NVME_ABORT:
 		return cmdrec_namef(buf, "sqid %u, cid 0x%04x", cdw10 & 0xffff, cdw10 >> 16);
-	case ADMIN_SET_FEATURES:
-	case ADMIN_GET_FEATURES:
+	case NVME_SET_FEATURES:
+	case NVME_GET_FEATURES:
 		return NAME_OR_HEX(features, cdw10 & 0xff, "feature", buf);
-	case ADMIN_SELF_TEST:
+	case NVME_SELF_TEST:
 		return NAME_OR_HEX(self_tests, cdw10 & 0xf, "self-test", buf);
 	default:
 		return NULL;

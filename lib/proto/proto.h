@@ -53,7 +53,8 @@ const char *cmdrec_ata_name(const struct cmdrec_taskfile *tf, char buf[CMDREC_NA
 /* The log, the feature or the self-test that the command is about. */
 const char *cmdrec_ata_detail(const struct cmdrec_taskfile *tf, char buf[CMDREC_NAME_MAX]);
 /* "60/40:00:30:a5:cb/00:00:13:00:00/40" */
-const char *cmdrec_ata_format(const struct cmdrec_taskfile *tf, char buf[CMDREC_NAME_MAX]);
+#define CMDREC_TASKFILE_TEXT 36
+const char *cmdrec_ata_format(const struct cmdrec_taskfile *tf, char buf[CMDREC_TASKFILE_TEXT]);
 /* "DRDY ERR", "IDNF" */
 const char *cmdrec_ata_status_bits(uint8_t status, char buf[CMDREC_NAME_MAX]);
 const char *cmdrec_ata_error_bits(uint8_t error, char buf[CMDREC_NAME_MAX]);

@@ -33,3 +33,12 @@ void cmdrec_taskfile_gather(struct cmdrec_taskfile *tf, const uint8_t *bytes, si
 	if (!extended)
 		tf->hob_feature = tf->hob_nsect = tf->hob_lbal = tf->hob_lbam = tf->hob_lbah = 0;
 }
+
+void cmdrec_put_raw_line(struct cmdrec_out *out, const char *label, const void *bytes, size_t size)
+{
+	if (!size)
+		return;
+	cmdrec_printf(out, RAW_LABEL, label);
+	cmdrec_put_hex(out, bytes, size);
+	cmdrec_putc(out, '\n');
+}

@@ -25,7 +25,7 @@ static bool is_match(const struct cmdrec_view *view, const struct cmdrec_query *
 	struct cmdrec_item item;
 
 	if (!is_in_time(view, rec) ||
-	    (elsewhere && cmdrec_is_command(rec) && !cmdrec_is_nvme_abort(rec)))
+	    (elsewhere && cmdrec_is_command(rec) && !cmdrec_is_abort(rec)))
 		return false;
 	if (!elsewhere && !cmdrec_has_filters(query))
 		return true;

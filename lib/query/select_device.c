@@ -235,7 +235,7 @@ static unsigned int shared_scope(const struct cmdrec_map *scopes,
 static unsigned int reach(const struct cmdrec_item *item)
 {
 	if (!item->is_event)
-		return cmdrec_is_nvme_abort(item->rec) ? SCOPE_HOST : 0;
+		return cmdrec_is_abort(item->rec) ? SCOPE_HOST : 0;
 	switch (item->rec->event.type) {
 	case CMDREC_EV_TARGET_RESET:
 		return SCOPE_TARGET;

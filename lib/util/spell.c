@@ -77,6 +77,16 @@ void cmdrec_words_add(struct cmdrec_words *words, const char *separator, const c
 	words->used += strlen(words->buf + words->used);
 }
 
+void cmdrec_words_add_errno(struct cmdrec_words *words, const char *separator, int error)
+{
+	const char *name = strerrorname_np(error);
+
+	if (name)
+		cmdrec_words_add(words, separator, "%s", name);
+	else
+		cmdrec_words_add(words, separator, "errno %d", error);
+}
+
 /* Controls, line separators, and what reorders or hides the text around it. */
 static bool is_unsafe(uint32_t code)
 {

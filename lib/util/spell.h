@@ -29,6 +29,8 @@ struct cmdrec_words {
 /* @separator is left out before the first part. */
 void cmdrec_words_add(struct cmdrec_words *words, const char *separator, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
+/* "EIO" */
+void cmdrec_words_add_errno(struct cmdrec_words *words, const char *separator, int error);
 
 /*
  * The cmdrec_spell_*() functions are for code that runs once a command, where printf() is too
