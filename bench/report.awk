@@ -1,17 +1,36 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
-# Turns lines of "NAME VALUE" into Markdown tables, for those parts that were measured, and holds
-# the targets. Exits 1 if a figure misses what it must reach.
+# Turns lines of "NAME VALUE" into Markdown tables, for those parts that were measured. Names each
+# figure that is past its limit on standard error, and then exits 1.
+
+BEGIN {
+	SCSI_SHARE_MAX = 1 / 3	# of the instructions that ftrace adds
+	NVME_SHARE_MAX = 1 / 4
+	BYTES_MAX = 100		# per command, in a capture
+	STALL_MAX = 2		# the longest read beside snapshots, over that beside any reader
+	SPEEDUP_MIN = 40	# of printing, over trace-cmd's
+	GROWTH_MAX = 12		# of the time, with ten times the input
+	MEMORY_MAX = 1.5	# over the size of the capture
+}
 
 { figure[$1] = $2 }
 
-function aim(target, holds) {
-	return target (holds ? ": yes" : ": no")
+function miss(what, value, side, limit) {
+	printf "%s is %.3f, %s its limit of %.3g\n", what, value, side, limit >"/dev/stderr"
+	missed++
 }
 
-function must(target, holds) {
-	missed += !holds
-	return target (holds ? ": yes" : ": **NO**")
+# Both return the value.
+function at_most(limit, what, value) {
+	if (value > limit)
+		miss(what, value, "above", limit)
+	return value
+}
+
+function at_least(limit, what, value) {
+	if (value < limit)
+		miss(what, value, "below", limit)
+	return value
 }
 
 # Both take their cells as one string, with "|" between them. Rows are printed aligned, by flush().
@@ -77,16 +96,15 @@ function command_row(label, rig, share,    cells, ratio) {
 			plus(rig, "bpftrace"))
 	if (measured(rig ".ftrace")) {
 		ratio = added(rig, "cmdrec") / added(rig, "ftrace")
-		cells = sprintf("%s|%.3f|%s|%s", cells, ratio, must("1/" share, ratio <= 1 / share),
-				aim("1/5", ratio <= 1 / 5))
+		cells = sprintf("%s|%.3f", cells, at_most(share, label ": cmdrec / ftrace", ratio))
 	}
 	row(cells)
 }
 
 function idle_row(label, rig, tracer) {
 	if (measured(rig ".none"))
-		row(sprintf("%s|%.0f|%s|%s", label, figure["instructions." rig ".none"],
-			    plus(rig, tracer), aim("under 40", added(rig, tracer) < 40)))
+		row(sprintf("%s|%.0f|%s", label, figure["instructions." rig ".none"],
+			    plus(rig, tracer)))
 }
 
 function bytes_row(label, rig,    ours, theirs) {
@@ -94,8 +112,8 @@ function bytes_row(label, rig,    ours, theirs) {
 		return
 	ours = figure["bytes." rig ".cmdrec"] + 0
 	theirs = figure["bytes." rig ".ftrace"] + 0
-	row(sprintf("%s|%.1f|%.1f|%.2f|%s", label, ours, theirs, ours / theirs,
-		    must("100", ours <= 100)))
+	row(sprintf("%s|%.1f|%.1f|%.2f", label, at_most(BYTES_MAX, label ": bytes per command", ours),
+		    theirs, ours / theirs))
 }
 
 function stall_row(    ours, theirs) {
@@ -103,8 +121,8 @@ function stall_row(    ours, theirs) {
 		return
 	ours = figure["stall.ring"]
 	theirs = figure["stall.zero"]
-	row(sprintf("%d|%.0f|%.0f|%.2f|%s", figure["stall.ring.passes"], ours, theirs, ours / theirs,
-		    must("2", ours <= 2 * theirs)))
+	row(sprintf("%d|%.0f|%.0f|%.2f", figure["stall.ring.passes"], ours, theirs,
+		    at_most(STALL_MAX, "The longest read's ratio", ours / theirs)))
 }
 
 function printing_row(    ours, theirs) {
@@ -112,8 +130,8 @@ function printing_row(    ours, theirs) {
 		return
 	ours = figure["printing.cmdrec.seconds"]
 	theirs = figure["printing.ftrace.seconds"]
-	row(sprintf("%.3f s|%.3f s|%.1f|%s|%s", ours, theirs, theirs / ours,
-		    must("10", theirs >= 10 * ours), aim("20", theirs >= 20 * ours)))
+	row(sprintf("%.3f s|%.3f s|%.1f", ours, theirs,
+		    at_least(SPEEDUP_MIN, "Printing: times as fast", theirs / ours)))
 }
 
 function scaling_row(label, name, base,    seconds, size, peak, cells, growth) {
@@ -122,44 +140,43 @@ function scaling_row(label, name, base,    seconds, size, peak, cells, growth) {
 	seconds = figure["scaling." name ".seconds"]
 	size = figure["scaling." name ".size"]
 	peak = figure["scaling." name ".peak"]
-	cells = "|"
 	if (base) {
 		growth = seconds / figure["scaling." base ".seconds"]
-		cells = sprintf("%.1f|%s", growth, must("12", growth <= 12))
+		cells = sprintf("%.1f", at_most(GROWTH_MAX, label ": growth", growth))
 	}
-	row(sprintf("%s|%.0f MB|%.3f s|%s|%.2f|%s", label, size / 1e6, seconds, cells, peak / size,
-		    must("1.5", peak <= 1.5 * size)))
+	row(sprintf("%s|%.0f MB|%.3f s|%s|%.2f", label, size / 1e6, seconds, cells,
+		    at_most(MEMORY_MAX, label ": memory / capture", peak / size)))
 }
 
 END {
 	table("Instructions added to a command",
-	      "Command|Untraced|Floor|cmdrec|ftrace|bpftrace|cmdrec / ftrace|Must reach|Aim")
-	command_row("SCSI, 6.1", "6.1.scsi", 3)
-	command_row("SCSI, 6.12", "6.12.scsi", 3)
-	command_row("NVMe, 6.12", "6.12.nvme", 4)
+	      "Command|Untraced|Floor|cmdrec|ftrace|bpftrace|cmdrec / ftrace")
+	command_row("SCSI, 6.1", "6.1.scsi", SCSI_SHARE_MAX)
+	command_row("SCSI, 6.12", "6.12.scsi", SCSI_SHARE_MAX)
+	command_row("NVMe, 6.12", "6.12.nvme", NVME_SHARE_MAX)
 
-	table("Instructions added to a request that is not recorded", "Request|Untraced|cmdrec|Aim")
+	table("Instructions added to a request that is not recorded", "Request|Untraced|cmdrec")
 	idle_row("null_blk, 6.1", "6.1.null", "cmdrec")
 	idle_row("null_blk, 6.12", "6.12.null", "cmdrec")
 	idle_row("SCSI with enabled=0, 6.1", "6.1.scsi", "off")
 	idle_row("SCSI with enabled=0, 6.12", "6.12.scsi", "off")
 	idle_row("NVMe with enabled=0, 6.12", "6.12.nvme", "off")
 
-	table("Bytes per command", "Command|cmdrec's capture|ftrace's buffer|Ratio|Must reach")
+	table("Bytes per command", "Command|cmdrec's capture|ftrace's buffer|Ratio")
 	bytes_row("SCSI, 6.1", "6.1.scsi")
 	bytes_row("SCSI, 6.12", "6.12.scsi")
 	bytes_row("NVMe, 6.12", "6.12.nvme")
 
 	table("The longest read while snapshots are taken, in instructions",
-	      "Snapshots|Beside snapshots|Beside a reader of /dev/zero|Ratio|Must reach")
+	      "Snapshots|Beside snapshots|Beside a reader of /dev/zero|Ratio")
 	stall_row()
 
 	table("CPU time to print 200,000 commands",
-	      "cmdrec-dump|trace-cmd report|Times as fast|Must reach|Aim")
+	      "cmdrec-dump|trace-cmd report|Times as fast")
 	printing_row()
 
 	table("Scaling",
-	      "Commands, devices|Capture|CPU time|Growth|Must reach|Memory / capture|Must reach")
+	      "Commands, devices|Capture|CPU time|Growth|Memory / capture")
 	scaling_row("1,000,000, 8", "commands.1")
 	scaling_row("10,000,000, 8", "commands.10", "commands.1")
 	scaling_row("1,000,000, 200", "devices.1")
