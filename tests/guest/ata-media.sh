@@ -20,7 +20,7 @@ check() {
 	local attempts
 
 	attempts=$(count 'cmd_timeout.*lba=4660 ' io.trace)
-	assert_range 'SCSI saw timeouts' 2 '' "$attempts"
+	assert_range 'SCSI saw timeouts' 2 any "$attempts"
 	assert_query 'which are errors' "$attempts" ring \
 		'commands | map(select(.outcome == "error" and (.timed_out | not))) | length' --lba 4660
 	assert_query 'with no timeout event' 0 ring 'events | map(select(.kind == "timeout")) | length'

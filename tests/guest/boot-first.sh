@@ -29,8 +29,9 @@ check() {
 	local scsi sata nvme name
 
 	scsi=$(disk SCSI0) sata=$(disk SATA0) nvme=$(disk NVME0)
-	assert_eq 'it depends on no module' '' "$(<depends)"
+	assert_silent 'it depends on no module' sed '/^$/d' depends
 	assert_match 'a hook waits for its driver' 'nvme_setup_cmd .* waiting' "$(<waiting.status)"
+	assert_match 'and then attaches' 'nvme_setup_cmd .* attached' "$(<ring.status)"
 	assert_no_match 'every hook attaches' 'MISSING|waiting|was there before' "$(<ring.status)"
 
 	assert_query 'the first SCSI command' "$scsi INQUIRY" ring \

@@ -85,6 +85,7 @@ followed() {
 check() {
 	local missed
 
+	assert_range "fio has read" 1 any "$(issued all)"
 	assert_eq "every read is delivered" "$(issued all)" "$(followed all command length)"
 	assert_eq "and only once" "$(issued all)" "$(followed all command 'unique_by(.id) | length')"
 	assert_eq "with no loss" 0 "$(followed all loss length)"
@@ -93,7 +94,7 @@ check() {
 		"$(tshark -r "$OUT/wire.out" -Y 'nvme.cmd.opc == 2 || nvme.cqe.cid' 2>/dev/null | wc -l)"
 
 	missed=$(followed slow loss 'map(.count) | add')
-	assert_range "a stopped reader misses some" 1 '' "$missed"
+	assert_range "a stopped reader misses some" 1 any "$missed"
 	assert_eq "delivered and missed add up to what was issued" "$(issued slow)" \
 		$(($(followed slow command length) + missed))
 	assert_match "the total is on standard error" "missed $missed records" "$(<"$OUT/slow.err")"

@@ -25,5 +25,5 @@ guest() {
 check() {
 	assert_eq "it loads with the depth asked for" 12345 "$(<depth)"
 	assert_match "its version is the tools'" " $(<version)\$" "$(cmdrec-dump --version)"
-	assert_eq "uninstall takes it out of the index" "" "$(<modules.dep)"
+	assert_silent "uninstall takes it out of the index" cat modules.dep
 }

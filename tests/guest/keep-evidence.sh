@@ -46,7 +46,7 @@ check() {
 		'commands | map(.lba) == [range(3036; 3100)]' -d "$failing" --lba 3000-3099
 	assert_query "the busy disk's management command" 'sg_logs' ring \
 		'commands | last.comm' -d "$(disk BUSY)" --op 'LOG SENSE'
-	assert_range 'the busy disk had its reads' 80000 '' $(($(<sent)))
+	assert_range 'the busy disk had its reads' 80000 any $(($(<sent)))
 	assert_query "its count since load is the midlayer's" $(($(<sent))) ring \
 		'devices[0].counts | add' -d "$(disk BUSY)"
 	assert_first_failure ring 'commands[0]' -d "$failing" --lba 4660

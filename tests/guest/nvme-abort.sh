@@ -19,7 +19,7 @@ guest() {
 check() {
 	local victim
 
-	victim=$(query ring 'commands[0].id' --op write --lba 80)
+	victim=$(query ring 'commands[0].id // error("no such write")' --op write --lba 80)
 	assert_match 'the kernel sent an Abort' 'timeout, aborting' "$(<dmesg)"
 	assert_query 'it names the write, and has the result that ftrace saw' \
 		"ok $(sed -nE 's/.*qid=0,.*res=0x([01]),.*/\1/p' io.trace) $victim" ring \

@@ -51,7 +51,9 @@ check() {
 		    | "\({ "28": 40, "2a": 42 }[.raw[:2]] // .opcode) \(.lba) \(.blocks)"' | sort >recorded
 	assert_same 'opcodes, LBAs and lengths are those that ftrace saw' expected recorded
 	assert_query 'both CPUs issued commands' '[0,1]' ring 'commands | map(.cpu) | unique'
-	assert_query 'no id is used twice' true ring 'commands | length == (unique_by(.id) | length)'
-	assert_query 'the list is in time order' true ring 'commands | map(.issue_ns) | . == sort'
+	assert_query 'no id is used twice' true ring \
+		'commands | length > 0 and length == (unique_by(.id) | length)'
+	assert_query 'the list is in time order' true ring \
+		'commands | map(.issue_ns) | all(. > 0) and . == sort'
 	assert_settled ring
 }

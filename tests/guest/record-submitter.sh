@@ -28,6 +28,6 @@ check() {
 		    | "\(.lba / 100000 | floor) \(.comm) \(.pid)") | group_by(.)[] | "\(.[0]) \(length)"' \
 		>recorded
 	assert_same 'each read names its reader, as seen and not inferred' readers recorded
-	assert_range 'while ftrace names another task for many' 30 '' \
+	assert_range 'while ftrace names another task for many' 30 any \
 		"$(grep READ_10 io.trace | grep -cv '^ *dd-')"
 }

@@ -104,7 +104,7 @@ span_ms() {
 refused() {
 	assert_eq "$1: fails" 1 "$(<"$1.exit")"
 	assert_match "$1: says why" "$2" "$(<"$1.out")"
-	[[ $1 == held ]] || assert_eq "$1: sends nothing" '' "$(sent "$1" || echo failed)"
+	[[ $1 == held ]] || assert_silent "$1: sends nothing" sent "$1"
 }
 
 check() {
@@ -115,7 +115,7 @@ check() {
 	assert_eq 'the replays succeed' '0 0 0 0' "$(cat {reads,writes,deep,mounted-reads}.exit | xargs)"
 
 	assert_same 'without --write: the same reads in order, and nothing else' reads <(sent reads)
-	assert_range 'they keep their pace' $(($(span_ms original) * 9 / 10)) '' "$(span_ms reads)"
+	assert_range 'they keep their pace' $(($(span_ms original) * 9 / 10)) any "$(span_ms reads)"
 	assert_match 'the comparison counts them' \
 		"^read +replay +$(wc -l <reads) +$(($(wc -l <reads) - 1)) " "$(<reads.out)"
 	assert_match 'and the one that failed' 'original: 0\. .* replay: 1\.' "$(<reads.out)"

@@ -32,7 +32,7 @@ check() {
 	assert_query 'the pass-through' '["timeout",true,7000000000,false]' ring \
 		'commands[] | [.outcome, .timed_out, .timeout_ns, .retried]' --op 0x4d
 
-	assert_range 'both commands timed out' 2 '' "$(count cmd_timeout io.trace)"
+	assert_range 'both commands timed out' 2 any "$(count cmd_timeout io.trace)"
 	assert_query 'the timeouts that ftrace saw' "$(count cmd_timeout io.trace)" ring \
 		'events | map(select(.kind == "timeout")) | length'
 	assert_query 'each brought an abort' "$(count cmd_timeout io.trace)" ring \

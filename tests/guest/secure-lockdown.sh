@@ -37,14 +37,16 @@ guest() {
 check() {
 	assert_query 'the writes are recorded, and cmdrec-dump finds procfs' 48 live \
 		'commands | length' --op write
+	assert_match 'the hooks are listed' ' attached$' "$(<ring.status)"
 	assert_no_match 'every hook attached again under lockdown' 'MISSING' "$(<ring.status)"
 	assert_eq 'nobody else can read any file' 4 "$(count 'Permission denied' denied)"
-	assert_eq 'no payload' 0 "$(count PAYLOAD ring.bin)"
-	assert_eq 'no host memory buffer' 0 "$(count ZZZZ ring.bin)"
+	assert_no_match 'no payload' PAYLOAD "$(strings ring.bin)"
+	assert_no_match 'no host memory buffer' ZZZZ "$(strings ring.bin)"
 	assert_query 'though its command is there, if the drive answered it' \
-		"$(count 'NVMe status' reply)" ring \
+		"$(grep -c 'NVMe status' reply || :)" ring \
 		'commands | map(select(.raw // "" | test("44 33 22 11"))) | length'
 	od -An -v -tx8 -w8 ring.bin >words
-	assert_eq 'no kernel address' 0 "$(count '^ ffff([89a-e]|ffff[89a-c])' words)"
+	assert_all_match 'the capture reads as words' '^ [0-9a-f]{16}$' "$(<words)"
+	assert_no_match 'no kernel address' '^ ffff([89a-e]|ffff[89a-c])' "$(<words)"
 	assert_no_match 'nor in status' 'ffff[89a-f]' "$(<ring.status)"
 }

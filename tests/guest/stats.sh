@@ -87,7 +87,7 @@ check() {
 	check_op "$disk" deep read
 	assert_eq "both sizes" '[4096,65536]' "$(ours nvme0n1 '[.sizes[].up_to]')"
 	assert_eq "the queue is as deep as fio's" 8 "$(ours "$disk" .queue_depth.max)"
-	assert_range "the median shows the disk's delay" 8000000 '' "$(ours "$disk" .latency_ns.p50)"
+	assert_range "the median shows the disk's delay" 8000000 any "$(ours "$disk" .latency_ns.p50)"
 	assert_eq "the top process" fio "$(ours "$disk" '.processes[0].comm')"
 
 	assert "promtool accepts the metrics" \

@@ -13,8 +13,10 @@ remove_drivers() {
 	[[ ! -d /sys/module/scsi_mod && ! -d /sys/module/nvme_core ]]
 }
 
+# Devices are listed, and none of them is present any more.
 queues_released() {
-	[[ $(grep -cE '^  (sd|sr|nvme|ata)[^ ]* .*"$' /proc/cmdrec/status) == 0 ]]
+	cmdrec-dump --live --format prometheus |
+		awk '/^cmdrec_device_present/ { listed++; present += $NF } END { exit !listed || present }'
 }
 
 guest() {

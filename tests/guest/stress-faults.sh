@@ -35,6 +35,7 @@ loads() {
 		echo "$result" >>"$OUT/loads"
 		((result)) || rmmod cmdrec
 	done
+	grep -q cmdrec /proc/vmallocinfo # so what is left would show there
 	rmmod cmdrec
 	grep -c cmdrec /proc/vmallocinfo >"$OUT/left" || :
 }
@@ -80,8 +81,8 @@ check() {
 	assert_eq 'and leaves nothing behind' 0 "$(<left)"
 	assert_eq 'each file can fail to be read' 'brief ring status stream' \
 		"$(awk '$2 { print $1 }' reads | sort -u | xargs)"
-	assert_eq 'always for the true reason' '' \
-		"$(grep -vE 'Cannot allocate memory|temporarily unavailable' errors || :)"
+	assert_all_match 'always for the true reason' \
+		'Cannot allocate memory|temporarily unavailable' "$(<errors)"
 
 	assert_match 'a CPU comes online without a ring' 'no memory for the ring of CPU 1' "$(<dmesg)"
 	assert_query 'its records are counted as lost, until it comes again' '[["ring",10]]' ring \

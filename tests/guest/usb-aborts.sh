@@ -26,7 +26,7 @@ check() {
 	assert_query 'the aborts that the driver logged, all failed' \
 		"$(count uas_eh_abort_handler dmesg) error" ring \
 		'events | map(select(.kind == "abort").outcome) | "\(length) \(unique | join(" "))"'
-	assert_range 'the driver reset the disk' 1 '' "$(count 'uas_eh_.*_reset_handler success' dmesg)"
+	assert_range 'the driver reset the disk' 1 any "$(count 'uas_eh_.*_reset_handler success' dmesg)"
 	assert_query 'and its resets' "$(count 'uas_eh_.*_reset_handler success' dmesg)" ring \
 		'events | map(select((.kind | test("reset")) and .outcome == "ok")) | length'
 	assert_query 'one incident' 1 ring 'map(select(.bad).incident | strings) | unique | length'

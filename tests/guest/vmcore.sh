@@ -94,7 +94,7 @@ check_formats() {
 		jq -c 'select(.type == "device")')"
 
 	assert_eq "on the same clocks, to the second" true "$(jq -n '[inputs] | transpose |
-		all(.[0] - .[1] | fabs < 1e9)' <(clocks live) <(clocks ./vmcore.raw))"
+		length > 0 and all(.[0] - .[1] | fabs < 1e9)' <(clocks live) <(clocks ./vmcore.raw))"
 
 	dump ./vmcore.raw --format bin -o raw.bin
 	assert "/proc/vmcore reads the same inside the kdump kernel" cmp raw.bin in-kdump.bin
@@ -129,7 +129,7 @@ check_crash() {
 		'cmdrec --format html -o crash.html' >crash.out 2>&1
 
 	assert_eq "Ctrl-C ends a command in crash" 6 "$(grep -c 'cmdrec: interrupted' crash.out)"
-	assert_range "and leaks no capture" '' 1024 $(($(<crash.kb6) - $(<crash.kb1)))
+	assert_range "and leaks no capture" any 1024 $(($(<crash.kb6) - $(<crash.kb1)))
 	assert_match "crash has help" '--in-flight' "$(<crash.help)"
 	assert_match "names an unknown device" "nosuch.*$hung" "$(<crash.out)"
 	assert_match "and a wrong root" 'root, at 1000' "$(<crash.out)"
@@ -166,8 +166,8 @@ check_cut() {
 		assert_status "a cut $format dump is damaged" 3 dump ./short --format bin -o cut.bin
 		assert_match "and says so" 'is cut' "$stderr"
 		history cut >cut.history 2>/dev/null || true
-		assert_eq "it invents nothing" '' "$(comm -13 <(sort raw.history) <(sort cut.history))"
-		assert_range "and gives what it holds" 1 '' "$(wc -l <cut.history)"
+		assert_subset "it invents nothing" raw.history cut.history
+		assert_range "and gives what it holds" 1 any "$(wc -l <cut.history)"
 
 		truncate -s 200000 short
 		assert_status "its first 200 kB are refused" 1 dump ./short
@@ -273,6 +273,6 @@ check() {
 	check_damaged
 	check_salvage
 	check_search
-	assert_range "in the kdump kernel, cmdrec takes no memory beyond its code" '' 512 "$(<kdump-kb)"
-	assert_eq "and makes no files" '' "$(<kdump-files)"
+	assert_range "in the kdump kernel, cmdrec takes no memory beyond its code" any 512 "$(<kdump-kb)"
+	assert_silent "and makes no files" cat kdump-files
 }

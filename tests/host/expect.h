@@ -61,7 +61,7 @@ static inline void expect_not(const struct synth *s, const char *args, const cha
 {
 	const struct synth_result *result = synth_run(s, args);
 
-	if (!tap_ok(!result->status &&
+	if (!tap_ok(!result->status && result->size &&
 			    !memmem(result->text, result->size, unwanted, strlen(unwanted)),
 		    "%s", what))
 		show_result(result);

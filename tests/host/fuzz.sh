@@ -8,6 +8,6 @@ make -s -C "$ROOT" -j "$(nproc)" O="${O:-build}" fuzzers >&2
 for target in capture memory; do
 	cp "$BUILD/fuzz/$target" .
 	assert_status "the $target corpus is harmless" 0 "$ROOT/tests/fuzz/run" . $target -runs=0
-	assert_range "and all of it ran" "$(tar -tf "$ROOT/tests/fuzz/$target.tar.xz" | wc -l)" '' \
+	assert_range "and all of it ran" "$(tar -tf "$ROOT/tests/fuzz/$target.tar.xz" | wc -l)" any \
 		"$(awk '/number_of_executed_units/ { print $2 }' <<<"$stderr")"
 done

@@ -38,7 +38,7 @@ assert_eq "only the module is outside PREFIX" "./lib/modules/$release/updates/cm
 assert_match "the units name PREFIX" '^ExecStart=/opt/cmdrec/bin/cmdrec-dump ' \
 	"$(cat "$stage"/opt/cmdrec/lib/systemd/system/*.service)"
 stage_make uninstall PREFIX=/opt/cmdrec
-assert_eq "uninstall leaves no file" "" "$(staged)"
+assert_silent "uninstall leaves no file" staged
 
 stage_make install
 assert "by default, the extension is where crash looks" \
@@ -51,9 +51,9 @@ assert_match "debian/changelog has the module's version" "^cmdrec \($version\)" 
 
 for tool in cmdrec-dump cmdrec-replay; do
 	"$stage/usr/local/bin/$tool" --help | options >help
-	assert_range "$tool --help lists options" 10 '' "$(wc -l <help)"
-	assert_eq "each is in its manual" "" \
-		"$(options <"$stage/usr/local/share/man/man8/$tool.8" | comm -13 - help)"
+	assert_range "$tool --help lists options" 10 any "$(wc -l <help)"
+	assert_subset "each is in its manual" \
+		<(options <"$stage/usr/local/share/man/man8/$tool.8") help
 	assert_same "they are what it completes" help <(complete_line "$tool" --)
 done
 assert_eq "a format completes" $'pcapng\nprometheus' "$(complete_line cmdrec-dump --format p)"

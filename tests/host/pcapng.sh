@@ -28,5 +28,6 @@ summary=$(dump night --format pcapng -d st0 -d nvme0 -d sdc | tshark -n -r - 2>/
 assert_match 'a tape has its own commands' 'SCSI: Space' "$summary"
 assert_match 'and so has an admin queue' 'Identify' "$summary"
 assert_match 'a long CDB is whole' 'Variable Length CDB' "$summary"
-assert_eq '--redact reaches it' 0 \
-	"$(dump night --format pcapng --redact | grep -caE 'postgres|SERIAL|script' || true)"
+assert_match 'it names processes' postgres "$(dump night --format pcapng | strings)"
+assert_no_match '--redact reaches it' 'postgres|SERIAL|script' \
+	"$(dump night --format pcapng --redact | strings)"

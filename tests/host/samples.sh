@@ -15,7 +15,7 @@ for archive in "$ROOT"/tests/data/*.tar.xz; do
 	tar -xf "$archive"
 	for file in capture vmcore; do
 		assert "the $file of ${archive##*/} reads" dump ./$file --format json -o now.json
-		assert_eq "as it did" '' "$(changed $file.json now.json)"
+		assert_silent "as it did" changed $file.json now.json
 	done
 done
 
@@ -73,7 +73,7 @@ for ((cut = 1; cut < size; cut = cut * 3 + 2000)); do
 	query ./bad "$finished" 2>/dev/null || true
 done >parts
 assert_match "a cut vmcore exits with 3, or with 1" '^[13]+$' "$statuses"
-assert_eq "and shows no command torn" '' "$(sort -u parts | comm -13 whole -)"
+assert_subset "and shows no command torn" whole <(sort -u parts)
 
 # said NAME REGEX OPTION...: of the file "bad".
 said() {

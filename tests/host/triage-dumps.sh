@@ -32,8 +32,8 @@ assert_match "a cut dump says so" '\bcut\b' "$(<crash/cut/cmdrec-triage.txt)"
 assert "and gives what it holds" test -s crash/cut/cmdrec.bin
 assert_match "junk gets the reason" '^cmdrec-dump: ' "$(<crash/junk/cmdrec-triage.txt)"
 assert_eq "a triage is not redone" earlier "$(<crash/handled/cmdrec-triage.txt)"
-assert_eq "links and unfinished dumps are left alone" "" \
-	"$(find elsewhere crash/incomplete -name 'cmdrec*')"
+assert_silent "links and unfinished dumps are left alone" \
+	find elsewhere crash/incomplete -name 'cmdrec*'
 
 printf '#!/bin/sh\necho 1000\n' | install /dev/stdin bin/df
 printf 'makedumpfile\0\0\0\0' >tight/flat/dump.202603010314

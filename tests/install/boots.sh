@@ -51,7 +51,7 @@ boot() {
 		exit 0
 	fi
 	assert_no_match "boot $1: the kernel raised no alarm" 'WARNING:|BUG:|Oops' "$(<"$1/console")"
-	assert_eq "boot $1: no unit failed" "" "$(<"$1/failed")"
+	assert_silent "boot $1: no unit failed" cat "$1/failed"
 }
 
 # check_from_boot STEP: the SCSI layer counts the commands that it sends to each device.
@@ -106,7 +106,7 @@ boot removed
 assert_eq "the machine boots without it" no "$(<removed/loaded)"
 assert_no_match "the initramfs has none of it" cmdrec "$(<removed/initramfs)"
 assert_match "the saved captures stay" '^/var/lib/cmdrec/.' "$(<removed/left)"
-assert_eq "and nothing else" "" "$(grep -vE '^/var/(lib/cmdrec|crash/)' removed/left || :)"
+assert_all_match "and nothing else" '^/var/(lib/cmdrec|crash/)' "$(<removed/left)"
 
 in_root 'dpkg -P kdump-tools && apt-get install -y /srv/dracut/*.deb /srv/cmdrec-*.deb' \
 	>dracut.log 2>&1

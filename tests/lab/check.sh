@@ -16,8 +16,10 @@ dump() {
 
 # query CAPTURE FILTER [OPTION]...: runs jq over the array of all that cmdrec-dump prints as JSON.
 # FILTER may begin with commands, events, devices or losses, for the array of only those.
+# Unlike jq's own, all(CONDITION) is false for an empty array.
 query() {
 	dump "$1" --format json "${@:3}" | jq -scr '
+		def all(condition): length > 0 and all(.[]; condition);
 		def commands: map(select(.type == "command"));
 		def events: map(select(.type == "event"));
 		def devices: map(select(.type == "device"));
@@ -25,10 +27,13 @@ query() {
 }
 
 # assert_query NAME EXPECTED CAPTURE FILTER [OPTION]...: also fails if cmdrec-dump or jq does.
+# Finding nothing, which is 0 or [], counts only in a capture that holds commands.
 assert_query() {
 	local actual
 
-	if actual=$(query "${@:3}"); then
+	if [[ $2 == 0 || $2 == '[]' ]] && [[ $(query "$3" 'commands | length' -n 1000) != [1-9]* ]]; then
+		fail "$1" "$3 holds no command"
+	elif actual=$(query "${@:3}"); then
 		assert_eq "$1" "$2" "$actual"
 	else
 		fail "$1" "the query failed with status $?: ${*:3}"
@@ -78,7 +83,8 @@ assert_chain() {
 		 and map(.retried) == (.[1:] | map(true)) + [false]' "${@:2}"
 }
 
-# count REGEX FILE: how many of its lines match.
+# count REGEX FILE: how many of its lines match. If none does it fails and prints no number, so
+# that a pattern which has gone stale cannot agree with a query that finds nothing.
 count() {
-	grep -cE -- "$1" "$2" || (($? == 1))
+	grep -aE -- "$1" "$2" | grep -c '' | grep -vx 0 || die "nothing in $2 matches $1"
 }

@@ -51,7 +51,8 @@ check() {
 	each_reader "none is missing from the complete window" '.since as $since | .size as $size |
 		.reads | map(select(.issue_ns >= $since).lba / $size) |
 		$since > 0 and (length == 0 or .[-1] - .[0] == length - 1)'
-	each_reader "only a reader's last is unfinished" '.reads[:-1] | all(.outcome == "ok")'
+	each_reader "only a reader's last is unfinished" \
+		'.reads[:-1] | map(.outcome) | unique == ["ok"]'
 	echo "# in flight: $(query saved 'commands | length' --in-flight)"
 	check_half
 }
@@ -65,7 +66,7 @@ check_half() {
 	assert_match "half of the dump is known to be cut" '^[13] .*is cut' "$status $(<half.err)"
 	: >half.facts
 	((status == 1)) || query half "$facts" 2>/dev/null >half.facts || (($? == 3))
-	assert_eq "and invents nothing" '' "$(comm -13 <(query saved "$facts" | sort) <(sort half.facts))"
+	[[ ! -s half.facts ]] || assert_subset "and invents nothing" <(query saved "$facts") half.facts
 	echo "# in half of the dump: $(wc -l <half.facts) of $(query saved 'commands | length')"
 }
 
