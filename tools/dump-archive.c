@@ -39,7 +39,7 @@ static int is_own(const struct dirent *entry)
 	return !fnmatch(OWN_NAME, entry->d_name, FNM_EXTMATCH);
 }
 
-static void describe(const struct cmdrec_archive *archive, struct file *file)
+static void read_file_facts(const struct cmdrec_archive *archive, struct file *file)
 {
 	const char *name = file->entry->d_name, *boot = strchr(name, '-') + 1;
 	struct stat st = { 0 };
@@ -65,7 +65,7 @@ static int by_age(const void *a, const void *b)
 	return strverscmp(x->entry->d_name, y->entry->d_name);
 }
 
-/* What cannot be listed is left alone until the next time. */
+/* If the directory cannot be read the listing is empty, and nothing is deleted this time. */
 static void listing_init(struct listing *listing, const struct cmdrec_archive *archive)
 {
 	struct dirent **entries = NULL;
@@ -76,7 +76,7 @@ static void listing_init(struct listing *listing, const struct cmdrec_archive *a
 	for (int i = 0; i < count; i++) {
 		struct file file = { .entry = entries[i] };
 
-		describe(archive, &file);
+		read_file_facts(archive, &file);
 		if (listing->files && !file.gone)
 			listing->files[listing->count++] = file;
 		else
@@ -111,17 +111,18 @@ static bool exceeds(const struct cmdrec_archive *archive, const struct listing *
 	return files > archive->max_files / share || bytes > archive->max_bytes / share;
 }
 
-/* What goes first. */
+/* How much a capture is worth keeping, from least to most. */
 enum worth {
-	SURPLUS_FIRST,
-	FOLLOWER,
+	SURPLUS_FIRST, /* an old "first", while those take over half of the room */
+	FOLLOWER,      /* a "begin" or a "settled" */
 	OLD_FIRST,
 	NEWEST,
 	LATEST_FIRST,
-	FIRST_OF_BOOT
+	FIRST_OF_BOOT /* never deleted */
 };
 
-static struct file *least_worth(const struct cmdrec_archive *archive, struct listing *listing)
+/* The oldest of the files that are worth least. NULL if only one file is left. */
+static struct file *next_to_delete(const struct cmdrec_archive *archive, struct listing *listing)
 {
 	/* First captures may take half the room, so that they cannot crowd out what follows. */
 	enum worth old_first = exceeds(archive, listing, true, 2) ? SURPLUS_FIRST : OLD_FIRST;
@@ -161,7 +162,7 @@ static void prune(struct cmdrec_archive *archive)
 
 	listing_init(&listing, archive);
 	while (exceeds(archive, &listing, false, 1)) {
-		struct file *victim = least_worth(archive, &listing);
+		struct file *victim = next_to_delete(archive, &listing);
 
 		if (!victim) {
 			warnx("one capture is larger than --max-bytes; keeping that one alone");
@@ -174,7 +175,8 @@ static void prune(struct cmdrec_archive *archive)
 	listing_deinit(&listing);
 }
 
-static void recall(struct cmdrec_archive *archive)
+/* Finds this boot's latest capture, so that a restarted watcher goes on where the last stopped. */
+static void find_latest_save(struct cmdrec_archive *archive)
 {
 	int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY);
 	struct listing listing;
@@ -207,7 +209,7 @@ enum cmdrec_status cmdrec_archive_open(struct cmdrec_archive *archive, struct cm
 		return cmdrec_fail(err, CMDREC_FAILED, "another cmdrec-dump is watching into %s",
 				   dir);
 	}
-	recall(archive);
+	find_latest_save(archive);
 	return CMDREC_DONE;
 }
 

@@ -10,10 +10,11 @@
 
 #include "dump-wait.h"
 #include "capture/stream.h"
+#include "util/vector.h"
 
 #define BEFORE_MAX 10000
 
-/* An item that outlives its batch. */
+/* A copy of an item, kept for -B after its batch is gone. */
 struct held {
 	struct cmdrec_item item;
 	struct cmdrec_record rec;
@@ -33,21 +34,25 @@ struct follower {
 	uint64_t after, before;
 	struct cmdrec_awaited awaited;
 	struct cmdrec_output output;
-	struct context *contexts; /* by device index */
-	size_t context_count;
-	struct cmdrec_view view; /* of the latest batch */
-	void *state;		 /* the format's */
+	struct cmdrec_vector contexts; /* of struct context, by device index */
+	struct cmdrec_view view;       /* of the latest batch */
+	void *state;		       /* the format's */
 	bool opened, begun;
 	uint64_t missed;
 	uint64_t delivered_ns; /* everything that ended before this has been read */
 };
+
+static struct context *context_at(const struct follower *f, size_t index)
+{
+	return (struct context *)f->contexts.data + index;
+}
 
 static void put_item(struct follower *f, const struct cmdrec_item *item)
 {
 	f->opts->format->item(&f->view, &f->output.out, f->state, item);
 }
 
-static bool hold(struct follower *f, struct context *context, const struct cmdrec_item *item)
+static bool hold_back(struct follower *f, struct context *context, const struct cmdrec_item *item)
 {
 	struct held *held;
 
@@ -73,7 +78,7 @@ static bool hold(struct follower *f, struct context *context, const struct cmdre
 
 static bool put_in_context(struct follower *f, const struct cmdrec_item *item, bool match)
 {
-	struct context *context = item->device ? &f->contexts[item->device->index] : NULL;
+	struct context *context = item->device ? context_at(f, item->device->index) : NULL;
 
 	if (match) {
 		while (context && context->tail < context->head)
@@ -86,33 +91,20 @@ static bool put_in_context(struct follower *f, const struct cmdrec_item *item, b
 	if (!context || item->is_event || !f->view.device_selected[item->device->index])
 		return true;
 	if (!context->owed)
-		return !f->before || hold(f, context, item);
+		return !f->before || hold_back(f, context, item);
 	context->owed--;
 	put_item(f, item);
-	return true;
-}
-
-static bool grow_contexts(struct follower *f, size_t count)
-{
-	struct context *more;
-
-	if (count <= f->context_count)
-		return true;
-	more = reallocarray(f->contexts, count, sizeof(*more));
-	if (!more)
-		return false;
-	memset(more + f->context_count, 0, (count - f->context_count) * sizeof(*more));
-	f->contexts = more;
-	f->context_count = count;
 	return true;
 }
 
 static bool put_batch(struct follower *f)
 {
 	const struct cmdrec_view *view = &f->view;
-	bool ok = grow_contexts(f, view->cap->device_count);
 	struct cmdrec_item item;
+	bool ok = true;
 
+	while (ok && f->contexts.count < view->cap->device_count)
+		ok = cmdrec_vector_push(&f->contexts, sizeof(struct context));
 	for (size_t i = 0, next = 0; ok && i < view->cap->count; i++) {
 		bool match = next < view->count && view->selected[next] == i;
 
@@ -127,7 +119,7 @@ static bool put_batch(struct follower *f)
 	return ok;
 }
 
-/* It empties the file, so it waits until the input is known to be a capture. */
+/* Opening empties the file, so callers wait until the input is known to be a capture. */
 static enum cmdrec_status open_output(struct follower *f, struct cmdrec_error *err)
 {
 	unsigned int flags = CMDREC_OUTPUT_DIRECT |
@@ -205,13 +197,13 @@ static enum cmdrec_status read_some(struct follower *f, struct cmdrec_reader *re
 	if (*size <= 0)
 		return CMDREC_DONE;
 	status = cmdrec_reader_feed(reader, buf, *size, err);
-	/* Once the opening sections are in, so that -d is checked and the heading shows. */
+	/* Show the heading and check -d at once, without waiting for the first command. */
 	if (!status && !f->begun && poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, 0) == 0)
 		status = cmdrec_reader_flush(reader, err);
 	return status;
 }
 
-/* The input has ended, and no device can appear any more. */
+/* Ends the input. A device that is still awaited can no longer appear, which is an error. */
 static enum cmdrec_status finish(struct follower *f, struct cmdrec_reader *reader,
 				 enum cmdrec_status status, struct cmdrec_error *err)
 {
@@ -228,8 +220,8 @@ static enum cmdrec_status finish(struct follower *f, struct cmdrec_reader *reade
 	return status;
 }
 
-static enum cmdrec_status pump(struct follower *f, struct cmdrec_reader *reader, int fd,
-			       struct cmdrec_error *err)
+static enum cmdrec_status read_until_stopped(struct follower *f, struct cmdrec_reader *reader,
+					     int fd, struct cmdrec_error *err)
 {
 	enum cmdrec_status status = CMDREC_DONE;
 	ssize_t size = 1;
@@ -257,7 +249,7 @@ static enum cmdrec_status follow(struct follower *f, int fd, struct cmdrec_error
 	if (!reader)
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
 	cmdrec_catch_stop();
-	status = pump(f, reader, fd, err);
+	status = read_until_stopped(f, reader, fd, err);
 	if (f->begun) {
 		f->view.count = 0; /* its entries are gone */
 		if (f->opts->format->end)
@@ -265,9 +257,9 @@ static enum cmdrec_status follow(struct follower *f, int fd, struct cmdrec_error
 		cmdrec_view_deinit(&f->view);
 	}
 	cmdrec_reader_destroy(reader);
-	for (size_t i = 0; i < f->context_count; i++)
-		free(f->contexts[i].held);
-	free(f->contexts);
+	for (size_t i = 0; i < f->contexts.count; i++)
+		free(context_at(f, i)->held);
+	free(f->contexts.data);
 	if (f->missed)
 		warnx("missed %" PRIu64 " records, which were overwritten before they were read",
 		      f->missed);

@@ -22,11 +22,11 @@
 /* A device that has had trouble since the module was loaded. */
 struct track {
 	uint32_t id;
-	union cmdrec_incident_state seen;
-	uint32_t logged;   /* the number of the last incident that was dealt with */
-	uint64_t stuck_ns; /* when it was last seen with something stuck */
-	bool open;	   /* its trouble has begun and has not settled */
-	bool announce;	   /* and has not been logged */
+	union cmdrec_incident_state seen; /* as of the last look */
+	uint32_t logged;		  /* the number of the last incident that was dealt with */
+	uint64_t stuck_ns;		  /* when it was last seen with something stuck */
+	bool open;			  /* its trouble has begun and has not settled */
+	bool announce;			  /* its trouble is still to be logged */
 };
 
 struct watcher {
@@ -37,11 +37,11 @@ struct watcher {
 	uint64_t loaded_ns;  /* tells one load of the module from the next */
 	bool begun, settled; /* the reasons for a save that is due */
 	uint64_t rest_until_ns;
-	bool failing;		       /* the last save did */
+	bool failing;		       /* the last save failed */
 	struct cmdrec_error complaint; /* the last, so that a lasting fault is reported once */
 };
 
-static void complain(struct watcher *w, const struct cmdrec_error *err)
+static void warn_once(struct watcher *w, const struct cmdrec_error *err)
 {
 	if (strcmp(err->text, w->complaint.text))
 		warnx("%s; will keep trying", err->text);
@@ -62,7 +62,10 @@ static struct track *find_track(struct watcher *w, const struct cmdrec_device *d
 	return found ? *found : NULL;
 }
 
-/* What an earlier watcher saved, or the user cleared, is not news. */
+/*
+ * The device's track, which is made if need be. A new one takes as already seen any trouble that
+ * an earlier watcher saved, or that the user cleared. @starting: this is the first look at the module.
+ */
 static struct track *get_track(struct watcher *w, const struct cmdrec_capture *cap,
 			       const struct cmdrec_device *device, bool starting)
 {
@@ -88,7 +91,7 @@ static struct track *get_track(struct watcher *w, const struct cmdrec_capture *c
 	return NULL;
 }
 
-static void begin(struct watcher *w, struct track *track)
+static void note_new_trouble(struct watcher *w, struct track *track)
 {
 	track->open = track->announce = w->begun = true;
 }
@@ -113,7 +116,7 @@ static void note_stuck(struct watcher *w, const struct cmdrec_view *view, bool s
 		if (starting && item.time_ns + (slow_ns ?: item.timeout_ns) < w->archive.saved_ns)
 			track->open = true;
 		if (!track->open)
-			begin(w, track);
+			note_new_trouble(w, track);
 		track->stuck_ns = cap->info.time_ns;
 	}
 }
@@ -124,10 +127,10 @@ static void note_device(struct watcher *w, struct track *track, const struct cmd
 	bool was_stuck = track->stuck_ns && now_ns <= track->stuck_ns + CMDREC_INCIDENT_GAP_NS;
 	union cmdrec_incident_state state = device->info.incident;
 
-	/* A stuck command gets its incident's number only when it ends: that is nothing new. */
+	/* A stuck command gets its incident's number only when it ends, so that is no new trouble. */
 	if (track->open ? state.number != track->seen.number && !was_stuck :
 			  state.word != track->seen.word)
-		begin(w, track);
+		note_new_trouble(w, track);
 	track->seen = state;
 	if (track->announce)
 		return;
@@ -139,8 +142,9 @@ static void note_device(struct watcher *w, struct track *track, const struct cmd
 	}
 }
 
-static enum cmdrec_status look(struct watcher *w, struct cmdrec_capture *cap,
-			       struct cmdrec_error *err)
+/* Compares @cap with the tracks, and sets w->begun or w->settled if a save is due. */
+static enum cmdrec_status update_tracks(struct watcher *w, struct cmdrec_capture *cap,
+					struct cmdrec_error *err)
 {
 	bool starting = cap->info.loaded_ns != w->loaded_ns;
 	struct cmdrec_view view;
@@ -211,8 +215,8 @@ static void log_incidents(struct watcher *w, const struct cmdrec_triage *triage,
 	fflush(stdout);
 }
 
-/* Even if the capture could not be saved: the log is then all the evidence there is. */
-static void announce(struct watcher *w, struct cmdrec_capture *cap, const char *fate)
+/* Logs the new incidents even if the capture was not saved: the log is then the only evidence. */
+static void log_new_trouble(struct watcher *w, struct cmdrec_capture *cap, const char *fate)
 {
 	const struct cmdrec_query everything = { .redact = w->opts->query.redact };
 	struct cmdrec_triage triage;
@@ -239,7 +243,7 @@ static void save(struct watcher *w)
 	if (!status || status == CMDREC_DAMAGED) {
 		status = cmdrec_archive_save(&w->archive, cap, !w->begun, &err);
 		if (w->begun)
-			announce(w, cap, status ? "not saved yet" : w->archive.fate);
+			log_new_trouble(w, cap, status ? "not saved yet" : w->archive.fate);
 		cmdrec_capture_free(cap);
 	}
 	end_ns = cmdrec_now_ns();
@@ -254,7 +258,7 @@ static void save(struct watcher *w)
 	w->begun = w->settled = false;
 }
 
-static enum cmdrec_status tick(struct watcher *w, struct cmdrec_error *err)
+static enum cmdrec_status check_once(struct watcher *w, struct cmdrec_error *err)
 {
 	struct cmdrec_capture *cap;
 	enum cmdrec_status status = cmdrec_live_read(&cap, "brief", err);
@@ -263,11 +267,11 @@ static enum cmdrec_status tick(struct watcher *w, struct cmdrec_error *err)
 		/* The module may yet be loaded, but permission will not come. */
 		if (geteuid())
 			return status;
-		complain(w, err);
+		warn_once(w, err);
 		return CMDREC_DONE;
 	}
 	w->complaint.text[0] = '\0';
-	status = look(w, cap, err);
+	status = update_tracks(w, cap, err);
 	cmdrec_capture_free(cap);
 	if (!status && (w->begun || w->settled) &&
 	    (cmdrec_now_ns() >= w->rest_until_ns || cmdrec_stopping()))
@@ -291,10 +295,10 @@ enum cmdrec_status cmdrec_watch(const struct cmdrec_options *opts, struct cmdrec
 	if (status)
 		return status;
 	/* It looks once more after the signal: a shutdown may be the trouble's own doing. */
-	status = tick(&w, err);
+	status = check_once(&w, err);
 	while (!status && !cmdrec_stopping()) {
 		cmdrec_wait(NULL, 0, 1);
-		status = tick(&w, err);
+		status = check_once(&w, err);
 	}
 	tdestroy(w.tracks, free);
 	cmdrec_archive_close(&w.archive);

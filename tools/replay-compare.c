@@ -6,7 +6,7 @@
 
 #include "replay.h"
 
-size_t cmdrec_pieces(const struct cmdrec_pattern *pattern, enum cmdrec_op op)
+size_t cmdrec_count_requests(const struct cmdrec_pattern *pattern, enum cmdrec_op op)
 {
 	size_t count = 0;
 
@@ -46,9 +46,7 @@ unsigned int cmdrec_typical_depth(const struct cmdrec_pattern *pattern)
 
 static int compare_ns(const void *left, const void *right)
 {
-	const uint64_t *a = left, *b = right;
-
-	return (*a > *b) - (*a < *b);
+	return cmdrec_order(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 static void put_row(struct cmdrec_out *out, enum cmdrec_op op, const char *which, size_t sent,
@@ -73,7 +71,7 @@ static void compare_op(struct cmdrec_replay *replay, enum cmdrec_op op,
 		       struct cmdrec_latencies original, struct cmdrec_out *out)
 {
 	const struct cmdrec_pattern *pattern = &replay->pattern;
-	size_t sent = 0, pieces = cmdrec_pieces(pattern, op);
+	size_t sent = 0, pieces = cmdrec_count_requests(pattern, op);
 
 	if (!pieces)
 		return;

@@ -101,8 +101,8 @@ static bool read_latencies(struct cmdrec_replay *replay, FILE *log)
 		for (size_t i = 0; i < 3; i++)
 			field[i] = strtoull(at + strspn(at, ","), &at, 10);
 		if (field[2] < 2)
-			cmdrec_measure(replay, field[2] ? CMDREC_OP_WRITE : CMDREC_OP_READ,
-				       field[1]);
+			cmdrec_add_latency(replay, field[2] ? CMDREC_OP_WRITE : CMDREC_OP_READ,
+					   field[1]);
 	}
 	return true;
 }

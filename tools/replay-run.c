@@ -49,7 +49,7 @@ static void pause_until(uint64_t ns)
 		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &then, NULL);
 }
 
-void cmdrec_measure(struct cmdrec_replay *replay, enum cmdrec_op op, uint64_t latency_ns)
+void cmdrec_add_latency(struct cmdrec_replay *replay, enum cmdrec_op op, uint64_t latency_ns)
 {
 	struct cmdrec_latencies *measured = &replay->measured[op];
 
@@ -57,7 +57,7 @@ void cmdrec_measure(struct cmdrec_replay *replay, enum cmdrec_op op, uint64_t la
 		measured->ns[measured->count++] = latency_ns;
 }
 
-/* A discard, or a flush with nothing before it to start fio for. */
+/* Sends without fio: a discard, or a flush that has no read or write before it in its run. */
 static void send_alone(struct cmdrec_replay *replay, const struct cmdrec_step *step)
 {
 	uint64_t range[] = { step->offset, step->bytes }, start_ns = now_ns();
@@ -66,7 +66,7 @@ static void send_alone(struct cmdrec_replay *replay, const struct cmdrec_step *s
 	if (step->op == CMDREC_OP_FLUSH ? fsync(fd) : ioctl(fd, BLKDISCARD, range))
 		replay->failures++;
 	else
-		cmdrec_measure(replay, step->op, now_ns() - start_ns);
+		cmdrec_add_latency(replay, step->op, now_ns() - start_ns);
 }
 
 static enum cmdrec_status send_all(struct cmdrec_replay *replay, const char *dir,
@@ -101,7 +101,7 @@ static enum cmdrec_status prepare(struct cmdrec_replay *replay, struct cmdrec_er
 	for (int op = 0; op < CMDREC_OPS; op++) {
 		struct cmdrec_latencies *measured = &replay->measured[op];
 
-		measured->room = cmdrec_pieces(&replay->pattern, op);
+		measured->room = cmdrec_count_requests(&replay->pattern, op);
 		measured->ns = calloc(measured->room + 1, sizeof(*measured->ns));
 		if (!measured->ns)
 			return cmdrec_fail(err, CMDREC_FAILED, "out of memory");

@@ -48,15 +48,15 @@ bool cmdrec_target_stop_merges(struct cmdrec_target *target);
 
 /* replay-run.c. Fills in what was measured. Returns even when a signal stops it. */
 enum cmdrec_status cmdrec_replay_run(struct cmdrec_replay *replay, struct cmdrec_error *err);
-void cmdrec_measure(struct cmdrec_replay *replay, enum cmdrec_op op, uint64_t latency_ns);
+void cmdrec_add_latency(struct cmdrec_replay *replay, enum cmdrec_op op, uint64_t latency_ns);
 extern volatile sig_atomic_t cmdrec_replay_signal;
 
 /* replay-fio.c. The steps begin with a read or a write, and hold no discard. @dir is private. */
 enum cmdrec_status cmdrec_replay_fio(struct cmdrec_replay *replay, const struct cmdrec_step *steps,
 				     size_t count, const char *dir, struct cmdrec_error *err);
 
-/* replay-compare.c */
-size_t cmdrec_pieces(const struct cmdrec_pattern *pattern, enum cmdrec_op op);
+/* replay-compare.c. How many requests of @op the replay sends: a long step takes several. */
+size_t cmdrec_count_requests(const struct cmdrec_pattern *pattern, enum cmdrec_op op);
 /* How many commands were typically outstanding when one was issued, itself included. */
 unsigned int cmdrec_typical_depth(const struct cmdrec_pattern *pattern);
 enum cmdrec_status cmdrec_replay_compare(struct cmdrec_replay *replay, struct cmdrec_out *out,

@@ -9,7 +9,7 @@
 /* Where the history is incomplete a gap is not idleness, and may be days long. */
 #define UNKNOWN_GAP_NS 1000000000ULL
 
-/* The kernel will make its own retries, and a request that was never issued asked nothing. */
+/* Retries are left out, since the kernel will make its own, and so are requests never issued. */
 static bool is_first_attempt(const struct cmdrec_item *item)
 {
 	const struct cmdrec_record *rec = item->rec;
@@ -18,7 +18,7 @@ static bool is_first_attempt(const struct cmdrec_item *item)
 	       !item->retry_of.time_ns && !(rec->flags & CMDREC_F_RECOVERY);
 }
 
-/* False for a command whose place on the device is not known, or is on no device. */
+/* Sets the step's offset and length. False if they are not known, or cannot be true. */
 static bool locate(struct cmdrec_step *step, const struct cmdrec_item *item)
 {
 	uint64_t block_size = item->device->info.block_size, end;
@@ -62,6 +62,7 @@ static enum cmdrec_status several_devices(const struct cmdrec_device *a,
 			   a->name, b->name);
 }
 
+/* The pause since @last_ns. What lies before the complete history counts for a second at most. */
 static uint64_t gap_before(const struct cmdrec_item *item, uint64_t last_ns)
 {
 	uint64_t known_ns = MIN(MAX(last_ns, item->device->complete_ns), item->time_ns);

@@ -9,8 +9,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "capture/label.h"
 #include "analysis/stats.h"
+#include "capture/label.h"
+#include "util/vector.h"
 
 #define OPCODES_MAX   255 /* on one device; further ones share a row */
 #define INTERVALS_MAX 1000000
@@ -21,13 +22,14 @@
 
 const unsigned int cmdrec_per_mille[CMDREC_PERCENTILES] = { 500, 900, 990, 999 };
 
-/* Shared by all devices. Each array has room for all the commands of the busiest. */
+/* Working memory, which one device after another uses. Each array has room for the whole view. */
 struct scratch {
 	const struct cmdrec_view *view;
 	uint64_t interval_ns;
-	uint32_t *first, *next; /* lists of positions in view->selected, by device index */
+	/* Each device's commands, as a linked list of positions in view->selected that stops at END. */
+	uint32_t *first, *next;
 	uint64_t *samples, *spare;
-	size_t intervals;
+	size_t intervals; /* so far, on all devices */
 };
 
 static unsigned int log2_bucket(uint64_t value)
@@ -35,7 +37,7 @@ static unsigned int log2_bucket(uint64_t value)
 	return value <= 1 ? 0 : MIN(64 - __builtin_clzll(value - 1), CMDREC_LOG2_BUCKETS - 1);
 }
 
-/* Stable, by the bits from @low up to @high. */
+/* Sorts by the bits from @low up to @high, and keeps the order of values that are equal in those. */
 static void radix_sort(uint64_t *values, uint64_t *spare, size_t count, int low, int high)
 {
 	uint64_t *from = values, *to = spare, differ = 0;
@@ -61,7 +63,7 @@ static void radix_sort(uint64_t *values, uint64_t *spare, size_t count, int low,
 		memcpy(values, from, count * sizeof(*values));
 }
 
-/* Takes figures->timed samples, in order of latency. Returns what follows them. */
+/* Fills in the latencies from the first figures->timed samples. Returns the samples that follow. */
 static const uint64_t *take_latencies(struct cmdrec_figures *figures, const uint64_t *sorted)
 {
 	uint64_t count = figures->timed;
@@ -100,23 +102,20 @@ static void count_item(struct cmdrec_figures *figures, const struct cmdrec_item 
 		figures->errors++;
 }
 
-static struct cmdrec_opcode_stats *find_opcode(struct cmdrec_device_stats *stats,
+/* The row that counts @item, which is added if need be. NULL if out of memory. */
+static struct cmdrec_opcode_stats *find_opcode(struct cmdrec_vector *rows,
 					       const struct cmdrec_item *item)
 {
-	size_t count = stats->opcode_count;
-	struct cmdrec_opcode_stats *row;
+	struct cmdrec_opcode_stats *row = rows->data;
+	size_t count = rows->count;
 
-	for (size_t i = 0; i < count; i++) {
-		row = &stats->opcodes[i];
+	for (size_t i = 0; i < count; i++, row++)
 		if (i == OPCODES_MAX ||
 		    (row->opcode == item->opcode && !strcmp(row->name, item->name)))
 			return row;
-	}
-	row = reallocarray(stats->opcodes, count + 1, sizeof(*row));
+	row = cmdrec_vector_push(rows, sizeof(*row));
 	if (!row)
 		return NULL;
-	stats->opcodes = row;
-	row += stats->opcode_count++;
 	*row = (struct cmdrec_opcode_stats){
 		.name = strdup(count < OPCODES_MAX ? item->name : "others"),
 		.opcode = count < OPCODES_MAX ? item->opcode : -1,
@@ -156,6 +155,7 @@ static bool count_process(void **tree, const struct cmdrec_item *item)
 	return true;
 }
 
+/* Keeps the processes with the most commands in stats->processes, as twalk_r() visits each. */
 static void rank_process(const void *node, VISIT visit, void *context)
 {
 	const struct cmdrec_process_stats *process = *(const void *const *)node;
@@ -172,8 +172,11 @@ static void rank_process(const void *node, VISIT visit, void *context)
 	stats->process_count = MIN(stats->process_count + 1, CMDREC_TOP_PROCESSES);
 }
 
-/* @ends is a heap of when the outstanding commands end, the soonest on top. Returns its size. */
-static size_t issue(uint64_t *ends, size_t count, uint64_t now_ns, uint64_t end_ns)
+/*
+ * Returns the queue depth just after a command is issued at @now_ns. @ends is a heap of when the
+ * @count outstanding commands end, the soonest on top: those that have ended leave, and this joins.
+ */
+static size_t depth_after_issue(uint64_t *ends, size_t count, uint64_t now_ns, uint64_t end_ns)
 {
 	size_t at;
 
@@ -195,8 +198,10 @@ static size_t issue(uint64_t *ends, size_t count, uint64_t now_ns, uint64_t end_
 	return count + 1;
 }
 
+/* What is gathered while going through one device's commands. */
 struct pass {
-	void *processes;
+	struct cmdrec_vector opcodes;
+	void *processes; /* a tsearch() tree */
 	size_t depth, issues;
 	uint64_t depth_sum;
 };
@@ -204,17 +209,18 @@ struct pass {
 static bool count_command(struct cmdrec_device_stats *stats, struct scratch *scratch,
 			  struct pass *pass, const struct cmdrec_item *item)
 {
-	struct cmdrec_opcode_stats *opcode = find_opcode(stats, item);
+	struct cmdrec_opcode_stats *opcode = find_opcode(&pass->opcodes, item);
 
 	if (!opcode || !count_process(&pass->processes, item))
 		return false;
 	if (is_timed(item)) {
-		scratch->samples[stats->all.timed] = sample_of(item, opcode - stats->opcodes);
+		scratch->samples[stats->all.timed] =
+			sample_of(item, opcode - (struct cmdrec_opcode_stats *)pass->opcodes.data);
 		stats->latencies[log2_bucket(howmany(item->latency_ns, 1000))]++;
 	}
 	if (item->has_latency) {
-		pass->depth = issue(scratch->spare, pass->depth, item->time_ns,
-				    item->time_ns + item->latency_ns);
+		pass->depth = depth_after_issue(scratch->spare, pass->depth, item->time_ns,
+						item->time_ns + item->latency_ns);
 		pass->depth_sum += pass->depth;
 		pass->issues++;
 		stats->max_depth = MAX(stats->max_depth, pass->depth);
@@ -248,12 +254,15 @@ static int measure_window(struct cmdrec_device_stats *stats, struct scratch *scr
 		cmdrec_decode(scratch->view->cap, scratch->view->selected[i], &item);
 		ok = count_command(stats, scratch, &pass, &item);
 	}
+	stats->opcodes = pass.opcodes.data;
+	stats->opcode_count = pass.opcodes.count;
 	twalk_r(pass.processes, rank_process, stats);
 	tdestroy(pass.processes, free);
 	if (!ok || !stats->opcode_count)
 		return ok ? 0 : -ENOMEM;
 	stats->mean_depth = (double)pass.depth_sum / (double)MAX(pass.issues, 1);
 
+	/* By latency for the whole device; then by opcode, which leaves each opcode's in order. */
 	radix_sort(scratch->samples, scratch->spare, stats->all.timed, 0, KEY_SHIFT);
 	take_latencies(&stats->all, sorted);
 	radix_sort(scratch->samples, scratch->spare, stats->all.timed, KEY_SHIFT, 64);
@@ -263,21 +272,17 @@ static int measure_window(struct cmdrec_device_stats *stats, struct scratch *scr
 	return 0;
 }
 
-static int add_interval(struct cmdrec_device_stats *stats, struct scratch *scratch,
+static int add_interval(struct cmdrec_vector *intervals, struct scratch *scratch,
 			const struct cmdrec_interval_stats *interval)
 {
-	size_t count = stats->interval_count;
+	struct cmdrec_interval_stats *added;
 
 	if (++scratch->intervals > INTERVALS_MAX)
 		return -E2BIG;
-	if (powerof2(count)) {
-		void *more = reallocarray(stats->intervals, count * 2 + 1, sizeof(*interval));
-
-		if (!more)
-			return -ENOMEM;
-		stats->intervals = more;
-	}
-	stats->intervals[stats->interval_count++] = *interval;
+	added = cmdrec_vector_push(intervals, sizeof(*added));
+	if (!added)
+		return -ENOMEM;
+	*added = *interval;
 	return 0;
 }
 
@@ -290,7 +295,7 @@ static uint64_t interval_of(const struct scratch *scratch, uint32_t position)
 }
 
 /* Takes the commands from *@position to the end of its interval. */
-static int measure_interval(struct cmdrec_device_stats *stats, struct scratch *scratch,
+static int measure_interval(struct cmdrec_vector *intervals, struct scratch *scratch,
 			    uint32_t *position)
 {
 	struct cmdrec_interval_stats ops[CMDREC_OPS] = { 0 };
@@ -313,12 +318,15 @@ static int measure_interval(struct cmdrec_device_stats *stats, struct scratch *s
 		ops[op].op = op;
 		sorted = take_latencies(&ops[op].figures, sorted);
 		if (ops[op].figures.count)
-			ret = add_interval(stats, scratch, &ops[op]);
+			ret = add_interval(intervals, scratch, &ops[op]);
 	}
 	return ret;
 }
 
-/* The lower quartile stands for "usual", so that bursts may fill most of the window. */
+/*
+ * Marks the intervals whose p99 is far above the usual one. The lower quartile stands for "usual",
+ * and not the median, so that bursts are found even when they fill most of the window.
+ */
 static void mark_bursts(struct cmdrec_device_stats *stats, struct scratch *scratch,
 			enum cmdrec_op op)
 {
@@ -342,10 +350,13 @@ static void mark_bursts(struct cmdrec_device_stats *stats, struct scratch *scrat
 static int measure_device(struct cmdrec_device_stats *stats, struct scratch *scratch)
 {
 	uint32_t position = scratch->first[stats->device->index];
+	struct cmdrec_vector intervals = { 0 };
 	int ret = measure_window(stats, scratch);
 
 	while (scratch->interval_ns && !ret && position != END)
-		ret = measure_interval(stats, scratch, &position);
+		ret = measure_interval(&intervals, scratch, &position);
+	stats->intervals = intervals.data;
+	stats->interval_count = intervals.count;
 	/* Management commands differ too much from one another to have a usual latency. */
 	for (int op = CMDREC_OP_READ; op < CMDREC_OPS; op++)
 		mark_bursts(stats, scratch, op);

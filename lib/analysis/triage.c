@@ -4,11 +4,12 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "capture/label.h"
 #include "analysis/triage.h"
+#include "capture/label.h"
+#include "util/vector.h"
 
-/* Which of the incident's candidates for first failure a bad item is one of. */
-static ssize_t *candidate(struct cmdrec_incident *incident, const struct cmdrec_item *item)
+/* An incident keeps its earliest entry of each of four classes. Returns the class of @item. */
+static ssize_t *earliest_of_class(struct cmdrec_incident *incident, const struct cmdrec_item *item)
 {
 	if (!cmdrec_is_traffic(item))
 		return &incident->step;
@@ -49,14 +50,20 @@ static void tally_item(struct cmdrec_tally *tally, const struct cmdrec_item *ite
 	}
 }
 
-/* The module's number decides where it can, since the middle of a storm may be gone. */
+/*
+ * Whether @item belongs to @incident. The same number from the module settles it even across a
+ * long gap, because the records in the middle of a storm may have been overwritten.
+ */
 static bool continues(const struct cmdrec_incident *incident, const struct cmdrec_item *item)
 {
 	return (item->incident && item->incident == incident->number) ||
 	       item->time_ns <= incident->end_ns + CMDREC_INCIDENT_GAP_NS;
 }
 
-/* The numbers skipped between @last and @item. They prove nothing if the selection skipped them. */
+/*
+ * Counts the incidents between @last and @item that left no record, by the gap in their numbers.
+ * In a filtered view a gap proves nothing, since the filter may have made it.
+ */
 static uint32_t count_forgotten(const struct cmdrec_view *view, const struct cmdrec_incident *last,
 				const struct cmdrec_item *item)
 {
@@ -66,28 +73,26 @@ static uint32_t count_forgotten(const struct cmdrec_view *view, const struct cmd
 							       0;
 }
 
+/* The incident that @item continues, or else a new one in @incidents. NULL if out of memory. */
 static struct cmdrec_incident *incident_for(struct cmdrec_triage *triage,
+					    struct cmdrec_vector *incidents,
 					    const struct cmdrec_item *item)
 {
 	struct cmdrec_device_state *state = &triage->devices[item->device->index];
-	size_t count = triage->incident_count;
+	struct cmdrec_incident *incident = state->incidents ? &triage->incidents[state->latest] :
+							      NULL;
 
-	if (state->incidents && continues(&triage->incidents[state->latest], item))
-		return &triage->incidents[state->latest];
-	if (powerof2(count)) {
-		void *more = reallocarray(triage->incidents, count * 2 + 1,
-					  sizeof(*triage->incidents));
-
-		if (!more)
-			return NULL;
-		triage->incidents = more;
-	}
-	if (state->incidents)
-		triage->forgotten += count_forgotten(triage->view,
-						     &triage->incidents[state->latest], item);
+	if (incident && continues(incident, item))
+		return incident;
+	if (incident)
+		triage->forgotten += count_forgotten(triage->view, incident, item);
+	incident = cmdrec_vector_push(incidents, sizeof(*incident));
+	if (!incident)
+		return NULL;
+	triage->incidents = incidents->data;
 	state->incidents++;
 	state->latest = triage->incident_count++;
-	triage->incidents[count] = (struct cmdrec_incident){
+	*incident = (struct cmdrec_incident){
 		.device = item->device,
 		.begin_ns = item->time_ns,
 		.partial = item->time_ns < item->device->complete_ns,
@@ -97,17 +102,14 @@ static struct cmdrec_incident *incident_for(struct cmdrec_triage *triage,
 		.step = -1,
 		.bystander = -1,
 	};
-	return &triage->incidents[count];
+	return incident;
 }
 
-static bool note_bad(struct cmdrec_triage *triage, const struct cmdrec_item *item, size_t index)
+static void add_to_incident(struct cmdrec_incident *incident, const struct cmdrec_item *item,
+			    size_t index)
 {
-	struct cmdrec_incident *incident = incident_for(triage, item);
-	ssize_t *first;
+	ssize_t *first = earliest_of_class(incident, item);
 
-	if (!incident)
-		return false;
-	first = candidate(incident, item);
 	if (*first < 0)
 		*first = (ssize_t)index;
 	if (incident->first_failed_request < 0 && cmdrec_is_traffic(item) && item->rec->error &&
@@ -116,11 +118,10 @@ static bool note_bad(struct cmdrec_triage *triage, const struct cmdrec_item *ite
 	incident->number = MAX(incident->number, item->incident);
 	incident->end_ns = MAX(incident->end_ns, cmdrec_end_ns(item->rec));
 	tally_item(&incident->tally, item);
-	return true;
 }
 
-static void note_state(struct cmdrec_device_state *state, const struct cmdrec_item *item,
-		       size_t index)
+static void note_in_flight(struct cmdrec_device_state *state, const struct cmdrec_item *item,
+			   size_t index)
 {
 	if (item->is_event) {
 		if (item->outcome == CMDREC_IN_FLIGHT)
@@ -133,9 +134,11 @@ static void note_state(struct cmdrec_device_state *state, const struct cmdrec_it
 	}
 }
 
-static bool scan(struct cmdrec_triage *triage)
+static bool find_incidents(struct cmdrec_triage *triage)
 {
 	const struct cmdrec_view *view = triage->view;
+	struct cmdrec_vector incidents = { 0 };
+	struct cmdrec_incident *incident;
 	struct cmdrec_item item;
 
 	for (size_t i = 0, next = 0; i < view->cap->count; i++) {
@@ -149,16 +152,21 @@ static bool scan(struct cmdrec_triage *triage)
 			cmdrec_triage_note_history(triage, &item);
 		if (!selected)
 			continue;
-		note_state(&triage->devices[item.device->index], &item, i);
-		if (item.bad && !note_bad(triage, &item, i))
+		note_in_flight(&triage->devices[item.device->index], &item, i);
+		if (!item.bad)
+			continue;
+		incident = incident_for(triage, &incidents, &item);
+		if (!incident)
 			return false;
+		add_to_incident(incident, &item, i);
 	}
 	return true;
 }
 
 /*
- * The one that was issued first, unless that was merely slow and the other failed beside it:
- * a drive that is busy with a bad sector, or a host in recovery, delays all that is queued.
+ * Chooses which of a slow command and a failed one to blame. The slow one is blamed only if it
+ * had ended before the other was issued, because a drive that is busy with a bad sector, or a
+ * host in recovery, delays all that is queued.
  */
 static ssize_t slow_or_failed(const struct cmdrec_capture *cap, ssize_t slow, ssize_t failed)
 {
@@ -176,19 +184,20 @@ static void pick_first(const struct cmdrec_capture *cap, struct cmdrec_incident 
 		incident->first = incident->step >= 0 ? incident->step : incident->bystander;
 }
 
-/* A command before a recovery step, and that before a command that the step aborted. */
-static int rank(const struct cmdrec_incident *incident)
+/* Lower is likelier the cause: a failed command, a recovery step, a command that a step aborted. */
+static int blame_rank(const struct cmdrec_incident *incident)
 {
 	return incident->own_failure ? 0 : incident->step >= 0 ? 1 : 2;
 }
 
-static bool is_culprit(const struct cmdrec_capture *cap, const struct cmdrec_incident *a,
-		       const struct cmdrec_incident *b)
+/* Whether @a, rather than @b, holds the first failure of their episode. */
+static bool is_more_to_blame(const struct cmdrec_capture *cap, const struct cmdrec_incident *a,
+			     const struct cmdrec_incident *b)
 {
 	bool one_host = *a->device->host && !strcmp(a->device->host, b->device->host);
 
-	if (rank(a) != rank(b))
-		return rank(a) < rank(b);
+	if (blame_rank(a) != blame_rank(b))
+		return blame_rank(a) < blame_rank(b);
 	if (one_host && a->first == a->slow && b->first == b->failed)
 		return slow_or_failed(cap, a->first, b->first) == a->first;
 	if (one_host && a->first == a->failed && b->first == b->slow)
@@ -209,7 +218,7 @@ static void find_episodes(struct cmdrec_triage *triage)
 			episode = &triage->episodes[triage->episode_count++];
 			episode->incidents = episode->culprit = incident;
 			episode->begin_ns = incident->begin_ns;
-		} else if (is_culprit(cap, incident, episode->culprit)) {
+		} else if (is_more_to_blame(cap, incident, episode->culprit)) {
 			episode->culprit = incident;
 		}
 		episode->count++;
@@ -234,7 +243,7 @@ enum cmdrec_status cmdrec_triage_init(struct cmdrec_triage *triage, const struct
 		triage->devices[i].device = cap->devices[i];
 		triage->devices[i].oldest = triage->devices[i].step = -1;
 	}
-	if (!scan(triage))
+	if (!find_incidents(triage))
 		goto fail;
 	triage->episodes = calloc(triage->incident_count + 1, sizeof(*triage->episodes));
 	if (!triage->episodes)

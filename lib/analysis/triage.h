@@ -38,10 +38,13 @@ struct cmdrec_incident {
 	uint64_t begin_ns, end_ns;
 	ssize_t first;		      /* the first failure */
 	ssize_t first_failed_request; /* the first I/O attempt that carries an errno */
-	bool own_failure;	      /* it did more than suffer another's recovery */
+	bool own_failure;	      /* a command failed or was slow, and was not just aborted */
 	bool partial; /* older than the device's complete history: counts are lower bounds */
 	struct cmdrec_tally tally;
-	/* The candidates for .first. */
+	/*
+	 * The candidates for .first: the earliest command that failed, that was merely slow, the
+	 * earliest step of recovery, and the earliest command that recovery aborted.
+	 */
 	ssize_t failed, slow, step, bystander;
 };
 
@@ -60,9 +63,9 @@ struct cmdrec_device_state {
 	uint64_t offline_ns;	 /* 0 unless it was last seen going offline */
 	size_t incidents;	 /* in the selection */
 	size_t latest;		 /* the index of the latest of them */
-	bool shaken;		 /* its NVMe controller had an incident */
+	bool controller_failed;	 /* it is a namespace, and its controller had an incident */
 	bool unseen;		 /* the module counted an incident of which no record is here */
-	/* Of its latest numbered bad record, selected or not. */
+	/* The incident and the end of its latest bad record that has a number, selected or not. */
 	uint32_t known_number;
 	uint64_t known_ns;
 	bool evicted; /* bad records that are gone may have lain in the selected times */
@@ -111,12 +114,13 @@ void cmdrec_triage_deinit(struct cmdrec_triage *triage);
 
 /*
  * triage_verdict.c, for cmdrec_triage_init(). The first takes every entry of a selected device,
- * since what lies outside the selected times bears on them too. The second fails if out of memory.
+ * even outside the selected times: a disk that went offline before them is still offline.
+ * The second gives the verdict, and fails only if out of memory.
  */
 void cmdrec_triage_note_history(struct cmdrec_triage *triage, const struct cmdrec_item *item);
 bool cmdrec_triage_conclude(struct cmdrec_triage *triage);
 
-/* Whether a device belongs on a list; if so, *@time_ns is since when, or 0. */
+/* The lists of devices by state. Each says if @device is on it, and since when (or 0). */
 typedef bool cmdrec_member_fn(const struct cmdrec_triage *triage,
 			      const struct cmdrec_device *device, uint64_t *time_ns);
 cmdrec_member_fn cmdrec_triage_unseen, cmdrec_triage_offline, cmdrec_triage_removed,
@@ -153,8 +157,7 @@ struct cmdrec_failure {
 	struct cmdrec_item last; /* the last attempt on record; may be the failure itself */
 	unsigned int retries;	 /* on record */
 	bool chain_inferred;
-	const struct cmdrec_device
-		*other_path; /* on which its failed I/O then succeeded, or NULL */
+	const struct cmdrec_device *other_path; /* where the same I/O then succeeded, or NULL */
 
 	/* The device's commands before it. */
 	size_t before, before_bad;

@@ -59,6 +59,7 @@ static bool manages(const struct cmdrec_device *by, const struct cmdrec_device *
 	       (by->info.kind == CMDREC_DEV_NVME_CONTROLLER && !strcmp(by->host, device->host));
 }
 
+/* The last management command to the device before @index, if it was recent; else -1. */
 static ssize_t find_management(const struct cmdrec_item *failed, const struct cmdrec_capture *cap,
 			       ssize_t index)
 {
@@ -78,9 +79,9 @@ static ssize_t find_management(const struct cmdrec_item *failed, const struct cm
 	return -1;
 }
 
-/* Whether the whole device stalled, or this command alone, until recovery stepped in. */
-static void find_meanwhile(struct cmdrec_failure *failure, const struct cmdrec_capture *cap,
-			   size_t index)
+/* Counts how the device's other commands fared while this one hung, to show if all had stalled. */
+static void count_meanwhile(struct cmdrec_failure *failure, const struct cmdrec_capture *cap,
+			    size_t index)
 {
 	const struct cmdrec_item *failed = &failure->item;
 	uint64_t until_ns = cmdrec_end_ns(failed->rec);
@@ -114,7 +115,7 @@ static bool is_same_io(const struct cmdrec_item *a, const struct cmdrec_item *b)
 		(*a->device->wwid && !strcmp(a->device->wwid, b->device->wwid)));
 }
 
-/* Multipath makes a new request, so all there is to go by is the disk and the range. */
+/* Finds where multipath sent failed I/O again. That is a new request: only disk and range match. */
 static ssize_t find_repeat(const struct cmdrec_capture *cap, const struct cmdrec_item *failed,
 			   size_t index, uint64_t within_ns, struct cmdrec_item *repeat)
 {
@@ -130,7 +131,7 @@ static ssize_t find_repeat(const struct cmdrec_capture *cap, const struct cmdrec
 	return -1;
 }
 
-/* The attempt after failure->last, which is at @index. */
+/* The attempt that repeats failure->last, which is at @index; or -1. */
 static ssize_t next_attempt(struct cmdrec_failure *failure, const struct cmdrec_capture *cap,
 			    ssize_t index)
 {
@@ -201,7 +202,7 @@ void cmdrec_failure_examine(struct cmdrec_failure *failure, const struct cmdrec_
 	failure->hung = item->slow || item->outcome == CMDREC_TIMEOUT ||
 			item->rec->flags & CMDREC_F_TIMED_OUT;
 	if (failure->hung)
-		find_meanwhile(failure, cap, index);
+		count_meanwhile(failure, cap, index);
 }
 
 /* Each port of an AHCI adapter is a host of its own, so the adapter is what disks share. */
@@ -217,7 +218,7 @@ static int by_shared_part(const void *a, const void *b)
 	int order = strcmp(shared_part(p), shared_part(q));
 
 	if (!order)
-		order = (p->index > q->index) - (p->index < q->index);
+		order = cmdrec_order(p->index, q->index);
 	return order ? order : (*x > *y) - (*x < *y);
 }
 

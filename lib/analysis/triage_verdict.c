@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "capture/label.h"
 #include "analysis/triage.h"
+#include "capture/label.h"
+#include "util/map.h"
 
 /* Twice the usual timeout: a shorter watch may have missed a command that hung before it. */
 #define SHORT_WATCH_NS 60000000000ULL
@@ -18,7 +19,11 @@ static void note_offline(struct cmdrec_device_state *state, const struct cmdrec_
 		state->offline_ns = 0;
 }
 
-/* Incident @number was under way at @time_ns. Is anything missing since the last on record? */
+/*
+ * Notes whether failures in the selected times may have been overwritten. Incident @number is known
+ * to have been under way at @time_ns. Records are missing before that if a number was skipped, or
+ * if one incident has a gap in it that would have ended it.
+ */
 static void note_evicted(const struct cmdrec_view *view, struct cmdrec_device_state *state,
 			 const struct cmdrec_device *device, uint32_t number, uint64_t time_ns)
 {
@@ -46,8 +51,8 @@ void cmdrec_triage_note_history(struct cmdrec_triage *triage, const struct cmdre
 	state->known_ns = MAX(state->known_ns, cmdrec_end_ns(item->rec));
 }
 
-/* The descriptor's word for it, which holds even when the device has no rings. */
-static bool counted_incident(const struct cmdrec_view *view, const struct cmdrec_device *device)
+/* Whether the module's own count shows an incident in the view. That holds without any record. */
+static bool has_counted_incident(const struct cmdrec_view *view, const struct cmdrec_device *device)
 {
 	uint64_t end_ns = cmdrec_last_bad_ns(device);
 
@@ -67,7 +72,7 @@ static int by_urgency(const void *a, const void *b)
 
 	if (x_stuck != y_stuck)
 		return y_stuck - x_stuck;
-	return (x_at > y_at) - (x_at < y_at);
+	return cmdrec_order(x_at, y_at);
 }
 
 static bool hooks_missing(const struct cmdrec_capture *cap)
@@ -95,7 +100,7 @@ static unsigned int find_doubts(const struct cmdrec_triage *triage)
 	       (hooks_missing(cap) ? CMDREC_DOUBT_HOOKS : 0);
 }
 
-static unsigned int doubt_times(struct cmdrec_triage *triage)
+static unsigned int find_time_doubts(struct cmdrec_triage *triage)
 {
 	const struct cmdrec_view *view = triage->view;
 	unsigned int doubts = 0;
@@ -110,7 +115,7 @@ static unsigned int doubt_times(struct cmdrec_triage *triage)
 
 		if (!view->device_selected[i])
 			continue;
-		/* The latest may itself be gone, so stand at the start of the one to come. */
+		/* If the latest incident left no record at all, count its number as skipped. */
 		if (latest)
 			note_evicted(view, state, state->device,
 				     latest + (latest > state->known_number),
@@ -121,34 +126,26 @@ static unsigned int doubt_times(struct cmdrec_triage *triage)
 	return doubts;
 }
 
-static int by_number(const void *a, const void *b)
-{
-	const uint32_t *x = a, *y = b;
-
-	return (*x > *y) - (*x < *y);
-}
-
 /* A namespace is not healthy while its controller is being reset, even if it was idle. */
-static bool find_shaken(struct cmdrec_triage *triage)
+static bool mark_failed_controllers(struct cmdrec_triage *triage)
 {
 	const struct cmdrec_capture *cap = triage->view->cap;
-	uint32_t *controllers = calloc(cap->device_count + 1, sizeof(*controllers));
-	size_t count = 0;
+	struct cmdrec_map failed = { 0 };
+	bool ok = true;
 
-	if (!controllers)
-		return false;
+	for (size_t i = 0; ok && i < cap->device_count; i++) {
+		const struct cmdrec_device_info *info = &cap->devices[i]->info;
+
+		if (info->kind == CMDREC_DEV_NVME_CONTROLLER && triage->devices[i].incidents)
+			ok = cmdrec_map_get(&failed, info->host) ||
+			     cmdrec_map_add(&failed, info->host, 1);
+	}
 	for (size_t i = 0; i < cap->device_count; i++)
-		if (cap->devices[i]->info.kind == CMDREC_DEV_NVME_CONTROLLER &&
-		    triage->devices[i].incidents)
-			controllers[count++] = cap->devices[i]->info.host;
-	qsort(controllers, count, sizeof(*controllers), by_number);
-	for (size_t i = 0; i < cap->device_count; i++)
-		triage->devices[i].shaken = cap->devices[i]->info.kind ==
-						    CMDREC_DEV_NVME_NAMESPACE &&
-					    bsearch(&cap->devices[i]->info.host, controllers, count,
-						    sizeof(*controllers), by_number);
-	free(controllers);
-	return true;
+		if (cap->devices[i]->info.kind == CMDREC_DEV_NVME_NAMESPACE)
+			triage->devices[i].controller_failed =
+				cmdrec_map_get(&failed, cap->devices[i]->info.host);
+	free(failed.slots);
+	return ok;
 }
 
 bool cmdrec_triage_conclude(struct cmdrec_triage *triage)
@@ -156,12 +153,13 @@ bool cmdrec_triage_conclude(struct cmdrec_triage *triage)
 	const struct cmdrec_capture *cap = triage->view->cap;
 	bool trouble = triage->incident_count;
 
-	if (!find_shaken(triage))
+	if (!mark_failed_controllers(triage))
 		return false;
 	for (size_t i = 0; i < cap->device_count; i++) {
 		struct cmdrec_device_state *state = &triage->devices[i];
 
-		state->unseen = !state->incidents && counted_incident(triage->view, state->device);
+		state->unseen = !state->incidents &&
+				has_counted_incident(triage->view, state->device);
 		trouble |= state->unseen;
 		if (state->in_flight || state->step >= 0)
 			triage->busy[triage->busy_count++] = state;
@@ -169,7 +167,7 @@ bool cmdrec_triage_conclude(struct cmdrec_triage *triage)
 	qsort(triage->busy, triage->busy_count, sizeof(void *), by_urgency);
 
 	triage->watched_ns = MAX(cap->info.started_ns, cap->info.cleared_ns);
-	triage->doubts = find_doubts(triage) | doubt_times(triage);
+	triage->doubts = find_doubts(triage) | find_time_doubts(triage);
 	if (trouble)
 		triage->verdict = CMDREC_VERDICT_TROUBLE;
 	else
@@ -218,8 +216,8 @@ bool cmdrec_triage_healthy(const struct cmdrec_triage *triage, const struct cmdr
 	*time_ns = 0;
 	return triage->view->device_selected[device->index] && cmdrec_is_drive(device) &&
 	       !(triage->doubts & (CMDREC_DOUBT_FILTERED | CMDREC_DOUBT_DAMAGED)) &&
-	       !state->incidents && !state->unseen && !state->shaken && !state->offline_ns &&
-	       !device->info.removed_ns;
+	       !state->incidents && !state->unseen && !state->controller_failed &&
+	       !state->offline_ns && !device->info.removed_ns;
 }
 
 bool cmdrec_has_trouble(const struct cmdrec_view *view)
@@ -227,7 +225,7 @@ bool cmdrec_has_trouble(const struct cmdrec_view *view)
 	struct cmdrec_item item;
 
 	for (size_t i = 0; i < view->cap->device_count; i++)
-		if (counted_incident(view, view->cap->devices[i]))
+		if (has_counted_incident(view, view->cap->devices[i]))
 			return true;
 	for (size_t i = 0; i < view->count; i++) {
 		cmdrec_decode(view->cap, view->selected[i], &item);

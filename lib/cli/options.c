@@ -46,7 +46,7 @@ static const char *name_of(const struct parser *parser, int code)
 	return option->name;
 }
 
-/* These return NULL, or what the option wants instead of its argument. */
+/* Each take_*() of an argument returns NULL if it is good, and else what the option expects. */
 
 static const char *take_list(struct cmdrec_list *list, const char *arg)
 {
@@ -260,7 +260,7 @@ static const char *find_conflict(const struct parser *parser, enum cmdrec_tool t
 	return find_live_conflict(opts);
 }
 
-static enum cmdrec_status conclude(struct parser *parser, enum cmdrec_tool tool)
+static enum cmdrec_status finish_options(struct parser *parser, enum cmdrec_tool tool)
 {
 	struct cmdrec_options *opts = parser->opts;
 	const char *conflict;
@@ -303,5 +303,5 @@ enum cmdrec_status cmdrec_options_parse(struct cmdrec_options *opts, enum cmdrec
 	}
 	opts->operands = argv + optind;
 	opts->operand_count = argc - optind;
-	return status ? status : conclude(&parser, tool);
+	return status ? status : finish_options(&parser, tool);
 }

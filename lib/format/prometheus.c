@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The counts since load, in Prometheus's text format. It needs no history: brief will do. */
+/* The counts since load, in Prometheus's text format. The brief file holds all that it needs. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -20,7 +20,7 @@ struct metrics {
 	const struct cmdrec_device *device;
 };
 
-/* A cleaned string has no newline. */
+/* A newline would need an escape too, but the strings of a device have none. */
 static void put_label(struct cmdrec_out *out, const char *opening, const char *value)
 {
 	cmdrec_printf(out, "%s=\"", opening);

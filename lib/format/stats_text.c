@@ -115,7 +115,7 @@ struct column {
 	size_t at;
 };
 
-static const struct cmdrec_interval_stats *peek(struct column *column, enum cmdrec_op op)
+static const struct cmdrec_interval_stats *next_interval(struct column *column, enum cmdrec_op op)
 {
 	for (; column->at < column->stats->interval_count; column->at++)
 		if (column->stats->intervals[column->at].op == op)
@@ -126,7 +126,7 @@ static const struct cmdrec_interval_stats *peek(struct column *column, enum cmdr
 static void put_cell(struct cmdrec_out *out, const struct cmdrec_stats *stats,
 		     struct column *column, enum cmdrec_op op, uint64_t number)
 {
-	const struct cmdrec_interval_stats *interval = peek(column, op);
+	const struct cmdrec_interval_stats *interval = next_interval(column, op);
 	bool known = cmdrec_interval_start_ns(stats, number) >= column->stats->since_ns;
 
 	if (!interval || interval->number != number) {
@@ -147,7 +147,7 @@ static const struct cmdrec_interval_stats *next_row(struct column *columns, size
 	const struct cmdrec_interval_stats *first = NULL;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct cmdrec_interval_stats *interval = peek(&columns[i], op);
+		const struct cmdrec_interval_stats *interval = next_interval(&columns[i], op);
 
 		if (interval && (!first || interval->number < first->number))
 			first = interval;
@@ -190,7 +190,7 @@ static void put_intervals(struct cmdrec_out *out, const struct cmdrec_stats *sta
 
 	for (size_t i = 0; i < stats->count; i++) {
 		columns[count] = (struct column){ .stats = &stats->devices[i] };
-		count += peek(&columns[count], op) != NULL;
+		count += next_interval(&columns[count], op) != NULL;
 		if (count == SIDE_BY_SIDE || (count && i + 1 == stats->count)) {
 			put_table(out, stats, columns, count, op);
 			count = 0;
@@ -224,7 +224,7 @@ static void put_bursts(struct cmdrec_out *out, const struct cmdrec_stats *stats)
 		cmdrec_puts(out, "\n");
 }
 
-static uint64_t tail_from(const struct cmdrec_counts *counts, int bucket)
+static uint64_t count_slower(const struct cmdrec_counts *counts, int bucket)
 {
 	uint64_t sum = 0;
 
@@ -254,7 +254,8 @@ static void put_since_load(struct cmdrec_out *out, const struct cmdrec_stats *st
 				      outcome[CMDREC_UNKNOWN],
 			      (unsigned int)device->info.incident.number);
 		cmdrec_printf(out, " %7" PRIu64 " %7" PRIu64 " %7" PRIu64 "\n",
-			      tail_from(counts, 4), tail_from(counts, 10), tail_from(counts, 14));
+			      count_slower(counts, 4), count_slower(counts, 10),
+			      count_slower(counts, 14));
 	}
 	if (stats->view->cap->info.losses[CMDREC_LOSS_DUMP])
 		cmdrec_puts(out, "The dump lacks pages, so these counts are lower bounds.\n");

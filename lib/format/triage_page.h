@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the two halves of the triage's text share: the story of the failures, and the summary. */
+/*
+ * What the two halves of the triage's text share: the story of the failures, and the summary.
+ * A say_*() adds words to the current paragraph; a tell_*() writes whole paragraphs.
+ */
 #ifndef CMDREC_LIB_TRIAGE_PAGE_H
 #define CMDREC_LIB_TRIAGE_PAGE_H
 

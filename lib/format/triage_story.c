@@ -320,7 +320,7 @@ static void tell_incidents(struct cmdrec_page *page, const struct cmdrec_episode
 	}
 }
 
-/* A filesystem notices only this one, which need not be the first failure. */
+/* Tells of the first request that failed for good, which is all that a file system notices. */
 static void tell_failed_request(struct cmdrec_page *page, const struct cmdrec_episode *episode,
 				const struct cmdrec_failure *failure)
 {

@@ -80,7 +80,7 @@ static void tell_no_failure(struct cmdrec_page *page)
 	cmdrec_end_paragraph(&page->screen);
 }
 
-static bool is_old(const struct cmdrec_page *page, const struct cmdrec_device_state *state)
+static bool is_worth_a_line(const struct cmdrec_page *page, const struct cmdrec_device_state *state)
 {
 	return state->stuck || state->step >= 0 ||
 	       page->cap->entries[state->oldest].time_ns + OLD_NS < page->cap->info.time_ns;
@@ -134,7 +134,8 @@ static void tell_in_flight(struct cmdrec_page *page)
 	size_t shown = 0;
 
 	page->screen.label = "IN FLIGHT";
-	while (shown < MIN(triage->busy_count, page->rows) && is_old(page, triage->busy[shown]))
+	while (shown < MIN(triage->busy_count, page->rows) &&
+	       is_worth_a_line(page, triage->busy[shown]))
 		tell_busy_device(page, triage->busy[shown++]);
 	if (shown < triage->busy_count)
 		tell_other_busy(page, shown);
@@ -147,7 +148,7 @@ static void tell_in_flight(struct cmdrec_page *page)
 	cmdrec_end_paragraph(&page->screen);
 }
 
-/* As many as fit on one line, or with -v on many. */
+/* Lists the devices for which @member holds: as many as fit on one line, or with -v all. */
 static void tell_devices(struct cmdrec_page *page, const char *label, const char *preface,
 			 cmdrec_member_fn *member)
 {
@@ -262,8 +263,11 @@ static void tell_notes(struct cmdrec_page *page)
 	page->screen.max_lines = max_lines;
 }
 
-/* Below two @rows to a list, paragraphs shrink too. Returns how many lines it all took. */
-static unsigned int tell(struct cmdrec_page *page, size_t rows, struct cmdrec_out *out)
+/*
+ * Writes the page with at most @rows to a list, or with no @out only measures it. Below two rows,
+ * paragraphs are shortened too. Returns the number of lines.
+ */
+static unsigned int tell_page(struct cmdrec_page *page, size_t rows, struct cmdrec_out *out)
 {
 	page->screen = (struct cmdrec_screen){ .out = out };
 	if (!page->triage->view->style->verbose)
@@ -294,9 +298,9 @@ void cmdrec_triage_text(const struct cmdrec_triage *triage, struct cmdrec_out *o
 	if (count > 1)
 		cmdrec_failure_examine(&page.latest, page.cap, triage->episodes[count - 1].culprit);
 	/* Shorten the lists until it fits; the last resort is one line for each paragraph. */
-	while (rows && !triage->view->style->verbose && tell(&page, rows, NULL) > SCREEN_LINES)
+	while (rows && !triage->view->style->verbose && tell_page(&page, rows, NULL) > SCREEN_LINES)
 		rows--;
-	tell(&page, rows, out);
+	tell_page(&page, rows, out);
 }
 
 static enum cmdrec_status write_triage(const struct cmdrec_view *view, struct cmdrec_out *out,

@@ -55,27 +55,27 @@ static bool find_matches(struct cmdrec_view *view, const struct cmdrec_query *qu
 	return ok;
 }
 
-/* Marks the @count commands of its device that follow each match, or that precede it. */
+/* For -A, or @backwards for -B: marks the next @count commands on the device of each match. */
 static bool mark_context(const struct cmdrec_capture *cap, uint8_t *marks, uint64_t count,
 			 bool backwards)
 {
-	uint64_t *owed = calloc(cap->device_count + 1, sizeof(*owed));
+	uint64_t *remaining = calloc(cap->device_count + 1, sizeof(*remaining));
 
-	if (!owed)
+	if (!remaining)
 		return false;
 	for (size_t step = 0; count && step < cap->count; step++) {
 		size_t i = backwards ? cap->count - 1 - step : step;
 		const struct cmdrec_device *device = cmdrec_device_of(cap, cap->entries[i].rec);
 
 		if (device && marks[i] == MATCH) {
-			owed[device->index] = count;
-		} else if (device && owed[device->index] &&
+			remaining[device->index] = count;
+		} else if (device && remaining[device->index] &&
 			   cmdrec_is_command(cap->entries[i].rec)) {
-			owed[device->index]--;
+			remaining[device->index]--;
 			marks[i] = CONTEXT;
 		}
 	}
-	free(owed);
+	free(remaining);
 	return true;
 }
 

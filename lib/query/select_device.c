@@ -179,8 +179,11 @@ enum cmdrec_status cmdrec_select_devices(struct cmdrec_view *view, const struct 
 }
 
 /*
- * The scopes are a tree: a node's key is its parent's value and its own number. The parent of a
- * host is the initial of its name, which tells host2 from nvme2, and that of a port is 0.
+ * A reset that is recorded on one device also hits the others on its target, bus, host or port.
+ * To tell quickly whether it hits a selected one, the map @scopes holds the addresses of those as
+ * a tree: host, then bus, then target. A node is found by its parent and its own number. The
+ * parent of a host is the initial of its name, which tells host2 from nvme2; that of an ATA port
+ * is 0. Returns 0 if there is no such node.
  */
 static uint32_t find_node(const struct cmdrec_map *scopes, uint32_t parent, uint32_t number)
 {
@@ -219,6 +222,7 @@ bool cmdrec_find_scopes(const struct cmdrec_view *view, struct cmdrec_map *scope
 	return true;
 }
 
+/* The scopes that @device shares with any selected device. */
 static unsigned int shared_scope(const struct cmdrec_map *scopes,
 				 const struct cmdrec_device *device)
 {
@@ -231,8 +235,8 @@ static unsigned int shared_scope(const struct cmdrec_map *scopes,
 	       (bus && find_node(scopes, bus, info->target) ? SCOPE_TARGET : 0);
 }
 
-/* How far an entry reaches beyond the device that it is recorded on. */
-static unsigned int reach(const struct cmdrec_item *item)
+/* The scope that an entry affects, beyond the device that it is recorded on; or 0. */
+static unsigned int affected_scope(const struct cmdrec_item *item)
 {
 	if (!item->is_event)
 		return cmdrec_is_abort(item->rec) ? SCOPE_HOST : 0;
@@ -264,5 +268,5 @@ bool cmdrec_concerns_selected(const struct cmdrec_view *view, const struct cmdre
 	/* A forged stream can give the id of an earlier batch's command to an event. */
 	if (victim && cmdrec_is_command(victim))
 		return view->device_selected[cmdrec_device_of(cap, victim)->index];
-	return shared_scope(scopes, item->device) & reach(item);
+	return shared_scope(scopes, item->device) & affected_scope(item);
 }
