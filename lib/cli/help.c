@@ -38,10 +38,11 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 	{ "after", 'A', "N", ALL, "add the device's N commands after each match" },
 
 	{ NULL, 0, NULL, VIEWERS, "View (the default is the list of commands)" },
-	{ "triage", OPT_VIEW, NULL, VIEWERS, "what failed first, what followed and what is stuck" },
-	{ "stats", OPT_VIEW, NULL, VIEWERS, "counts, sizes and latencies, by device and opcode" },
+	{ "triage", OPT_TRIAGE, NULL, VIEWERS,
+	  "what failed first, what followed and what is stuck" },
+	{ "stats", OPT_STATS, NULL, VIEWERS, "counts, sizes and latencies, by device and opcode" },
 	{ "interval", OPT_INTERVAL, "DURATION", VIEWERS, "with --stats: for each such period" },
-	{ "devices", OPT_VIEW, NULL, VIEWERS, "the devices; with -v, empty addresses too" },
+	{ "devices", OPT_DEVICES, NULL, VIEWERS, "the devices; with -v, empty addresses too" },
 	{ "check", OPT_CHECK, NULL, VIEWERS,
 	  "exit with 4 if the selection holds an incident or a\n"
 	  "slow command in flight" },

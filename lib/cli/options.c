@@ -182,21 +182,25 @@ static void take_switch(struct cmdrec_options *opts, int code)
 	opts->version |= code == 'V';
 }
 
-static enum cmdrec_status take_view(struct parser *parser, const char *name)
+static enum cmdrec_status take_view(struct parser *parser, const struct cmdrec_format *view)
 {
-	if (parser->opts->view && strcmp(parser->opts->view, name) != 0)
+	if (parser->opts->view && parser->opts->view != view)
 		return cmdrec_fail(parser->err, CMDREC_USAGE, "choose one of --%s and --%s",
-				   parser->opts->view, name);
-	parser->opts->view = name;
+				   parser->opts->view->name, view->name);
+	parser->opts->view = view;
 	return CMDREC_DONE;
 }
 
-static enum cmdrec_status take_option(struct parser *parser, int code, int index)
+static enum cmdrec_status take_option(struct parser *parser, int code)
 {
 	const char *wanted = NULL;
 
-	if (code == OPT_VIEW && parser->longs[index].name)
-		return take_view(parser, parser->longs[index].name);
+	if (code == OPT_TRIAGE)
+		return take_view(parser, &cmdrec_format_triage);
+	if (code == OPT_STATS)
+		return take_view(parser, &cmdrec_format_stats);
+	if (code == OPT_DEVICES)
+		return take_view(parser, &cmdrec_format_devices);
 	if (optarg)
 		wanted = take_value(parser, code, optarg);
 	else
@@ -251,7 +255,7 @@ static const char *find_conflict(const struct parser *parser, enum cmdrec_tool t
 		return "this reads the dump that crash has open, and takes no FILE; for a device, use -d";
 	if (opts->view && !opts->style.json && opts->format != &cmdrec_format_text)
 		return "--triage, --stats and --devices are written as text or json only";
-	if (opts->style.interval_ns && (!opts->view || strcmp(opts->view, "stats") != 0))
+	if (opts->style.interval_ns && opts->view != &cmdrec_format_stats)
 		return "--interval needs --stats";
 	if (opts->style.writes && opts->format != &cmdrec_format_fio)
 		return "--write needs --format fio; to write to a file, use -o";
@@ -271,8 +275,7 @@ static enum cmdrec_status finish_options(struct parser *parser, enum cmdrec_tool
 	conflict = find_conflict(parser, tool);
 	if (conflict)
 		return cmdrec_fail(parser->err, CMDREC_USAGE, "%s", conflict);
-	if (opts->view)
-		opts->format = cmdrec_find_view(opts->view);
+	opts->format = opts->view ?: opts->format;
 	opts->query.await_devices = opts->watch || opts->follow;
 	opts->live |= opts->watch || (opts->follow && !opts->operand_count);
 	return CMDREC_DONE;
@@ -285,7 +288,7 @@ enum cmdrec_status cmdrec_options_parse(struct cmdrec_options *opts, enum cmdrec
 {
 	struct parser parser = { .opts = opts, .err = err };
 	enum cmdrec_status status = CMDREC_DONE;
-	int code, index = 0;
+	int code;
 
 	*opts = (struct cmdrec_options){ .format = &cmdrec_format_text,
 					 .max_files = DEFAULT_MAX_FILES,
@@ -293,13 +296,13 @@ enum cmdrec_status cmdrec_options_parse(struct cmdrec_options *opts, enum cmdrec
 	build_tables(&parser, tool, extra);
 	optind = 0;
 	while (!status &&
-	       (code = getopt_long(argc, argv, parser.shorts, parser.longs, &index)) >= 0) {
+	       (code = getopt_long(argc, argv, parser.shorts, parser.longs, NULL)) >= 0) {
 		if (code == '?' || code == ':')
 			status = refuse_option(&parser, code, argv[optind - 1]);
 		else if (extra && code >= CMDREC_OPTION_EXTRA)
 			status = extra->take(extra->context, code, optarg, err);
 		else
-			status = take_option(&parser, code, index);
+			status = take_option(&parser, code);
 	}
 	opts->operands = argv + optind;
 	opts->operand_count = argc - optind;

@@ -47,7 +47,6 @@ extern const struct cmdrec_format cmdrec_format_devices, cmdrec_format_triage, c
 
 /* NULL if there is none. */
 const struct cmdrec_format *cmdrec_find_format(const char *name);
-const struct cmdrec_format *cmdrec_find_view(const char *name);
 
 /* "text, hex, json" */
 const char *cmdrec_format_names(char buf[CMDREC_NAME_MAX]);

@@ -16,30 +16,15 @@ static const struct cmdrec_format *const formats[] = {
 	&cmdrec_format_prometheus,
 	NULL
 };
-
-static const struct cmdrec_format *const views[] = {
-	&cmdrec_format_devices,
-	&cmdrec_format_triage,
-	&cmdrec_format_stats,
-	NULL
-};
 /* clang-format on */
-
-static const struct cmdrec_format *find(const struct cmdrec_format *const *table, const char *name)
-{
-	while (*table && strcmp((*table)->name, name) != 0)
-		table++;
-	return *table;
-}
 
 const struct cmdrec_format *cmdrec_find_format(const char *name)
 {
-	return find(formats, name);
-}
+	const struct cmdrec_format *const *format = formats;
 
-const struct cmdrec_format *cmdrec_find_view(const char *name)
-{
-	return find(views, name);
+	while (*format && strcmp((*format)->name, name) != 0)
+		format++;
+	return *format;
 }
 
 const char *cmdrec_format_names(char buf[CMDREC_NAME_MAX])

@@ -3,7 +3,9 @@
 #ifndef CMDREC_LIB_QUERY_H
 #define CMDREC_LIB_QUERY_H
 
-#include "query/values.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 #define CMDREC_REPEATS_MAX 256
 
@@ -11,6 +13,11 @@
 struct cmdrec_list {
 	const char *arg[CMDREC_REPEATS_MAX];
 	size_t count;
+};
+
+struct cmdrec_span {
+	bool given;
+	uint64_t first, last;
 };
 
 /*
@@ -33,7 +40,14 @@ struct cmdrec_query {
 /* Whether it asks anything of an entry, other than its device and time. */
 bool cmdrec_has_filters(const struct cmdrec_query *query);
 
-/* Whether @text is fit for .since and .until. */
-bool cmdrec_is_when(const char *text);
+/* Values as users write them. Each is false if @text is not one. */
+bool cmdrec_is_when(const char *text);				    /* "10m", "03:12", "8123.5" */
+bool cmdrec_parse_number(const char *text, uint64_t *value);	    /* "42", "0x2a" */
+bool cmdrec_parse_span(const char *text, struct cmdrec_span *span); /* "100", "100-199" */
+bool cmdrec_parse_duration(const char *text, uint64_t *ns);	    /* "50ms", "1.5s", "1h30m" */
+bool cmdrec_parse_size(const char *text, uint64_t *bytes);	    /* "4096", "64K", "1G" */
+
+/* Reads seconds, with a fraction, from the start of @text. Returns what follows them, or NULL. */
+const char *cmdrec_scan_seconds(const char *text, uint64_t *ns);
 
 #endif

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "query/values.h"
+#include "query/query.h"
 #include "util/spell.h"
 
 static const char *scan_number(const char *text, uint64_t *value)

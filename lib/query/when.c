@@ -97,34 +97,18 @@ static uint64_t find_end(const struct wall_time *wall, const struct cmdrec_captu
 	return last_ns < loaded_ns && next_ns - origin_ns < loaded_ns - last_ns ? next_ns : last_ns;
 }
 
-/* The forms that a time may take. */
-struct when {
-	enum {
-		DMESG,
-		AGE,
-		WALL
-	} form;
-	uint64_t ns; /* for the first two */
-	struct wall_time wall;
-};
-
-static bool parse_when(const char *text, struct when *when)
+/* "10m", or "-10m" */
+static bool parse_age(const char *text, uint64_t *ns)
 {
-	*when = (struct when){ .form = DMESG };
-	if (parse_dmesg(text, &when->ns))
-		return true;
-	when->form = AGE;
-	if (cmdrec_parse_duration(text + (*text == '-'), &when->ns))
-		return true;
-	when->form = WALL;
-	return parse_wall(text, &when->wall);
+	return cmdrec_parse_duration(text + (*text == '-'), ns);
 }
 
 bool cmdrec_is_when(const char *text)
 {
-	struct when when;
+	struct wall_time wall = { 0 };
+	uint64_t ns;
 
-	return parse_when(text, &when);
+	return parse_dmesg(text, &ns) || parse_age(text, &ns) || parse_wall(text, &wall);
 }
 
 enum role {
@@ -137,23 +121,23 @@ enum role {
 static uint64_t resolve(const struct cmdrec_view *view, const char *text, enum role role)
 {
 	const struct cmdrec_capture *cap = view->cap;
-	uint64_t origin_ns = cmdrec_origin_ns(cap), wall_ns;
-	struct when when;
+	uint64_t origin_ns = cmdrec_origin_ns(cap), ns;
+	struct wall_time wall = { 0 };
 
-	parse_when(text, &when);
-	if (when.form == DMESG)
-		return cmdrec_from_dmesg_ns(cap, when.ns);
-	if (when.form == AGE)
-		return origin_ns > when.ns ? origin_ns - when.ns : 0;
-	if (when.wall.has_date)
-		wall_ns = epoch_ns(when.wall);
+	if (parse_dmesg(text, &ns))
+		return cmdrec_from_dmesg_ns(cap, ns);
+	if (parse_age(text, &ns))
+		return origin_ns > ns ? origin_ns - ns : 0;
+	parse_wall(text, &wall);
+	if (wall.has_date)
+		ns = epoch_ns(wall);
 	else if (role == START)
-		wall_ns = find_day(when.wall, cmdrec_wall_ns(cap, origin_ns), -1);
+		ns = find_day(wall, cmdrec_wall_ns(cap, origin_ns), -1);
 	else if (role == END_AFTER_START)
-		wall_ns = find_day(when.wall, cmdrec_wall_ns(cap, view->since_ns), 1);
+		ns = find_day(wall, cmdrec_wall_ns(cap, view->since_ns), 1);
 	else
-		wall_ns = find_end(&when.wall, cap);
-	return cmdrec_from_wall_ns(cap, wall_ns);
+		ns = find_end(&wall, cap);
+	return cmdrec_from_wall_ns(cap, ns);
 }
 
 enum cmdrec_status cmdrec_select_times(struct cmdrec_view *view, const struct cmdrec_query *query,
