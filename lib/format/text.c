@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The list, one line for each entry. A line is built in the output's own buffer over a run of
- * spaces, so that padding is only a matter of moving on. A long field pushes the next ones along.
+ * The list: one line for each entry, in columns. A long field pushes the next ones along.
+ *
+ * A capture may hold millions of entries, so a line is put together without printf(). Each
+ * spell_*() function writes at @to, and returns the end of what it wrote.
  */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "util/spell.h"
 #include "format/text.h"
 
 /* Where each column starts, or ends if it is aligned to the right. */
@@ -21,36 +23,36 @@ enum column {
 	RESULT = 97
 };
 
-#define GAP	  2
-#define LINE_ROOM 4096
+#define GAP	  2    /* the least space between two of the later fields */
+#define LINE_ROOM 4096 /* more than the longest of every field together */
 
 struct text {
 	bool hex;
 	uint64_t lines;
-	uint64_t second; /* of the wall clock, for which these two hold */
+	/* The last entry's second on the wall clock, and its words: localtime() is slow. */
+	uint64_t second;
 	char clock[CMDREC_VALUE_MAX], date[CMDREC_VALUE_MAX];
 };
 
-/* Blanks for the next field, which is to start in @column if there is room. */
-static inline char *start_at(char *line, char *to, size_t column, size_t gap)
+/* Adds spaces up to @column, and at least @gap of them. */
+static char *pad(const char *line, char *to, size_t column, size_t gap)
 {
-	memset(to, ' ', 48);
-	return to + gap > line + column ? to + gap : line + column;
+	size_t used = to - line, count = used + gap > column ? gap : column - used;
+
+	memset(to, ' ', count);
+	return to + count;
 }
 
-static inline char *end_at(char *line, char *to, size_t column, size_t len)
+/* Adds the field from @field to @end so that it ends in @column, if there is room. */
+static char *align_right(const char *line, char *to, size_t column, size_t gap, const char *field,
+			 const char *end)
 {
-	return start_at(line, to, column > len ? column - len : 0, GAP);
+	size_t len = end - field;
+
+	return mempcpy(pad(line, to, column > len ? column - len : 0, gap), field, len);
 }
 
-/* For a word of a few bytes, this beats a call. */
-static inline char *copy(char *to, const char *text)
-{
-	while (*text)
-		*to++ = *text++;
-	return to;
-}
-
+/* Also writes a line with the date, whenever that changes. */
 static void start_second(const struct cmdrec_view *view, struct cmdrec_out *out, struct text *text,
 			 uint64_t time_ns)
 {
@@ -65,16 +67,14 @@ static void start_second(const struct cmdrec_view *view, struct cmdrec_out *out,
 static char *spell_time(char *line, const struct cmdrec_view *view, const struct text *text,
 			uint64_t time_ns, uint64_t wall_ns)
 {
-	char buf[CMDREC_VALUE_MAX];
-	size_t len;
+	char buf[CMDREC_VALUE_MAX], *to;
 
 	if (view->style->clock == CMDREC_CLOCK_WALL) {
-		memcpy(line + TIME, text->clock, 8);
-		line[TIME + 8] = '.';
-		return cmdrec_spell_digits(line + TIME + 9, wall_ns % CMDREC_NS_PER_S / 1000, 6);
+		to = mempcpy(pad(line, line + 1, TIME, 1), text->clock, strlen("00:00:00"));
+		return cmdrec_spell_digits(stpcpy(to, "."), wall_ns / 1000 % 1000000, 6);
 	}
-	len = strlen(cmdrec_time_words(buf, view->cap, view->style->clock, time_ns, 6));
-	return mempcpy(start_at(line, line + 1, len < TIME_END ? TIME_END - len : 0, 1), buf, len);
+	cmdrec_time_words(buf, view->cap, view->style->clock, time_ns, 6);
+	return align_right(line, line + 1, TIME_END, 1, buf, buf + strlen(buf));
 }
 
 static char mark_of(const struct cmdrec_item *item)
@@ -90,36 +90,20 @@ static char *spell_command(char *to, const struct cmdrec_item *item)
 {
 	to = stpcpy(to, item->name);
 	if (item->is_passthrough)
-		to = copy(to, " (pass-through)");
-	return item->about ? stpcpy(copy(to, ": "), item->about) : to;
+		to = stpcpy(to, " (pass-through)");
+	return item->about ? stpcpy(stpcpy(to, ": "), item->about) : to;
 }
 
-static char *spell_extent(char *line, char *to, const struct cmdrec_extent *extent)
+static char *spell_extent(char *to, const struct cmdrec_extent *extent)
 {
-	unsigned int lba = cmdrec_digits(extent->lba), blocks = cmdrec_digits(extent->blocks);
-
-	to = cmdrec_spell_digits(end_at(line, to, EXTENT_END, lba + 1 + blocks), extent->lba, lba);
+	to = cmdrec_spell_number(to, extent->lba);
 	*to++ = '+';
-	return cmdrec_spell_digits(to, extent->blocks, blocks);
-}
-
-/* Spelt in place, because moving bytes that were just written stalls the CPU. */
-static char *spell_took(char *line, char *to, uint64_t ns)
-{
-	char buf[CMDREC_VALUE_MAX];
-	size_t len;
-
-	if (ns >= 1000 && ns < 1000000)
-		len = cmdrec_digits(ns / 1000) + strlen("us");
-	else
-		len = cmdrec_spell_duration(buf, ns) - buf;
-	return cmdrec_spell_duration(end_at(line, to, TOOK_END, len), ns);
+	return cmdrec_spell_number(to, extent->blocks);
 }
 
 static char *spell_process(char *to, const struct cmdrec_item *item)
 {
-	memcpy(to, item->comm, sizeof(item->comm));
-	to += strlen(item->comm);
+	to = stpcpy(to, item->comm);
 	*to++ = '[';
 	to = cmdrec_spell_number(to, item->rec->pid);
 	*to++ = ']';
@@ -137,13 +121,11 @@ static char *spell_cause(char *to, const struct cmdrec_view *view, const struct 
 	if (index < 0)
 		return to;
 	cmdrec_decode(view->cap, index, &cause);
-	to = copy(copy(to, to[-1] == ' ' ? "for " : ", for "), cause.name);
-	if (cause.has_extent) {
-		to = cmdrec_spell_number(copy(to, " "), cause.extent.lba);
-		to = cmdrec_spell_number(copy(to, "+"), cause.extent.blocks);
-	}
+	to += sprintf(to, "%sfor %s", to[-1] == ' ' ? "" : ", ", cause.name);
+	if (cause.has_extent)
+		to = spell_extent(stpcpy(to, " "), &cause.extent);
 	if (cause.device && cause.device != item->device)
-		to = copy(copy(to, " on "), cause.device->label);
+		to += sprintf(to, " on %s", cause.device->label);
 	return to;
 }
 
@@ -156,40 +138,37 @@ static char *spell_remarks(char *to, const struct cmdrec_view *view, const struc
 	if (item->is_event)
 		return to;
 	if (item->rec->retry)
-		to = copy(cmdrec_spell_number(copy(to, " (retry "), item->rec->retry), ")");
+		to += sprintf(to, " (retry %u)", item->rec->retry);
 	else if (item->inferred & CMDREC_INFERRED_RETRY_OF)
-		to = copy(to, " (after failover?)");
+		to = stpcpy(to, " (after failover?)");
 	else if (item->retry_of.time_ns)
-		to = copy(to, " (sent again)");
+		to = stpcpy(to, " (sent again)");
 	if (item->timeout_ns && item->outcome == CMDREC_IN_FLIGHT && item->bad)
-		to = copy(copy(copy(to, " (timeout "),
-			       cmdrec_duration_words(buf, item->timeout_ns)),
-			  ")");
+		to += sprintf(to, " (timeout %s)", cmdrec_duration_words(buf, item->timeout_ns));
 	if (item->rec->flags & CMDREC_F_NO_ISSUE && item->outcome != CMDREC_ABANDONED)
-		to = copy(to, " (the time is its end)");
+		to = stpcpy(to, " (the time is its end)");
 	return to;
 }
 
 static char *spell_fields(char *line, char *to, const struct cmdrec_view *view,
 			  const struct cmdrec_item *item)
 {
-	char words[CMDREC_WORDS_MAX];
+	char words[CMDREC_WORDS_MAX], buf[CMDREC_VALUE_MAX];
 
 	if (item->inferred & CMDREC_INFERRED_TIME)
 		*to++ = '?';
-	to = copy(start_at(line, to, DEVICE, 1), item->device ? item->device->label : "-");
+	to = stpcpy(pad(line, to, DEVICE, 1), item->device ? item->device->label : "-");
 	if (item->inferred & CMDREC_INFERRED_DEVICE)
 		*to++ = '?';
-	to = spell_command(start_at(line, to, COMMAND, 1), item);
+	to = spell_command(pad(line, to, COMMAND, 1), item);
 	if (item->has_extent)
-		to = spell_extent(line, to, &item->extent);
+		to = align_right(line, to, EXTENT_END, GAP, buf, spell_extent(buf, &item->extent));
 	if (item->has_latency)
-		to = spell_took(line, to, item->latency_ns);
-	else
-		to = start_at(line, to, TOOK_END, 0);
+		to = align_right(line, to, TOOK_END, GAP, buf,
+				 cmdrec_spell_duration(buf, item->latency_ns));
 	if (item->rec->pid || item->comm[0])
-		to = spell_process(start_at(line, to, PROCESS, GAP), item);
-	to = copy(start_at(line, to, RESULT, GAP), cmdrec_result_words(item, words));
+		to = spell_process(pad(line, to, PROCESS, GAP), item);
+	to = stpcpy(pad(line, to, RESULT, GAP), cmdrec_result_words(item, words));
 	return spell_remarks(to, view, item);
 }
 
@@ -206,7 +185,6 @@ static void text_item(const struct cmdrec_view *view, struct cmdrec_out *out, vo
 	}
 	line = cmdrec_room(out, LINE_ROOM);
 	line[0] = mark_of(item);
-	line[1] = ' ';
 	to = spell_fields(line, spell_time(line, view, text, item->time_ns, wall_ns), view, item);
 	while (to[-1] == ' ')
 		to--;
