@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
 #
 # The assertions themselves: each passes on evidence, and fails on the contrary and on nothing.
 
