@@ -12,7 +12,7 @@ CFLAGS		?= -O2 -g
 ALL_CPPFLAGS	= -D_GNU_SOURCE -Iinclude -Ilib $(CPPFLAGS)
 ALL_CFLAGS	= -std=gnu11 -Wall -Wextra -Werror -fPIC -fvisibility=hidden $(CFLAGS)
 ALL_LDFLAGS	= -Wl,--as-needed $(LDFLAGS)
-LDLIBS		= -lsgutils2 -lz -lkdumpfile -laddrxlat -lm
+LDLIBS		= -lsgutils2 -larchive -lz -lkdumpfile -laddrxlat -lm
 
 ifeq ($(V),1)
   Q =

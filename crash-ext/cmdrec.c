@@ -7,7 +7,7 @@
  * and writes, so that every command unwinds in the ordinary way.
  */
 #include "cmdrec_version.h"
-#include "capture/file.h"
+#include "util/output.h"
 #include "vmcore/paging.h"
 #include "cli/options.h"
 

@@ -2,8 +2,9 @@
 /*
  * The capture format: a file header, then sections. docs/format.md describes it.
  *
- * A reader skips sections that it does not know, and the tail of a structure that has grown.
- * The version changes only when that would give a wrong answer.
+ * A reader skips the sections, rings and kinds of record that it does not know. It cuts a structure
+ * that is longer than its own, and extends a shorter one with zeros. The version changes only when
+ * that would give a wrong answer.
  */
 #ifndef CMDREC_CAPTURE_H
 #define CMDREC_CAPTURE_H
@@ -28,6 +29,12 @@ enum cmdrec_section_type {
 	CMDREC_SEC_RECORDS,  /* an array of union cmdrec_cell, oldest first */
 	CMDREC_SEC_END,	     /* empty; a capture without it was cut */
 };
+
+/*
+ * Set in the type of a section that makes sense only where it stands, such as one that adds to the
+ * RECORDS before it. A tool may copy any other section to a new capture without understanding it.
+ */
+#define CMDREC_SEC_ATTACHED 0x80000000U
 
 struct cmdrec_section {
 	__u32 type;
@@ -67,7 +74,9 @@ enum cmdrec_loss {
 	CMDREC_LOSS_STEP,   /* recovery steps that a kprobe or the table had no room for */
 	CMDREC_LOSS_STREAM, /* records overwritten before this reader of the stream took them */
 	CMDREC_LOSS_DUMP,   /* records, slots and descriptors on pages that the dump lacks */
-	CMDREC_LOSSES
+	CMDREC_LOSSES,
+	/* Records of a later release that a reader skipped. Unlike those above, no metric has it. */
+	CMDREC_LOSS_SKIPPED = 14,
 };
 
 enum cmdrec_driver {
@@ -200,8 +209,8 @@ struct cmdrec_device_info {
 
 enum cmdrec_ring_kind {
 	/*
-	 * Not a ring: the occupied slots of the in-flight table. .seq is the slot's state, and a
-	 * slot that has ended is followed by its detail.
+	 * Not a ring: the occupied slots of the in-flight table, each with its .slot_state. A slot
+	 * that has ended is followed by its detail.
 	 */
 	CMDREC_RING_TABLE = 1,
 	CMDREC_RING_CPU,   /* .owner is the CPU; everything, in the order of writing */
@@ -224,6 +233,15 @@ struct cmdrec_ring_info {
 	__u64 complete_ns; /* CMDREC_RING_SAVED: from when the history is complete */
 };
 
+CMDREC_ASSERT_SIZE(struct cmdrec_file_header, 16);
+CMDREC_ASSERT_SIZE(struct cmdrec_section, 16);
+CMDREC_ASSERT_SIZE(struct cmdrec_info, 440);
+CMDREC_ASSERT_SIZE(struct cmdrec_hook_info, 64);
+CMDREC_ASSERT_SIZE(struct cmdrec_counts, 208);
+CMDREC_ASSERT_SIZE(union cmdrec_incident_state, 8);
+CMDREC_ASSERT_SIZE(struct cmdrec_device_info, 648);
+CMDREC_ASSERT_SIZE(struct cmdrec_ring_info, 32);
+
 /*
  * The state of a slot of the in-flight table. In the ISSUED phase only what is known at issue
  * can be trusted: .outcome, .latency_ns, .error, the status and the ATA reply are being written.
@@ -240,6 +258,12 @@ enum cmdrec_slot_state {
 	CMDREC_SLOT_TASKFILE = 0x20, /* without it, an issued ATA record with a CDB is still SCSI */
 	CMDREC_SLOT_GENERATION = 0x100, /* this bit and up count the times it was rewritten */
 };
+
+static inline int cmdrec_slot_has_record(__u32 phase)
+{
+	return phase == CMDREC_SLOT_ISSUED || phase == CMDREC_SLOT_ENDED ||
+	       phase == CMDREC_SLOT_RETRYING;
+}
 
 /* The flags that can be trusted in the ISSUED phase. */
 #define CMDREC_ISSUE_FLAGS \

@@ -3,7 +3,8 @@
  * The module's memory, as a reader of a vmcore finds it. One root leads to everything by plain
  * addresses, all in vmalloc space, and it is consistent between any two instructions.
  *
- * Structures may grow at their ends: a reader steps by the strides in the root.
+ * Structures may grow at their ends: the root gives their sizes, and a reader cuts them or extends
+ * them with zeros to fit its own.
  */
 #ifndef CMDREC_MEMORY_H
 #define CMDREC_MEMORY_H
@@ -19,7 +20,7 @@
 #define CMDREC_ROOT_SYMBOL    "cmdrec_root"
 #define CMDREC_ROOT_MAGIC     0x21636572646d63c7ULL
 #define CMDREC_ROOT_UNLOADED  0x2e636572646d63c7ULL
-#define CMDREC_MEMORY_VERSION 1
+#define CMDREC_MEMORY_VERSION 2
 
 #define CMDREC_HOOKS_MAX  40
 #define CMDREC_SHARDS_MAX 8
@@ -69,6 +70,18 @@ struct cmdrec_slot_head {
 	union cmdrec_cell cell;
 };
 
+/* In bytes. A root of version 1 lacks this, and lib/vmcore/root.c knows what it would say. */
+struct cmdrec_layout {
+	__u16 root_size; /* of the members before .hooks */
+	__u16 cell_size; /* the stride of every ring and of .slot_details; the record comes first */
+	__u16 hooks_offset;
+	__u16 hook_size;
+	__u16 info_offset; /* the hooks end before it */
+	__u16 info_size;
+	__u16 device_info_size;
+	__u16 device_rings_size;
+};
+
 /* Starts on a 4 KiB boundary, and ends before the next. */
 struct cmdrec_root {
 	__u64 magic;
@@ -86,11 +99,33 @@ struct cmdrec_root {
 	struct cmdrec_ring clock;
 	struct cmdrec_ring now; /* the last two anchors, a second apart */
 	struct cmdrec_ring early;
+	struct cmdrec_layout layout;
+	/* New members go here. The next two may move, since .layout says where they are. */
 	struct cmdrec_hook_info hooks[CMDREC_HOOKS_MAX];
 	/* Its .time_ns and .clocks are 0: take them from .now and from the latest record. */
 	struct cmdrec_info info;
 };
 
+/* For the initializer of a root. */
+#define CMDREC_ROOT_LAYOUT                                                     \
+	.version = CMDREC_MEMORY_VERSION, .layout = {                          \
+		.root_size = __builtin_offsetof(struct cmdrec_root, hooks),    \
+		.cell_size = sizeof(union cmdrec_cell),                        \
+		.hooks_offset = __builtin_offsetof(struct cmdrec_root, hooks), \
+		.hook_size = sizeof(struct cmdrec_hook_info),                  \
+		.info_offset = __builtin_offsetof(struct cmdrec_root, info),   \
+		.info_size = sizeof(struct cmdrec_info),                       \
+		.device_info_size = sizeof(struct cmdrec_device_info),         \
+		.device_rings_size = sizeof(struct cmdrec_device_rings),       \
+	}
+
+CMDREC_ASSERT_SIZE(struct cmdrec_ring, 32);
+CMDREC_ASSERT_SIZE(struct cmdrec_shard, 256);
+CMDREC_ASSERT_SIZE(struct cmdrec_device_rings, 192);
+CMDREC_ASSERT_SIZE(struct cmdrec_descriptor_head, 656);
+CMDREC_ASSERT_SIZE(struct cmdrec_slot_head, 104);
+CMDREC_ASSERT_SIZE(struct cmdrec_layout, 16);
+CMDREC_ASSERT_SIZE(struct cmdrec_root, 3184);
 _Static_assert(sizeof(struct cmdrec_root) <= 4096, "the root is found by its page");
 
 #endif

@@ -14,6 +14,7 @@
 #error "cmdrec supports 64-bit little-endian machines only"
 #endif
 
+/* The order means nothing. Every kind, future ones too, begins as a record does, up to .kind. */
 enum cmdrec_kind {
 	CMDREC_KIND_NONE,	/* never written, so that zeroed memory holds no record */
 	CMDREC_KIND_SCSI,	/* .cdb; ATAPI too */
@@ -225,8 +226,18 @@ union cmdrec_cell {
 	__u64 word[12];
 };
 
-_Static_assert(sizeof(struct cmdrec_record) == 96, "the record is frozen");
-_Static_assert(sizeof(struct cmdrec_detail) == 96, "the detail record is frozen");
+/* Files and dumps outlive the release that made them, so no size may change by accident. */
+#define CMDREC_ASSERT_SIZE(type, size) \
+	_Static_assert(sizeof(type) == (size), "see docs/format.md before changing " #type)
+
+CMDREC_ASSERT_SIZE(struct cmdrec_range, 32);
+CMDREC_ASSERT_SIZE(struct cmdrec_ata_command, 32);
+CMDREC_ASSERT_SIZE(struct cmdrec_nvme_command, 32);
+CMDREC_ASSERT_SIZE(struct cmdrec_event, 32);
+CMDREC_ASSERT_SIZE(struct cmdrec_anchor, 16);
+CMDREC_ASSERT_SIZE(struct cmdrec_record, 96);
+CMDREC_ASSERT_SIZE(struct cmdrec_detail, 96);
+CMDREC_ASSERT_SIZE(union cmdrec_cell, 96);
 
 #define CMDREC_NO_TAG	   0xffff
 #define CMDREC_LATENCY_MAX ((1ULL << 48) - 1)
@@ -263,7 +274,9 @@ static inline __u16 cmdrec_nvme_status(const struct cmdrec_record *rec)
 
 static inline int cmdrec_is_command(const struct cmdrec_record *rec)
 {
-	return rec->kind >= CMDREC_KIND_SCSI && rec->kind <= CMDREC_KIND_REQUEST;
+	return rec->kind == CMDREC_KIND_SCSI || rec->kind == CMDREC_KIND_ATA ||
+	       rec->kind == CMDREC_KIND_NVME || rec->kind == CMDREC_KIND_NVME_ADMIN ||
+	       rec->kind == CMDREC_KIND_REQUEST;
 }
 
 static inline int cmdrec_is_nvme(const struct cmdrec_record *rec)

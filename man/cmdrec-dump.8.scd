@@ -15,7 +15,8 @@ cmdrec-dump - show the storage commands that cmdrec recorded
 *cmdrec-dump* decodes the SCSI, ATA and NVMe commands that the *cmdrec*(4)
 module recorded, and by default lists them in order of time.
 
-_FILE_ is a capture, gzipped or not, or a vmcore: ELF, compressed or flattened.
+_FILE_ is a capture, plain or compressed with gzip, xz, zstd, bzip2 or lz4; or a
+vmcore: ELF, compressed or flattened.
 A vmcore needs no debuginfo, and *-* is standard input. Without _FILE_, standard
 input is read if it is a pipe or a file, and otherwise the running kernel is,
 which needs root. From cron or ssh, give *--live*.
@@ -55,8 +56,8 @@ A view takes the place of the list, and is written as text or json.
 *-f*, *--follow*
 	Print commands as they end, until interrupted, as text, hex, json or
 	pcapng. This reads the running kernel unless a _FILE_ is given, which must
-	not be gzipped. A *-d* device is waited for; if _FILE_ ends without it, the
-	status is 2.
+	not be compressed. A *-d* device is waited for; if _FILE_ ends without it,
+	the status is 2.
 
 *--watch* _DIR_
 	Save a capture in _DIR_ when an incident begins or a command is stuck,

@@ -12,7 +12,7 @@
 
 /* The magic is set at load, so that a copy of cmdrec.ko in the page cache is no root. */
 struct cmdrec_root cmdrec_root __aligned(4096) = {
-	.version = CMDREC_MEMORY_VERSION,
+	CMDREC_ROOT_LAYOUT,
 	.info = {
 		.hz = HZ,
 		.depth = 10000,

@@ -36,7 +36,8 @@ static bool leads_to_last_tick(const struct cmdrec_salvage *salvage, uint64_t cr
 	const struct cmdrec_ring *now = &salvage->root.now;
 	uint64_t last = now->head - 1, tick_s;
 	struct cmdrec_record tick;
-	uint64_t address = translate(salvage, now->cells + last % now->capacity * sizeof(tick));
+	uint64_t address = translate(salvage, now->cells + last % now->capacity *
+								   salvage->root.layout.cell_size);
 
 	if (!cmdrec_vmcore_physical(salvage->core, address, &tick, sizeof(tick)) ||
 	    tick.seq != cmdrec_seq(last) || tick.kind != CMDREC_KIND_ANCHOR)
@@ -58,6 +59,8 @@ bool cmdrec_salvage_init(struct cmdrec_salvage *salvage, const struct cmdrec_vmc
 {
 	struct cmdrec_scan scan = { .core = core, .progress.doing = "searching for page tables" };
 	uint64_t crash_s = noted(core, "linux.vmcoreinfo.lines.CRASHTIME");
+	struct cmdrec_error ignored;
+	char page[CMDREC_PAGE];
 	bool found = false;
 
 	*salvage = (struct cmdrec_salvage){
@@ -66,9 +69,8 @@ bool cmdrec_salvage_init(struct cmdrec_salvage *salvage, const struct cmdrec_vmc
 			    noted(core, "linux.vmcoreinfo.lines.NUMBER(sme_mask)") },
 		.root_page = root_page,
 	};
-	if (!crash_s ||
-	    !cmdrec_vmcore_physical(core, root_page, &salvage->root, sizeof(salvage->root)) ||
-	    !salvage->root.now.capacity)
+	if (!crash_s || !cmdrec_vmcore_physical(core, root_page, page, sizeof(page)) ||
+	    cmdrec_root_parse(&salvage->root, page, &ignored) || !salvage->root.now.capacity)
 		return false;
 	while (!found && cmdrec_scan_next(&scan, &salvage->directory))
 		found = leads_to_last_tick(salvage, crash_s);

@@ -4,15 +4,15 @@
 #define CMDREC_DUMP_H
 
 #include "capture/file.h"
+#include "util/output.h"
 #include "cli/options.h"
 
 /* dump-live.c. @name is "ring", "brief" or "stream"; @flags are added to O_RDONLY. */
 enum cmdrec_status cmdrec_live_open(int *fd, const char *name, int flags, struct cmdrec_error *err);
-/* As cmdrec_capture_read(). */
 enum cmdrec_status cmdrec_live_read(struct cmdrec_capture **cap, const char *name,
 				    struct cmdrec_error *err);
 
-/* dump-vmcore.c. As cmdrec_capture_read(), for a file that begins as a kernel dump does. */
+/* dump-vmcore-child.c. For a file that begins as a kernel dump does. */
 enum cmdrec_status cmdrec_vmcore_read(struct cmdrec_capture **cap, const char *path,
 				      struct cmdrec_error *err);
 

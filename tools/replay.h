@@ -6,6 +6,7 @@
 #include <signal.h>
 
 #include "capture/file.h"
+#include "util/output.h"
 #include "format/fio.h"
 
 #define CMDREC_REPLAY_DEPTH_MAX 1024

@@ -2,7 +2,8 @@
 /*
  * A capture in memory: parsed, merged and in time order.
  *
- * Nothing in lib/ exits, and only what file.h declares opens files, so that it can run in crash.
+ * A function that makes one leaves it to be freed on CMDREC_DONE and on CMDREC_DAMAGED, and sets
+ * its @err on all but the first.
  */
 #ifndef CMDREC_LIB_CAPTURE_H
 #define CMDREC_LIB_CAPTURE_H
@@ -15,6 +16,7 @@
 #include "cmdrec_capture.h"
 #include "util/compare.h"
 #include "util/error.h"
+#include "util/vector.h"
 
 /*
  * A device as users know it. The strings are never NULL, and have been through
@@ -40,6 +42,12 @@ struct cmdrec_entry {
 	const struct cmdrec_record *rec;
 };
 
+/* What the other clocks read at one time. */
+struct cmdrec_timed_anchor {
+	uint64_t time_ns;
+	struct cmdrec_anchor clocks;
+};
+
 struct cmdrec_capture {
 	struct cmdrec_info info;				  /* raw, as above */
 	const char *host, *release, *machine, *version, *boot_id; /* cleaned, as above */
@@ -54,6 +62,9 @@ struct cmdrec_capture {
 	/* Every command issued in this window, on any device, is here. Empty if since > until. */
 	uint64_t since_ns, until_ns;
 	bool damaged;
+	struct cmdrec_vector anchors; /* of struct cmdrec_timed_anchor, oldest first */
+	/* Bytes: the sections of a later release that may be copied, each with its header. */
+	struct cmdrec_vector unknown_sections;
 	struct cmdrec_capture_private *priv;
 };
 
@@ -63,21 +74,15 @@ struct cmdrec_capture {
 /* The start of a window, where there is none. */
 #define CMDREC_NEVER UINT64_MAX
 
-/*
- * Returns the bytes read, 0 at the end, or a negative errno: -ENODATA for gzip data that is cut,
- * and -EBADMSG for gzip data that is wrong.
- */
-typedef ssize_t cmdrec_read_fn(void *context, void *buf, size_t size);
-
-/* On CMDREC_DONE and CMDREC_DAMAGED, *@cap is to be freed; on all but the first, @err is set. */
-enum cmdrec_status cmdrec_capture_read(struct cmdrec_capture **cap, cmdrec_read_fn *read,
-				       void *context, struct cmdrec_error *err);
 void cmdrec_capture_free(struct cmdrec_capture *cap);
 
 /* NULL if there is none. */
 struct cmdrec_device *cmdrec_device_by_id(const struct cmdrec_capture *cap, uint32_t id);
 /* The device that an entry's record is shown under. NULL for an event that has none. */
 const struct cmdrec_device *cmdrec_device_of(const struct cmdrec_capture *cap,
+					     const struct cmdrec_record *rec);
+/* The detail that was recorded with it, or NULL. */
+const struct cmdrec_detail *cmdrec_detail_of(const struct cmdrec_capture *cap,
 					     const struct cmdrec_record *rec);
 bool cmdrec_device_is_redacted(const struct cmdrec_device *device);
 /* Whether @cap holds a batch of a stream, and not the first. */

@@ -5,7 +5,7 @@
 
 #include "capture/store.h"
 
-#define STREAM_ANCHORS 256
+#define STREAM_ANCHORS 256 /* the latest are kept, since a stream never ends */
 
 /* @value, moved by as much as from @from to @to, and kept in range. */
 static uint64_t shift(uint64_t value, uint64_t from, uint64_t to)
@@ -22,7 +22,7 @@ static uint64_t distance(uint64_t a, uint64_t b)
 
 static int by_time(const void *a, const void *b)
 {
-	const struct cmdrec_stored_anchor *x = a, *y = b;
+	const struct cmdrec_timed_anchor *x = a, *y = b;
 	int order = cmdrec_order(x->time_ns, y->time_ns);
 
 	return order ? order : cmdrec_order(x->clocks.dmesg_ns, y->clocks.dmesg_ns);
@@ -30,8 +30,8 @@ static int by_time(const void *a, const void *b)
 
 void cmdrec_anchors_arrange(struct cmdrec_capture *cap)
 {
-	struct cmdrec_vector *vector = &cap->priv->anchors;
-	struct cmdrec_stored_anchor *anchors = vector->data;
+	struct cmdrec_vector *vector = &cap->anchors;
+	struct cmdrec_timed_anchor *anchors = vector->data;
 	size_t kept = 1;
 
 	if (!vector->count)
@@ -44,18 +44,17 @@ void cmdrec_anchors_arrange(struct cmdrec_capture *cap)
 	memmove(anchors, anchors + kept - vector->count, vector->count * sizeof(*anchors));
 }
 
-static uint64_t reading(const struct cmdrec_stored_anchor *anchor, bool dmesg)
+static uint64_t reading(const struct cmdrec_timed_anchor *anchor, bool dmesg)
 {
 	return dmesg ? anchor->clocks.dmesg_ns : anchor->time_ns;
 }
 
 /* The log's clock drifts, and stops during suspend, so the nearest anchor is the best. */
-static struct cmdrec_stored_anchor nearest(const struct cmdrec_capture *cap, uint64_t ns,
-					   bool dmesg)
+static struct cmdrec_timed_anchor nearest(const struct cmdrec_capture *cap, uint64_t ns, bool dmesg)
 {
-	const struct cmdrec_stored_anchor *anchors = cap->priv->anchors.data;
-	struct cmdrec_stored_anchor best = { cap->info.time_ns, cap->info.clocks };
-	size_t count = cap->priv->anchors.count, low = 0, high = count;
+	const struct cmdrec_timed_anchor *anchors = cap->anchors.data;
+	struct cmdrec_timed_anchor best = { cap->info.time_ns, cap->info.clocks };
+	size_t count = cap->anchors.count, low = 0, high = count;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
@@ -73,14 +72,14 @@ static struct cmdrec_stored_anchor nearest(const struct cmdrec_capture *cap, uin
 
 uint64_t cmdrec_dmesg_ns(const struct cmdrec_capture *cap, uint64_t time_ns)
 {
-	struct cmdrec_stored_anchor anchor = nearest(cap, time_ns, false);
+	struct cmdrec_timed_anchor anchor = nearest(cap, time_ns, false);
 
 	return shift(anchor.clocks.dmesg_ns, anchor.time_ns, time_ns);
 }
 
 uint64_t cmdrec_from_dmesg_ns(const struct cmdrec_capture *cap, uint64_t dmesg_ns)
 {
-	struct cmdrec_stored_anchor anchor = nearest(cap, dmesg_ns, true);
+	struct cmdrec_timed_anchor anchor = nearest(cap, dmesg_ns, true);
 
 	return shift(anchor.time_ns, anchor.clocks.dmesg_ns, dmesg_ns);
 }

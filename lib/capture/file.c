@@ -1,143 +1,140 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Reads a capture from a file, gzipped or not. */
+/* Reads a capture from a file, through libarchive, which unpacks it if it is compressed. */
+#include <archive.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "capture/file.h"
+#include "capture/stream.h"
 
-#define GZIP_MAGIC "\x1f\x8b"
+#define GZIP_FIRST_BYTE 0x1f
+#define LOOK_AHEAD	64 /* more than libarchive reads to see whether more gzip data follows */
 
-/*
- * Gives what "zcat -f" would: gzip members unpacked, and from the first byte that begins none, the
- * rest as it is. gzread() would drop that rest in silence, and the data before a bad checksum too.
- */
 struct input {
 	int fd;
-	enum {
-		UNDECIDED,
-		IN_MEMBER,
-		PLAIN
-	} state;
-	z_stream z; /* its input is what waits in .buf, in any state */
-	uint8_t buf[65536];
+	int error; /* of read() */
+	bool gzip, ended;
+	int64_t size; /* read so far */
+	size_t held;  /* .buf holds the last this many bytes of that */
+	uint8_t buf[LOOK_AHEAD + 65536];
 };
 
-bool cmdrec_same_file(const char *left, const char *right)
+/*
+ * libarchive drops the block that it is unpacking when gzip data ends early, even if only the
+ * trailer is short. Zeros after the end make it deliver that block, and the capture's checksums
+ * tell the true bytes in it from the rest.
+ */
+static la_ssize_t read_input(struct archive *archive, void *context, const void **data)
 {
-	struct stat a, b;
-
-	return !stat(left, &a) && !stat(right, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-bool cmdrec_is_disk(const char *path)
-{
-	struct stat st;
-
-	return !stat(path, &st) && S_ISBLK(st.st_mode);
-}
-
-static ssize_t read_fd(int fd, void *buf, size_t size)
-{
-	ssize_t got = TEMP_FAILURE_RETRY(read(fd, buf, size));
-
-	return got < 0 ? -errno : got;
-}
-
-/* Reads until @count bytes wait, or the file ends. Returns 0 or a negative errno. */
-static int fill(struct input *in, size_t count)
-{
-	z_stream *z = &in->z;
-
-	while (z->avail_in < count) {
-		ssize_t got;
-
-		z->next_in = memmove(in->buf, z->next_in, z->avail_in);
-		got = read_fd(in->fd, in->buf + z->avail_in, sizeof(in->buf) - z->avail_in);
-		if (got <= 0)
-			return (int)got;
-		z->avail_in += got;
-	}
-	return 0;
-}
-
-static int decide(struct input *in)
-{
-	int error = fill(in, strlen(GZIP_MAGIC));
-
-	if (in->z.avail_in >= strlen(GZIP_MAGIC) &&
-	    !memcmp(in->z.next_in, GZIP_MAGIC, strlen(GZIP_MAGIC)))
-		in->state = IN_MEMBER;
-	else
-		in->state = PLAIN;
-	return error;
-}
-
-/* Returns 0 if this piece of the member held no data. */
-static ssize_t read_member(struct input *in, void *buf, size_t size)
-{
-	int result = fill(in, 1);
-	size_t got;
-
-	if (result)
-		return result;
-	in->z.next_out = buf;
-	in->z.avail_out = size;
-	result = inflate(&in->z, Z_NO_FLUSH);
-	got = size - in->z.avail_out;
-	if (result == Z_STREAM_END) {
-		in->state = UNDECIDED;
-		result = inflateReset(&in->z);
-	}
-	/* zlib reports an error again at the next call, so the data before it can go first. */
-	if (got || result == Z_OK)
-		return (ssize_t)got;
-	if (result == Z_MEM_ERROR)
-		return -ENOMEM;
-	return result == Z_BUF_ERROR ? -ENODATA : -EBADMSG;
-}
-
-static ssize_t read_plain(struct input *in, void *buf, size_t size)
-{
-	size_t waiting = MIN(size, in->z.avail_in);
-
-	if (!waiting)
-		return read_fd(in->fd, buf, size);
-	memcpy(buf, in->z.next_in, waiting);
-	in->z.next_in += waiting;
-	in->z.avail_in -= waiting;
-	return (ssize_t)waiting;
-}
-
-static ssize_t read_input(void *context, void *buf, size_t size)
-{
+	static const uint8_t zeros[65536];
 	struct input *in = context;
-	ssize_t got = 0;
+	size_t kept = cmdrec_min(in->held, LOOK_AHEAD);
+	ssize_t got;
 
-	while (!got && in->state != PLAIN)
-		got = in->state == IN_MEMBER ? read_member(in, buf, size) : decide(in);
-	return got ? got : read_plain(in, buf, size);
+	(void)archive;
+	if (in->ended)
+		return 0;
+	memmove(in->buf, in->buf + in->held - kept, kept);
+	got = TEMP_FAILURE_RETRY(read(in->fd, in->buf + kept, sizeof(in->buf) - kept));
+	if (got < 0) {
+		in->error = errno;
+		return -1;
+	}
+	in->gzip |= got && !in->size && in->buf[0] == GZIP_FIRST_BYTE;
+	in->held = kept + got;
+	in->size += got;
+	in->ended = !got;
+	*data = got ? in->buf + kept : zeros;
+	return in->ended && in->gzip ? (la_ssize_t)sizeof(zeros) : got;
+}
+
+/* Anything but ARCHIVE_OK means that libarchive would run an outside program for that filter. */
+static bool use_builtin_filters(struct archive *archive)
+{
+	return !archive_read_support_filter_gzip(archive) &&
+	       !archive_read_support_filter_xz(archive) &&
+	       !archive_read_support_filter_zstd(archive) &&
+	       !archive_read_support_filter_bzip2(archive) &&
+	       !archive_read_support_filter_lz4(archive) &&
+	       !archive_read_support_format_raw(archive) &&
+	       !archive_read_support_format_empty(archive);
+}
+
+static void explain_failure(struct cmdrec_reader *reader, const struct input *in)
+{
+	const char *packing = in->gzip ? "gzip" : "compressed";
+	struct cmdrec_error cause;
+
+	if (in->error)
+		cmdrec_fail(&cause, CMDREC_FAILED, "cannot read (%s)", strerror(in->error));
+	else if (in->ended)
+		cmdrec_fail(&cause, CMDREC_FAILED, "cut short: its %s data ends at byte %lld",
+			    packing, (long long)in->size);
+	else
+		cmdrec_fail(&cause, CMDREC_FAILED,
+			    "damaged, perhaps by a copy as text: its %s data goes wrong", packing);
+	cmdrec_reader_fail(reader, cause.text);
+}
+
+/* libarchive ignores what follows gzip data, but it may be a second capture. */
+static void feed_unused(struct cmdrec_reader *reader, const struct input *in, size_t unused)
+{
+	struct cmdrec_error ignored;
+
+	unused = cmdrec_min(unused, in->held);
+	cmdrec_reader_feed(reader, in->buf + in->held - unused, unused, &ignored);
+}
+
+static void unpack(struct archive *archive, struct input *in, struct cmdrec_reader *reader)
+{
+	struct archive_entry *entry;
+	struct cmdrec_error ignored;
+	const void *data;
+	la_int64_t offset;
+	size_t size;
+	int result = archive_read_open(archive, in, NULL, read_input, NULL);
+
+	if (!result)
+		result = archive_read_next_header(archive, &entry);
+	while (!result) {
+		result = archive_read_data_block(archive, &data, &size, &offset);
+		if (!result && cmdrec_reader_feed(reader, data, size, &ignored))
+			return;
+		if (in->gzip && archive_filter_bytes(archive, -1) > in->size)
+			result = ARCHIVE_FATAL; /* it has begun on the zeros */
+	}
+	if (result != ARCHIVE_EOF)
+		explain_failure(reader, in);
+	else
+		feed_unused(reader, in, in->size - archive_filter_bytes(archive, -1));
 }
 
 static enum cmdrec_status read_capture(struct cmdrec_capture **cap, int fd,
 				       struct cmdrec_error *err)
 {
-	struct input in = { .fd = fd, .z.next_in = in.buf };
+	struct cmdrec_reader *reader = cmdrec_reader_create(NULL, NULL);
+	struct archive *archive = archive_read_new();
+	struct input in = { .fd = fd };
 	enum cmdrec_status status;
 	struct stat st;
 
-	if (!fstat(fd, &st) && S_ISDIR(st.st_mode))
-		return cmdrec_fail(err, CMDREC_FAILED,
-				   "a directory; name the capture or the vmcore in it");
-	/* The 16 asks for gzip's framing. */
-	if (inflateInit2(&in.z, MAX_WBITS + 16) != Z_OK)
-		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
-	status = cmdrec_capture_read(cap, read_input, &in, err);
-	inflateEnd(&in.z);
+	if (!reader || !archive) {
+		status = cmdrec_fail(err, CMDREC_FAILED, "out of memory");
+	} else if (!fstat(fd, &st) && S_ISDIR(st.st_mode)) {
+		status = cmdrec_fail(err, CMDREC_FAILED,
+				     "a directory; name the capture or the vmcore in it");
+	} else if (!use_builtin_filters(archive)) {
+		status = cmdrec_fail(err, CMDREC_FAILED,
+				     "libarchive was built without gzip, xz, zstd, bzip2 or lz4");
+	} else {
+		unpack(archive, &in, reader);
+		status = cmdrec_reader_finish(reader, cap, err);
+	}
+	archive_read_free(archive);
+	cmdrec_reader_destroy(reader);
 	return status;
 }
 

@@ -27,7 +27,7 @@ static void number_run(struct cmdrec_capture *cap, struct cmdrec_stored_device *
 	state->last_number = cmdrec_max(state->last_number, number);
 }
 
-/* No record of the run has a number. The device knows its latest, and what the next will be. */
+/* Numbers a run in which no record has a number, by comparing it with the device's latest incident. */
 static void close_run(struct cmdrec_capture *cap, struct cmdrec_stored_device *state)
 {
 	union cmdrec_incident_state latest = state->device.info.incident;

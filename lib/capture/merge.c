@@ -1,21 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* From rings that overlap to one list, and from when that list can be trusted to be whole. */
+/* Merges the rings, which overlap, into one list, and finds from when that list is complete. */
 #include <stdlib.h>
 
 #include "capture/store.h"
 
-#define PREFETCH_AHEAD 32
-
 #define MARKED_FLAGS                                                               \
 	(CMDREC_F_BAD | CMDREC_F_TIMED_OUT | CMDREC_F_FAILOVER | CMDREC_F_DETAIL | \
 	 CMDREC_F_RECOVERY)
-
-/* All that merging reads is in a record's first 32 bytes, which may straddle two cache lines. */
-static inline void prefetch_head(const struct cmdrec_record *rec)
-{
-	__builtin_prefetch(rec, 1);
-	__builtin_prefetch((const char *)rec + 31);
-}
 
 static int by_cpu(const void *a, const void *b)
 {
@@ -27,12 +18,8 @@ static int by_cpu(const void *a, const void *b)
 static struct cmdrec_entry *keep_best(struct cmdrec_entry *to, struct cmdrec_entry *group,
 				      size_t count)
 {
-	for (size_t i = 1; i < count; i++) {
-		if (group[i].rec->cpu < group[i - 1].rec->cpu) {
-			qsort(group, count, sizeof(*group), by_cpu);
-			break;
-		}
-	}
+	if (count > 1)
+		qsort(group, count, sizeof(*group), by_cpu);
 	*to = group[0];
 	for (size_t i = 1; i < count; i++) {
 		if (group[i].rec->cpu != to->rec->cpu)
@@ -55,13 +42,6 @@ static void sort_unique(struct cmdrec_capture *cap, struct cmdrec_vector *vector
 		for (same = 1; i + same < count; same++)
 			if (entries[i + same].time_ns != entries[i].time_ns)
 				break;
-		if (same == 1) {
-			*to++ = entries[i];
-			continue;
-		}
-		for (size_t j = i + PREFETCH_AHEAD;
-		     j < cmdrec_min(count, i + PREFETCH_AHEAD + same); j++)
-			prefetch_head(entries[j].rec);
 		to = keep_best(to, entries + i, same);
 	}
 	vector->count = to - entries;
@@ -83,29 +63,23 @@ static const struct cmdrec_device *device_for(struct cmdrec_capture *cap, struct
 	return cmdrec_is_command(rec) ? cmdrec_device_get(cap, 0) : NULL;
 }
 
-/* Gives a command in flight its age. Returns false if the record was cleared. */
-static bool settle(const struct cmdrec_capture *cap, struct cmdrec_record *rec,
-		   const struct cmdrec_device *device)
+static bool was_cleared(const struct cmdrec_capture *cap, const struct cmdrec_record *rec,
+			const struct cmdrec_device *device)
 {
 	uint64_t end_ns = cmdrec_end_ns(rec);
 
-	rec->note_number = 0;
-	if (rec->outcome == CMDREC_IN_FLIGHT) {
-		rec->latency_ns = cmdrec_min(cmdrec_max(cap->until_ns, rec->time_ns) - rec->time_ns,
-					     CMDREC_LATENCY_MAX);
-		return true;
-	}
-	return end_ns >= cap->info.cleared_ns && (!device || end_ns >= device->info.cleared_ns);
+	return end_ns < cap->info.cleared_ns || (device && end_ns < device->info.cleared_ns);
 }
 
-static bool is_marked(const struct cmdrec_record *rec, const struct cmdrec_device *device)
+static bool needs_linking(const struct cmdrec_record *rec, const struct cmdrec_device *device)
 {
 	return rec->flags & MARKED_FLAGS || rec->outcome != CMDREC_OK || !device ||
-	       rec->kind >= CMDREC_KIND_NVME_ADMIN || device->info.kind == CMDREC_DEV_ATA_PORT;
+	       rec->kind == CMDREC_KIND_NVME_ADMIN || rec->kind == CMDREC_KIND_REQUEST ||
+	       rec->kind == CMDREC_KIND_EVENT || device->info.kind == CMDREC_DEV_ATA_PORT;
 }
 
-/* The one pass that reads every record. It lists the few that later passes need see. */
-static void sift(struct cmdrec_capture *cap, struct cmdrec_vector *marked)
+/* Makes the entries from what was not cleared, and lists the few that need linking in @marked. */
+static void make_entries(struct cmdrec_capture *cap, struct cmdrec_vector *marked)
 {
 	struct cmdrec_entry *entries = cap->priv->entries.data;
 	size_t count = cap->priv->entries.count, kept = 0;
@@ -114,16 +88,18 @@ static void sift(struct cmdrec_capture *cap, struct cmdrec_vector *marked)
 		struct cmdrec_record *rec = cmdrec_writable(entries[i].rec);
 		const struct cmdrec_device *device = device_for(cap, rec);
 
-		if (i + PREFETCH_AHEAD < count)
-			prefetch_head(entries[i + PREFETCH_AHEAD].rec);
-		if (!settle(cap, rec, device))
+		rec->note_number = 0;
+		if (rec->outcome == CMDREC_IN_FLIGHT) /* its latency is its age */
+			rec->latency_ns =
+				cmdrec_min(cmdrec_max(cap->until_ns, rec->time_ns) - rec->time_ns,
+					   CMDREC_LATENCY_MAX);
+		else if (was_cleared(cap, rec, device))
 			continue;
-		if (is_marked(rec, device)) {
-			uint32_t *index = cmdrec_vector_push(marked, sizeof(*index));
+		if (needs_linking(rec, device)) {
+			uint32_t *index = cmdrec_store_push(cap, marked, sizeof(*index));
 
 			if (index)
 				*index = kept;
-			cap->priv->out_of_memory |= !index;
 		}
 		entries[kept++] = entries[i];
 	}
@@ -131,7 +107,7 @@ static void sift(struct cmdrec_capture *cap, struct cmdrec_vector *marked)
 	cap->count = kept;
 }
 
-/* What no ring can reach back past. */
+/* The earliest time at which any complete window can start, whatever the rings hold. */
 static uint64_t earliest_ns(const struct cmdrec_capture *cap)
 {
 	const struct cmdrec_info *info = &cap->info;
@@ -184,7 +160,9 @@ void cmdrec_merge(struct cmdrec_capture *cap)
 	cmdrec_anchors_arrange(cap);
 	sort_unique(cap, &priv->entries);
 	sort_unique(cap, &priv->details);
-	sift(cap, &marked);
+	sort_unique(cap, &priv->unknown);
+	cmdrec_count_skipped(cap, priv->unknown.count);
+	make_entries(cap, &marked);
 	if (!priv->out_of_memory) {
 		cmdrec_devices_arrange(cap);
 		find_windows(cap);

@@ -32,7 +32,7 @@ static const struct cmdrec_event_class events[CMDREC_EVENT_TYPES] = {
 
 static const struct loss {
 	const char *name, *words;
-} losses[CMDREC_LOSSES + 1] = {
+} losses[] = {
 	[CMDREC_LOSS_SLOT] = { "slot",
 			       "commands found the in-flight table full, and have no issue time" },
 	[CMDREC_LOSS_DEVICE] = { "device", "records name no device, for want of a descriptor" },
@@ -45,6 +45,8 @@ static const struct loss {
 	[CMDREC_LOSS_DUMP] = { "dump",
 			       "records, slots or devices are on pages that the dump lacks" },
 	[CMDREC_LOSSES] = { "unknown", "losses are of a kind that only a newer cmdrec knows" },
+	[CMDREC_LOSS_SKIPPED] = { "skipped",
+				  "records were skipped, as only a newer cmdrec can read them" },
 };
 
 const struct cmdrec_event_class *cmdrec_event_class(enum cmdrec_event_type type)
@@ -74,14 +76,19 @@ bool cmdrec_is_recovery(const struct cmdrec_record *rec)
 	return cmdrec_event_class(rec->event.type)->role != CMDREC_EVENT_NOTICE;
 }
 
+static const struct loss *loss_of(enum cmdrec_loss loss)
+{
+	return &losses[loss == CMDREC_LOSS_SKIPPED ? loss : cmdrec_min(loss, CMDREC_LOSSES)];
+}
+
 const char *cmdrec_loss_name(enum cmdrec_loss loss)
 {
-	return losses[loss < CMDREC_LOSSES ? loss : CMDREC_LOSSES].name;
+	return loss_of(loss)->name;
 }
 
 const char *cmdrec_loss_words(enum cmdrec_loss loss)
 {
-	return losses[loss < CMDREC_LOSSES ? loss : CMDREC_LOSSES].words;
+	return loss_of(loss)->words;
 }
 
 const char *cmdrec_outcome_name(enum cmdrec_outcome outcome)

@@ -3,7 +3,6 @@
  * Finds the sections in a run of untrusted bytes. After damage it looks, byte by byte, for the
  * next section whose checksum is right. docs/format.md states the limits.
  */
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,11 +16,11 @@
 #define BATCH_MAX	  (1ULL << 20) /* records; a longer batch of a stream is split */
 #define REFUSED_MAX	  4096	       /* records and sections that no module wrote */
 #define SKIPPED_MAX	  (16 * MIB)   /* of damage */
-#define SEARCH_MAX	  (256 * MIB)  /* summed in vain, while looking for a section */
+#define SEARCH_MAX	  (256 * MIB)  /* of checksums that fail, in search of a section */
 #define UNKNOWN_MAX	  (64 * MIB)
-#define OVERHEAD_MAX	  (96 * MIB) /* all but records; each byte of those allows some more */
-#define OVERHEAD_PER_BYTE 16
-#define COPIES_MAX	  64 /* of one RECORDS section */
+#define OVERHEAD_MAX	  (96 * MIB) /* of sections other than RECORDS */
+#define OVERHEAD_PER_BYTE 16	     /* more, for each byte of records */
+#define COPIES_MAX	  64	     /* of one RECORDS section */
 #define COPY_SLOTS	  4096
 
 #define READ_SIZE (2 * CMDREC_SECTION_MAX)
@@ -56,18 +55,25 @@ struct cmdrec_reader {
 	uint8_t buf[sizeof(struct cmdrec_section) + CMDREC_SECTION_MAX + READ_SIZE];
 };
 
-/* Without the first INFO, there is nothing to show. */
-static void stop(struct cmdrec_reader *reader, const char *cause)
+static void stop_reading(struct cmdrec_reader *reader, const char *cause)
 {
-	bool usable = reader->cap->info.hz;
+	bool usable = reader->cap->info.hz; /* without the first INFO, there is nothing to show */
 
 	reader->status = cmdrec_fail(&reader->error, usable ? CMDREC_DAMAGED : CMDREC_FAILED,
-				     "%s at byte %" PRIu64 "; %s", cause, reader->offset,
+				     "%s; %s", cause,
 				     usable ? "only what came before was read" :
 					      "nothing can be read, so copy it again");
 	reader->cap->damaged = true;
 	reader->cap->priv->has_gaps = true;
 	reader->phase = STOPPED;
+}
+
+static void stop(struct cmdrec_reader *reader, const char *cause)
+{
+	struct cmdrec_error where;
+
+	cmdrec_fail(&where, CMDREC_FAILED, "%s at byte %" PRIu64, cause, reader->offset);
+	stop_reading(reader, where.text);
 }
 
 static void note_damage(struct cmdrec_reader *reader, const char *cause)
@@ -135,7 +141,7 @@ static void close_batch(struct cmdrec_reader *reader)
 	cmdrec_store_empty(cap);
 }
 
-/* A record is in a few rings at most. Far more copies are what a gzip bomb is made of. */
+/* A record is in a few rings at most. Far more copies are what a compression bomb is made of. */
 static bool is_repeated(struct cmdrec_reader *reader, uint64_t checksum)
 {
 	size_t slot = cmdrec_mix(checksum) % COPY_SLOTS;
@@ -156,6 +162,7 @@ static void take_records(struct cmdrec_reader *reader, const struct cmdrec_secti
 		refuse(reader, 1, "damaged: records without a ring");
 	} else if (!cmdrec_ring_is_known(&reader->ring)) {
 		reader->unknown += sizeof(*section) + section->length;
+		cmdrec_count_skipped(reader->cap, count);
 	} else if (is_repeated(reader, section->checksum)) {
 		stop(reader, "damaged: the same records over and over,");
 	} else if (reader->records + count > RECORDS_MAX) {
@@ -197,6 +204,7 @@ static bool take_other(struct cmdrec_reader *reader, const struct cmdrec_section
 		return true;
 	default:
 		reader->unknown += sizeof(*section) + section->length;
+		cmdrec_keep_section(reader->cap, section, payload);
 		return true;
 	}
 }
@@ -224,8 +232,9 @@ static void take_section(struct cmdrec_reader *reader, const struct cmdrec_secti
 }
 
 /*
- * A RING section may have been lost in the gap, unless that is the size of one RECORDS section.
- * Records of any ring can be read without knowing which, but not mistaken for the table's.
+ * Decides whose the records after a damaged stretch are. Unless it has the size of one RECORDS
+ * section, it may have held a RING section. That does no harm between two rings, whose records are
+ * read alike, but the table's are read differently, and so are refused until the next RING.
  */
 static void close_gap(struct cmdrec_reader *reader)
 {
@@ -310,24 +319,21 @@ static void parse_header(struct cmdrec_reader *reader, bool last)
 	}
 }
 
-/* Every section has been read, so the capture's window stands. */
-static void stop_after_end(struct cmdrec_reader *reader, const char *cause, const char *comment)
-{
-	if (reader->status == CMDREC_DONE)
-		reader->status = cmdrec_fail(&reader->error, CMDREC_DAMAGED,
-					     "%s after the capture's end at byte %" PRIu64 "; %s",
-					     cause, reader->offset, comment);
-	reader->cap->damaged = true;
-	reader->phase = STOPPED;
-}
-
+/* Bytes after END are damage. But every section has been read, so the capture's window stands. */
 static void parse_trailing(struct cmdrec_reader *reader, bool last)
 {
 	size_t have = reader->end - reader->start;
 
-	if (have >= CMDREC_SNIFF_SIZE || (have && last))
-		stop_after_end(reader, "trailing data",
-			       cmdrec_trailing_words(reader->buf + reader->start, have));
+	if (!have || (have < CMDREC_SNIFF_SIZE && !last))
+		return;
+	if (reader->status == CMDREC_DONE)
+		reader->status =
+			cmdrec_fail(&reader->error, CMDREC_DAMAGED,
+				    "trailing data after the capture's end at byte %" PRIu64 "; %s",
+				    reader->offset,
+				    cmdrec_trailing_words(reader->buf + reader->start, have));
+	reader->cap->damaged = true;
+	reader->phase = STOPPED;
 }
 
 static void parse(struct cmdrec_reader *reader, bool last)
@@ -404,7 +410,7 @@ static void parse_rest(struct cmdrec_reader *reader)
 	bool only_cut = reader->status == CMDREC_DONE;
 
 	parse(reader, true);
-	/* Only a stop inside the first section has yet to be explained. */
+	/* A stop has its message already, but one in the first section may be only a cut. */
 	if (reader->phase == AT_END ||
 	    (reader->phase == STOPPED &&
 	     (reader->cap->info.hz || reader->offset < sizeof(struct cmdrec_file_header))))
@@ -459,45 +465,8 @@ enum cmdrec_status cmdrec_reader_finish(struct cmdrec_reader *reader,
 	return reader->status;
 }
 
-static void fail_read(struct cmdrec_reader *reader, int error)
+void cmdrec_reader_fail(struct cmdrec_reader *reader, const char *cause)
 {
-	struct cmdrec_error cause;
-
-	if (error == EBADMSG)
-		cmdrec_fail(&cause, CMDREC_FAILED,
-			    "damaged, perhaps by a copy as text: its gzip data goes wrong");
-	else if (error == ENODATA)
-		cmdrec_fail(&cause, CMDREC_FAILED, "cut short: its gzip data ends");
-	else
-		cmdrec_fail(&cause, CMDREC_FAILED, "cannot read (%s)", strerror(error));
-	if (reader->phase != AT_END) {
-		reader->offset += reader->end;
-		stop(reader, cause.text);
-	} else if (!reader->end) { /* else trailing data came first, and will be reported */
-		stop_after_end(reader, cause.text, "all of the capture was read");
-	}
-}
-
-enum cmdrec_status cmdrec_capture_read(struct cmdrec_capture **cap, cmdrec_read_fn *read,
-				       void *context, struct cmdrec_error *err)
-{
-	struct cmdrec_reader *reader = cmdrec_reader_create(NULL, NULL);
-	enum cmdrec_status status;
-
-	*cap = NULL;
-	if (!reader)
-		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
-	while (reader->phase != STOPPED) {
-		ssize_t size = read(context, reader->buf + reader->end, READ_SIZE);
-
-		if (size < 0)
-			fail_read(reader, (int)-size);
-		if (size <= 0)
-			break;
-		reader->end += size;
-		parse(reader, false);
-	}
-	status = cmdrec_reader_finish(reader, cap, err);
-	cmdrec_reader_destroy(reader);
-	return status;
+	if (reader->phase != AT_END && reader->phase != STOPPED)
+		stop_reading(reader, cause);
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Checks what each section holds, and stores it. Past here, times, lengths and a record's kind and
- * outcome are in range. Other codes, such as an event's type, may be those of a later release.
+ * Checks what each section holds, and stores it. Later code can trust that times, lengths and a
+ * record's kind and outcome are in range. Other codes, such as an event's type, may be those of a
+ * later release.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -12,26 +13,26 @@
 #define SEQ_STEP	2
 #define PENDING_MAX	256 /* writes in progress, side by side in a shared ring */
 
-/* A later release may have added to the end. */
-static bool copy_struct(void *to, size_t size, const void *payload, size_t length)
+/* An earlier release's structure may be shorter than ours, and a later one's longer. */
+static void copy_struct(void *to, size_t size, const void *payload, size_t length)
 {
-	if (length >= size)
-		memcpy(to, payload, size);
-	return length >= size;
+	memset(to, 0, size);
+	memcpy(to, payload, cmdrec_min(size, length));
 }
 
 bool cmdrec_take_info(struct cmdrec_capture *cap, const void *payload, size_t length)
 {
 	struct cmdrec_info info;
 
-	if (!copy_struct(&info, sizeof(info), payload, length) || !info.hz ||
-	    info.cpus > CMDREC_CPUS_MAX || info.clocks.wall_ns > INT64_MAX)
+	copy_struct(&info, sizeof(info), payload, length);
+	if (!info.hz || info.cpus > CMDREC_CPUS_MAX || info.clocks.wall_ns > INT64_MAX)
 		return false;
 	if ((info.time_ns | info.clocks.dmesg_ns | info.loaded_ns | info.started_ns |
 	     info.stopped_ns | info.cleared_ns | info.last_loss_ns) >= CMDREC_TIME_MAX)
 		return false;
 	if (!cap->info.hz)
 		cap->priv->origin_ns = info.time_ns;
+	info.losses[CMDREC_LOSS_SKIPPED] += cap->priv->skipped;
 	cap->info = info;
 	return true;
 }
@@ -59,7 +60,8 @@ bool cmdrec_take_device(struct cmdrec_capture *cap, const void *payload, size_t 
 	struct cmdrec_device_info info;
 	struct cmdrec_device *device;
 
-	if (!copy_struct(&info, sizeof(info), payload, length) || !info.id || !info.kind ||
+	copy_struct(&info, sizeof(info), payload, length);
+	if (!info.id || !info.kind ||
 	    (info.first_ns | info.removed_ns | info.cleared_ns) >= CMDREC_TIME_MAX ||
 	    (info.complete_ns >= CMDREC_TIME_MAX && info.complete_ns != CMDREC_NEVER))
 		return false;
@@ -72,6 +74,40 @@ bool cmdrec_take_device(struct cmdrec_capture *cap, const void *payload, size_t 
 	return device || cap->priv->following;
 }
 
+void cmdrec_keep_section(struct cmdrec_capture *cap, const struct cmdrec_section *section,
+			 const void *payload)
+{
+	size_t size = sizeof(*section) + section->length;
+	char *copy;
+
+	if (section->type & CMDREC_SEC_ATTACHED || cap->priv->following)
+		return;
+	copy = cmdrec_vector_room(&cap->unknown_sections, size, 1);
+	cap->priv->out_of_memory |= !copy;
+	if (!copy)
+		return;
+	memcpy(mempcpy(copy, section, sizeof(*section)), payload, section->length);
+	cap->unknown_sections.count += size;
+}
+
+bool cmdrec_ring_is_known(const struct cmdrec_ring_reader *ring)
+{
+	switch ((enum cmdrec_ring_kind)ring->info.kind) {
+	case CMDREC_RING_TABLE:
+	case CMDREC_RING_CPU:
+	case CMDREC_RING_CLOCK:
+	case CMDREC_RING_EARLY:
+	case CMDREC_RING_HISTORY:
+	case CMDREC_RING_MANAGEMENT:
+	case CMDREC_RING_BAD:
+	case CMDREC_RING_FIRST:
+	case CMDREC_RING_LATEST:
+	case CMDREC_RING_SAVED:
+		return true;
+	}
+	return false;
+}
+
 /* How many positions follow the last record. */
 static uint32_t missing_at_end(const struct cmdrec_ring_reader *ring)
 {
@@ -80,7 +116,10 @@ static uint32_t missing_at_end(const struct cmdrec_ring_reader *ring)
 	return ring->info.head && step > 0 ? step / SEQ_STEP : 0;
 }
 
-/* These have one writer. A stream and a dump count what they lose themselves. */
+/*
+ * Whether a section of the ring went missing. Only a ring with one writer can show that, as it has
+ * no holes of its own. A stream and a dump count what they lose themselves.
+ */
 static bool lacks_records(const struct cmdrec_capture *cap, const struct cmdrec_ring_reader *ring)
 {
 	if (ring->info.kind == CMDREC_RING_SAVED)
@@ -90,14 +129,15 @@ static bool lacks_records(const struct cmdrec_capture *cap, const struct cmdrec_
 	       (ring->hole || missing_at_end(ring) > 2);
 }
 
+/* Notes from when the ring that has been read is complete. */
 void cmdrec_close_ring(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ring)
 {
 	const struct cmdrec_ring_info *info = &ring->info;
 	struct cmdrec_device *device = cmdrec_device_by_id(cap, info->owner);
 	uint64_t ns = ring->complete_ns;
 
-	/* Nothing in it says when its gap ended. A lone missing record is one being written. */
-	if (ring->seeking || (!ring->started && info->head > 1) ||
+	/* It has a gap, and no later record dates it. One missing record is only being written. */
+	if (ring->undated_gap || (!ring->started && info->head > 1) ||
 	    missing_at_end(ring) > PENDING_MAX ||
 	    (info->skipped && ring->seq != cmdrec_seq(info->head - 1)))
 		ns = CMDREC_NEVER;
@@ -122,32 +162,30 @@ bool cmdrec_take_ring(struct cmdrec_capture *cap, struct cmdrec_ring_reader *rin
 	const struct cmdrec_device *device;
 
 	cmdrec_close_ring(cap, ring);
-	if (!copy_struct(&ring->info, sizeof(ring->info), payload, length))
-		return false;
+	copy_struct(&ring->info, sizeof(ring->info), payload, length);
 	if (ring->info.complete_ns >= CMDREC_TIME_MAX)
 		ring->info.complete_ns = CMDREC_NEVER;
 	/* Past 2^31 positions, .seq starts again. */
-	ring->seeking = ring->info.head > INT32_MAX;
+	ring->undated_gap = ring->info.head > INT32_MAX;
 	device = cmdrec_device_by_id(cap, ring->info.owner);
 	if (ring->info.kind == CMDREC_RING_HISTORY && device &&
 	    device->info.flags & CMDREC_DEV_LATE_RINGS)
-		ring->seeking = true;
-	return true;
+		ring->undated_gap = true;
+	return ring->info.kind;
 }
 
-static inline __attribute__((always_inline)) bool is_valid(const union cmdrec_cell *cell)
+static bool is_valid(const union cmdrec_cell *cell)
 {
 	const struct cmdrec_record *rec = &cell->rec;
 
 	if (!rec->time_ns || rec->time_ns >= CMDREC_TIME_MAX || rec->cpu >= CMDREC_CPUS_MAX)
 		return false;
 	switch (rec->kind) {
-	case CMDREC_KIND_SCSI:
+	case CMDREC_KIND_NONE:
+		return false;
 	case CMDREC_KIND_ATA:
-		if (rec->cdb_len > sizeof(rec->ata.cdb) &&
-		    (rec->cdb_len > sizeof(rec->cdb) || rec->kind == CMDREC_KIND_ATA))
-			return false;
-		return rec->outcome < CMDREC_OUTCOMES;
+		return rec->outcome < CMDREC_OUTCOMES && rec->cdb_len <= sizeof(rec->ata.cdb);
+	case CMDREC_KIND_SCSI:
 	case CMDREC_KIND_NVME:
 	case CMDREC_KIND_NVME_ADMIN:
 	case CMDREC_KIND_REQUEST:
@@ -160,14 +198,14 @@ static inline __attribute__((always_inline)) bool is_valid(const union cmdrec_ce
 	case CMDREC_KIND_ANCHOR:
 		return rec->anchor.dmesg_ns < CMDREC_TIME_MAX;
 	default:
-		return false;
+		return true; /* of a later release: it will be counted and skipped */
 	}
 }
 
 /* Wipes what a completion may have been writing when the slot was copied. */
 static void keep_issue_alone(struct cmdrec_record *rec)
 {
-	uint32_t state = rec->seq;
+	uint32_t state = rec->slot_state;
 
 	rec->outcome = CMDREC_IN_FLIGHT;
 	rec->latency_ns = 0;
@@ -192,18 +230,15 @@ static void keep_issue_alone(struct cmdrec_record *rec)
 static bool admit_from_table(union cmdrec_cell *cell)
 {
 	struct cmdrec_record *rec = &cell->rec;
-	uint32_t phase = rec->seq & CMDREC_SLOT_PHASE;
+	uint32_t phase = rec->slot_state & CMDREC_SLOT_PHASE;
+	bool is_detail = rec->kind == CMDREC_KIND_DETAIL;
+	bool in_flight = !is_detail && phase == CMDREC_SLOT_ISSUED;
 
-	if (rec->kind != CMDREC_KIND_DETAIL) {
-		if (phase < CMDREC_SLOT_ISSUED || phase > CMDREC_SLOT_RETRYING ||
-		    rec->kind == CMDREC_KIND_ANCHOR)
-			return false;
-		if (phase == CMDREC_SLOT_ISSUED)
-			keep_issue_alone(rec);
-	}
-	rec->seq = rec->kind != CMDREC_KIND_DETAIL && phase == CMDREC_SLOT_ISSUED ?
-			   CMDREC_RANK_IN_FLIGHT :
-			   CMDREC_RANK_TABLE;
+	if (!is_detail && (!cmdrec_slot_has_record(phase) || rec->kind == CMDREC_KIND_ANCHOR))
+		return false;
+	if (in_flight)
+		keep_issue_alone(rec);
+	rec->copy_rank = in_flight ? CMDREC_RANK_IN_FLIGHT : CMDREC_RANK_TABLE;
 	return is_valid(cell);
 }
 
@@ -214,65 +249,67 @@ static bool admit_from_ring(struct cmdrec_ring_reader *ring, union cmdrec_cell *
 
 	if (rec->seq & 1 || (ring->started && step <= 0) || !is_valid(cell))
 		return false;
-	/* It has wrapped; or here is a hole, which is no write in progress if some were skipped. */
+	/*
+	 * Positions are missing. Before the first record, the ring has wrapped. After it, a short
+	 * hole is only writes in progress, unless the ring says that its writers skipped some.
+	 */
 	if (step != SEQ_STEP) {
 		uint32_t hole = (uint32_t)step / SEQ_STEP - 1;
 
-		ring->seeking |= !ring->started || ring->info.skipped || hole > PENDING_MAX;
+		ring->undated_gap |= !ring->started || ring->info.skipped || hole > PENDING_MAX;
 		if (ring->started || ring->info.kind == CMDREC_RING_SAVED)
 			ring->hole = cmdrec_max(ring->hole, hole);
 	}
 	ring->started = true;
 	ring->seq = rec->seq;
-	rec->seq = CMDREC_RANK_RING;
+	rec->copy_rank = CMDREC_RANK_RING;
 
-	/* This one was written as it ended, so all that is missing had been issued by then. */
-	if (ring->seeking && cmdrec_is_command(rec) && !(rec->flags & CMDREC_F_DETAIL) &&
+	/*
+	 * A plain command is written at the moment that it ends, so it dates the gap before it: all
+	 * that is missing had been issued by then. Failed and requeued ones may be written later.
+	 */
+	if (ring->undated_gap && cmdrec_is_command(rec) && !(rec->flags & CMDREC_F_DETAIL) &&
 	    rec->outcome != CMDREC_REQUEUED) {
 		ring->complete_ns = cmdrec_max(ring->complete_ns, cmdrec_end_ns(rec));
-		ring->seeking = false;
+		ring->undated_gap = false;
 	}
 	return true;
 }
 
-static bool store_rare(struct cmdrec_capture_private *priv, const struct cmdrec_record *rec)
+/* Puts a valid record on the list for its kind. */
+static void list_record(struct cmdrec_capture *cap, const struct cmdrec_record *rec)
 {
-	struct cmdrec_stored_anchor *anchor;
-	struct cmdrec_entry *detail;
+	struct cmdrec_vector *list = &cap->priv->unknown;
+	struct cmdrec_timed_anchor *anchor;
+	struct cmdrec_entry *entry;
 
-	if (rec->kind == CMDREC_KIND_DETAIL) {
-		detail = cmdrec_vector_push(&priv->details, sizeof(*detail));
-		if (detail)
-			*detail = (struct cmdrec_entry){ rec->time_ns, rec };
-		return detail;
+	if (rec->kind == CMDREC_KIND_ANCHOR) {
+		anchor = cmdrec_store_push(cap, &cap->anchors, sizeof(*anchor));
+		if (anchor)
+			*anchor = (struct cmdrec_timed_anchor){ rec->time_ns, rec->anchor };
+		return;
 	}
-	anchor = cmdrec_vector_push(&priv->anchors, sizeof(*anchor));
-	if (anchor)
-		*anchor = (struct cmdrec_stored_anchor){ rec->time_ns, rec->anchor };
-	return anchor;
+	if (cmdrec_is_command(rec) || rec->kind == CMDREC_KIND_EVENT)
+		list = &cap->priv->entries;
+	else if (rec->kind == CMDREC_KIND_DETAIL)
+		list = &cap->priv->details;
+	entry = cmdrec_store_push(cap, list, sizeof(*entry));
+	if (entry)
+		*entry = (struct cmdrec_entry){ rec->time_ns, rec };
 }
 
 size_t cmdrec_take_records(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ring,
 			   const void *payload, size_t count)
 {
-	struct cmdrec_capture_private *priv = cap->priv;
-	struct cmdrec_entry *entry = cmdrec_vector_room(&priv->entries, count, sizeof(*entry));
-	union cmdrec_cell *cell = cmdrec_store_cells(cap, payload, count);
+	union cmdrec_cell *cells = cmdrec_store_cells(cap, payload, count);
 	bool table = ring->info.kind == CMDREC_RING_TABLE;
 	size_t refused = 0;
 
-	if (!entry || !cell) {
-		priv->out_of_memory = true;
-		return 0;
-	}
-	for (const union cmdrec_cell *end = cell + count; cell < end; cell++) {
-		if (table ? !admit_from_table(cell) : !admit_from_ring(ring, cell))
+	for (size_t i = 0; cells && i < count; i++) {
+		if (table ? admit_from_table(&cells[i]) : admit_from_ring(ring, &cells[i]))
+			list_record(cap, &cells[i].rec);
+		else
 			refused++;
-		else if (cell->rec.kind < CMDREC_KIND_DETAIL)
-			*entry++ = (struct cmdrec_entry){ cell->rec.time_ns, &cell->rec };
-		else if (!store_rare(priv, &cell->rec))
-			priv->out_of_memory = true;
 	}
-	priv->entries.count = entry - (struct cmdrec_entry *)priv->entries.data;
 	return refused;
 }

@@ -9,8 +9,8 @@
 struct cmdrec_ring_reader {
 	struct cmdrec_ring_info info; /* .kind is 0 before the first, and if it is not known */
 	bool started;		      /* .seq is that of a record */
-	bool seeking; /* records are missing before this point, and .complete_ns has yet to follow */
-	uint32_t hole; /* the most positions that are missing in a row, after the first record */
+	bool undated_gap; /* records are missing, and .complete_ns does not cover that yet */
+	uint32_t hole;	  /* the most positions that are missing in a row, after the first record */
 	uint32_t seq;
 	uint64_t complete_ns;
 };
@@ -25,11 +25,10 @@ bool cmdrec_take_ring(struct cmdrec_capture *cap, struct cmdrec_ring_reader *rin
 size_t cmdrec_take_records(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ring,
 			   const void *payload, size_t count);
 void cmdrec_close_ring(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ring);
-
-static inline bool cmdrec_ring_is_known(const struct cmdrec_ring_reader *ring)
-{
-	return ring->info.kind >= CMDREC_RING_TABLE && ring->info.kind <= CMDREC_RING_SAVED;
-}
+bool cmdrec_ring_is_known(const struct cmdrec_ring_reader *ring);
+/* Keeps a section of an unknown type for --format bin, if it may be copied. */
+void cmdrec_keep_section(struct cmdrec_capture *cap, const struct cmdrec_section *section,
+			 const void *payload);
 
 /* sniff.c. It judges by this many bytes, if there are as many. */
 #define CMDREC_SNIFF_SIZE 4096

@@ -4,8 +4,8 @@
 
 #include "capture/sections.h"
 
-#define SAVE	     "save one with 'cmdrec-dump --format bin -o FILE'"
-#define UNPACK(tool) "compressed, and only gzip is read as it is; try '" tool " FILE | cmdrec-dump'"
+#define SAVE	       "save one with 'cmdrec-dump --format bin -o FILE'"
+#define FOLLOWED(tool) "compressed, and given to -f; pipe it through " tool " first"
 #define RECOPY                                                                      \
 	"copy it again as a binary file (scp; ssh without -t; -o FILE rather than " \
 	"PowerShell's >)"
@@ -16,40 +16,38 @@
 #define BASE64	"base64 text; try 'base64 -di FILE | cmdrec-dump'"
 #define UTF16	"not a capture: it was saved as UTF-16 text, as PowerShell does; " RECOPY
 
-#define TAR_MAGIC    "ustar"
 #define TAR_MAGIC_AT 257
-
-#define START(bytes, words)                     \
-	{                                       \
-		bytes, sizeof(bytes) - 1, words \
-	}
 
 static const struct {
 	const char *bytes;
-	size_t size;
 	const char *words;
 } starts[] = {
-	START("# cmdrec ", "cmdrec-dump's own text, not a capture; read it with a pager, or " SAVE),
-	START("{\"type\":", "cmdrec-dump's own JSON, not a capture; read it with jq, or " SAVE),
-	START("cmdrec ", "the text of the status file, not a capture; read the ring file instead"),
-	START("\n\r\r\n", "a pcapng file, not a capture; open it in Wireshark, or " SAVE),
-	START("\3757zXZ", UNPACK("xzcat")),
-	START("\x28\xb5\x2f\xfd", UNPACK("zstdcat")),
-	START("BZh", UNPACK("bzcat")),
-	START("\x04\x22\x4d\x18", UNPACK("lz4cat")),
-	START("PK\x03\x04", UNPACK("unzip -p")),
-	START("\x1f\x8b", "gzipped twice, or gzipped and given to -f; pipe it through zcat first"),
-	START("\177ELF", DUMP),
-	START("KDUMP   ", DUMP),
-	START("makedumpfile", DUMP),
-	START("\xff\xfe", UTF16),
-	START("\xfe\xff", UTF16),
-	START("iUNNRFJF", BASE64), /* of a capture */
-	START("H4sI", BASE64),	   /* of a gzip file */
-	START("\302\211CMDREC", RECODED),
-	START("\037\302\213", "a gzip file that was converted as text, which ruins it; " RECOPY),
-	START("\211CMDREC", "a capture whose line ends were converted, which ruins it; " RECOPY),
+	{ "# cmdrec ", "cmdrec-dump's own text, not a capture; read it with a pager, or " SAVE },
+	{ "{\"type\":", "cmdrec-dump's own JSON, not a capture; read it with jq, or " SAVE },
+	{ "cmdrec ", "the text of the status file, not a capture; read the ring file instead" },
+	{ "\n\r\r\n", "a pcapng file, not a capture; open it in Wireshark, or " SAVE },
+	{ "\3757zXZ", FOLLOWED("xzcat") },
+	{ "\x28\xb5\x2f\xfd", FOLLOWED("zstdcat") },
+	{ "BZh", FOLLOWED("bzcat") },
+	{ "\x04\x22\x4d\x18", FOLLOWED("lz4cat") },
+	{ "PK\x03\x04", "a zip archive; try 'unzip -p FILE | cmdrec-dump'" },
+	{ "\x1f\x8b", FOLLOWED("zcat") },
+	{ "\177ELF", DUMP },
+	{ "KDUMP   ", DUMP },
+	{ "makedumpfile", DUMP },
+	{ "\xff\xfe", UTF16 },
+	{ "\xfe\xff", UTF16 },
+	{ "iUNNRFJF", BASE64 }, /* of a capture */
+	{ "H4sI", BASE64 },	/* of a gzip file */
+	{ "\302\211CMDREC", RECODED },
+	{ "\037\302\213", "a gzip file that was converted as text, which ruins it; " RECOPY },
+	{ "\211CMDREC", "a capture whose line ends were converted, which ruins it; " RECOPY },
 };
+
+static bool has_prefix(const uint8_t *bytes, size_t size, const char *prefix)
+{
+	return size >= strlen(prefix) && !memcmp(bytes, prefix, strlen(prefix));
+}
 
 bool cmdrec_begins_capture(const uint8_t *start, size_t size)
 {
@@ -65,22 +63,16 @@ static bool is_text(const uint8_t *bytes, size_t size)
 	return true;
 }
 
-static bool is_tar(const uint8_t *start, size_t size)
-{
-	return size >= TAR_MAGIC_AT + strlen(TAR_MAGIC) &&
-	       !memcmp(start + TAR_MAGIC_AT, TAR_MAGIC, strlen(TAR_MAGIC));
-}
-
 static const char *identify(const uint8_t *start, size_t size)
 {
 	const uint8_t *gzip = memmem(start, size, "\x1f\x8b\x08", 3);
 
 	for (size_t i = 0; i < sizeof(starts) / sizeof(starts[0]); i++)
-		if (size >= starts[i].size && !memcmp(start, starts[i].bytes, starts[i].size))
+		if (has_prefix(start, size, starts[i].bytes))
 			return starts[i].words;
 	if (is_text(start, size))
 		return "text, such as cmdrec-dump's own output, and not a capture; " SAVE;
-	if (is_tar(start, size))
+	if (size > TAR_MAGIC_AT && has_prefix(start + TAR_MAGIC_AT, size - TAR_MAGIC_AT, "ustar"))
 		return "a tar archive; unpack it, and name the capture in it";
 	if (memmem(start, size, CMDREC_CAPTURE_MAGIC, strlen(CMDREC_CAPTURE_MAGIC)))
 		return "a capture with other bytes before it, such as a login message; " RECOPY;
@@ -107,7 +99,7 @@ const char *cmdrec_trailing_words(const uint8_t *start, size_t size)
 	size = cmdrec_min(size, CMDREC_SNIFF_SIZE);
 	if (cmdrec_begins_capture(start, size))
 		return "it is another capture, and was not read; keep each in a file of its own";
-	if (size >= 2 && !memcmp(start, "\x1f\x8b", 2))
+	if (has_prefix(start, size, "\x1f\x8b"))
 		return "it is a gzip file, and was not read; keep each capture in a file of its own";
 	if (!memcmp(start, zeros, size))
 		return "it begins with zeros, as padding does, and was not read";

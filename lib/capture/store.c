@@ -2,48 +2,27 @@
 /* The memory of a capture. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "capture/store.h"
 
-#define HUGE_PAGE (2UL << 20)
-
-struct cmdrec_chunk {
-	struct cmdrec_chunk *older;
-	size_t count, room;
-	union cmdrec_cell cells[];
-};
-
-/* Page faults would cost as much as all the parsing, so all but a small capture ask for few. */
-static struct cmdrec_chunk *chunk_create(struct cmdrec_chunk *older)
+void *cmdrec_store_push(struct cmdrec_capture *cap, struct cmdrec_vector *vector, size_t size)
 {
-	size_t size = older ? 4 * HUGE_PAGE : 4 * CMDREC_SECTION_MAX;
-	struct cmdrec_chunk *chunk = older ? aligned_alloc(HUGE_PAGE, size) : malloc(size);
+	void *element = cmdrec_vector_push(vector, size);
 
-	if (!chunk)
-		return NULL;
-	if (older)
-		madvise(chunk, size, MADV_HUGEPAGE);
-	chunk->older = older;
-	chunk->count = 0;
-	chunk->room = (size - sizeof(*chunk)) / sizeof(chunk->cells[0]);
-	return chunk;
+	cap->priv->out_of_memory |= !element;
+	return element;
 }
 
 union cmdrec_cell *cmdrec_store_cells(struct cmdrec_capture *cap, const void *cells, size_t count)
 {
-	struct cmdrec_chunk *chunk = cap->priv->chunks;
+	void **block = cmdrec_store_push(cap, &cap->priv->blocks, sizeof(*block));
+	size_t size = count * sizeof(union cmdrec_cell);
 
-	if (!chunk || chunk->room - chunk->count < count) {
-		chunk = chunk_create(chunk);
-		if (!chunk) {
-			cap->priv->out_of_memory = true;
-			return NULL;
-		}
-		cap->priv->chunks = chunk;
-	}
-	chunk->count += count;
-	return memcpy(&chunk->cells[chunk->count - count], cells, count * sizeof(chunk->cells[0]));
+	if (!block)
+		return NULL;
+	*block = malloc(size);
+	cap->priv->out_of_memory |= !*block;
+	return *block ? memcpy(*block, cells, size) : NULL;
 }
 
 struct cmdrec_note *cmdrec_note(struct cmdrec_capture *cap, const struct cmdrec_record *rec)
@@ -51,10 +30,8 @@ struct cmdrec_note *cmdrec_note(struct cmdrec_capture *cap, const struct cmdrec_
 	struct cmdrec_vector *notes = &cap->priv->notes;
 
 	if (!rec->note_number) {
-		if (!cmdrec_vector_push(notes, sizeof(struct cmdrec_note))) {
-			cap->priv->out_of_memory = true;
+		if (!cmdrec_store_push(cap, notes, sizeof(struct cmdrec_note)))
 			return NULL;
-		}
 		cmdrec_writable(rec)->note_number = notes->count;
 	}
 	return cmdrec_note_at(cap, rec->note_number);
@@ -75,6 +52,12 @@ const struct cmdrec_device *cmdrec_device_of(const struct cmdrec_capture *cap,
 	return rec->device || cmdrec_is_command(rec) ? cmdrec_device_by_id(cap, rec->device) : NULL;
 }
 
+const struct cmdrec_detail *cmdrec_detail_of(const struct cmdrec_capture *cap,
+					     const struct cmdrec_record *rec)
+{
+	return cmdrec_note_of(cap, rec)->detail;
+}
+
 bool cmdrec_device_is_redacted(const struct cmdrec_device *device)
 {
 	return cmdrec_stored(device)->redacted;
@@ -90,16 +73,19 @@ bool cmdrec_out_of_memory(const struct cmdrec_capture *cap)
 	return cap->priv->out_of_memory;
 }
 
+void cmdrec_count_skipped(struct cmdrec_capture *cap, size_t records)
+{
+	cap->priv->skipped += records; /* for any INFO section that replaces this one */
+	cap->info.losses[CMDREC_LOSS_SKIPPED] += records;
+}
+
 void cmdrec_store_empty(struct cmdrec_capture *cap)
 {
 	struct cmdrec_capture_private *priv = cap->priv;
 
-	while (priv->chunks) {
-		struct cmdrec_chunk *older = priv->chunks->older;
-
-		free(priv->chunks);
-		priv->chunks = older;
-	}
+	while (priv->blocks.count)
+		free(((void **)priv->blocks.data)[--priv->blocks.count]);
+	priv->unknown.count = 0;
 	priv->entries.count = 0;
 	priv->details.count = 0;
 	priv->notes.count = 0;
@@ -134,12 +120,15 @@ void cmdrec_capture_free(struct cmdrec_capture *cap)
 	free(priv->entries.data);
 	free(priv->details.data);
 	free(priv->notes.data);
-	free(priv->anchors.data);
+	free(priv->blocks.data);
+	free(priv->unknown.data);
 	free(priv->devices.data);
 	free(priv->device_ids.slots);
 	free(priv->wwids.slots);
 	free(priv->recent);
 	free(priv->strings);
+	free(cap->anchors.data);
+	free(cap->unknown_sections.data);
 	free(cap->hooks);
 	free(cap);
 }

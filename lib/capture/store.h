@@ -12,7 +12,6 @@
 
 #include "capture/item.h"
 #include "util/map.h"
-#include "util/vector.h"
 
 /* Descriptors are recycled, so records can name more devices than the module holds at once. */
 #define CMDREC_IDS_MAX (4 * CMDREC_DEVICES_MAX)
@@ -47,15 +46,11 @@ struct cmdrec_stored_device {
 	uint32_t run_number, last_number, unnumbered;
 };
 
-struct cmdrec_stored_anchor {
-	uint64_t time_ns;
-	struct cmdrec_anchor clocks;
-};
-
 struct cmdrec_capture_private {
-	struct cmdrec_chunk *chunks;	       /* hold the records */
-	struct cmdrec_vector entries, details; /* of struct cmdrec_entry */
-	struct cmdrec_vector notes, anchors, devices;
+	struct cmdrec_vector blocks; /* of pointers to the cells of each RECORDS section */
+	/* Of struct cmdrec_entry: commands and events, their details, and kinds of a later release. */
+	struct cmdrec_vector entries, details, unknown;
+	struct cmdrec_vector notes, devices;
 	struct cmdrec_map device_ids; /* to an index, plus one */
 	struct cmdrec_map wwids;      /* from a hash to its placeholder's number */
 	struct cmdrec_recent *recent; /* link.c: what a later batch may refer to */
@@ -64,6 +59,7 @@ struct cmdrec_capture_private {
 	uint64_t origin_ns;
 	uint64_t rings_ns; /* from when the CPU rings, or the saved one, are complete */
 	uint64_t batches;  /* merged so far; 0 unless a stream is being followed */
+	uint64_t skipped;  /* records of a later release, so far */
 	bool following;
 	bool has_gaps;	/* records are missing, and nobody knows which */
 	bool has_holes; /* a ring lacks records that its writer cannot have left out */
@@ -98,9 +94,13 @@ static inline const struct cmdrec_note *cmdrec_note_of(const struct cmdrec_captu
 
 /* store.c. What returns NULL for want of memory sets .out_of_memory too. */
 struct cmdrec_capture *cmdrec_capture_create(void);
+/* cmdrec_vector_push(), for one of the capture's vectors. */
+void *cmdrec_store_push(struct cmdrec_capture *cap, struct cmdrec_vector *vector, size_t size);
+/* Makes a copy that lasts as long as the capture's entries. */
 union cmdrec_cell *cmdrec_store_cells(struct cmdrec_capture *cap, const void *cells, size_t count);
 /* A record's note, made if need be. It moves when the next is made. */
 struct cmdrec_note *cmdrec_note(struct cmdrec_capture *cap, const struct cmdrec_record *rec);
+void cmdrec_count_skipped(struct cmdrec_capture *cap, size_t records);
 /* Forgets the records, between the batches of a stream. */
 void cmdrec_store_empty(struct cmdrec_capture *cap);
 

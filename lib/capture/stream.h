@@ -33,9 +33,12 @@ enum cmdrec_status cmdrec_reader_feed(struct cmdrec_reader *reader, const void *
  */
 enum cmdrec_status cmdrec_reader_flush(struct cmdrec_reader *reader, struct cmdrec_error *err);
 
+/* The rest of the input cannot be had. That is damage, unless the capture is already whole. */
+void cmdrec_reader_fail(struct cmdrec_reader *reader, const char *cause);
+
 /*
- * The input has ended. As cmdrec_capture_read(), and the reader is still to be destroyed. With a
- * batch function, that gets what is left and @cap is NULL.
+ * Makes the capture when the input has ended; the reader is still to be destroyed. With a batch
+ * function, that gets what is left and @cap is NULL.
  */
 enum cmdrec_status cmdrec_reader_finish(struct cmdrec_reader *reader, struct cmdrec_capture **cap,
 					struct cmdrec_error *err);

@@ -76,8 +76,8 @@ static const char dump_usage[] =
 	"Usage: cmdrec-dump [OPTION]... [FILE]\n"
 	"Show the SCSI, ATA and NVMe commands that the cmdrec module recorded.\n"
 	"\n"
-	"FILE is a capture, gzipped or not, or a vmcore. Without it, read standard input\n"
-	"if that is a pipe or a file, and otherwise this machine's ring.\n";
+	"FILE is a vmcore or a capture, compressed or not. Without it, read standard\n"
+	"input if that is a pipe or a file, and otherwise this machine's ring.\n";
 
 static const char crash_usage[] =
 	"Usage: cmdrec [OPTION]...\n"

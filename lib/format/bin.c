@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/store.h"
+#include "capture/item.h"
 #include "format/format.h"
 #include "capture/writer.h"
 
@@ -30,7 +30,7 @@ static void save_info(const struct cmdrec_view *view, struct cmdrec_out *out)
 			     cap->hook_count * sizeof(*cap->hooks));
 }
 
-/* With -d, the other devices are nobody's business, unless a saved record is theirs. */
+/* With -d, only the devices named are saved, and those that a saved record belongs to. */
 static void want_devices(struct saver *saver)
 {
 	const struct cmdrec_view *view = saver->view;
@@ -73,8 +73,8 @@ static void save_cell(struct saver *saver, const void *from)
 
 static void save_anchors(struct saver *saver)
 {
-	const struct cmdrec_vector *vector = &saver->view->cap->priv->anchors;
-	const struct cmdrec_stored_anchor *anchors = vector->data;
+	const struct cmdrec_vector *vector = &saver->view->cap->anchors;
+	const struct cmdrec_timed_anchor *anchors = vector->data;
 
 	for (size_t i = 0; i < vector->count; i++)
 		save_cell(saver, &(struct cmdrec_record){ .time_ns = anchors[i].time_ns,
@@ -95,23 +95,34 @@ static bool is_saved(const struct cmdrec_view *view, struct cmdrec_id id)
 	return found >= 0 && bsearch(&index, view->selected, view->count, sizeof(index), by_index);
 }
 
-static void save_entry(struct saver *saver, const struct cmdrec_record *rec)
+static void save_entry(struct saver *saver, size_t index)
 {
-	const struct cmdrec_note *note = rec->seq ? cmdrec_note_at(saver->view->cap, rec->seq) :
-						    NULL;
+	const struct cmdrec_record *rec = saver->view->cap->entries[index].rec;
+	struct cmdrec_item item;
 
+	cmdrec_decode(saver->view->cap, index, &item);
 	/* The link is in the earlier attempt's detail. Without that attempt, save the link alone. */
-	if (note && note->retry_of.time_ns && !(note->inferred & CMDREC_INFERRED_RETRY_OF) &&
-	    !is_saved(saver->view, note->retry_of))
+	if (item.retry_of.time_ns && !(item.inferred & CMDREC_INFERRED_RETRY_OF) &&
+	    !is_saved(saver->view, item.retry_of))
 		save_cell(saver, &(struct cmdrec_detail){ .device = rec->device,
-							  .time_ns = note->retry_of.time_ns,
-							  .cpu = note->retry_of.cpu,
+							  .time_ns = item.retry_of.time_ns,
+							  .cpu = item.retry_of.cpu,
 							  .kind = CMDREC_KIND_DETAIL,
 							  .next_ns = rec->time_ns,
 							  .next_cpu = rec->cpu });
-	if (note && note->detail)
-		save_cell(saver, note->detail);
+	if (cmdrec_detail_of(saver->view->cap, rec))
+		save_cell(saver, cmdrec_detail_of(saver->view->cap, rec));
 	save_cell(saver, rec);
+}
+
+/* Nobody can tell whether they hold what a selection or a redaction is meant to leave out. */
+static void save_unknown_sections(const struct cmdrec_view *view, struct cmdrec_out *out)
+{
+	const struct cmdrec_vector *bytes = &view->cap->unknown_sections;
+
+	if (bytes->count && !cmdrec_view_is_partial(view) &&
+	    !(view->cap->info.flags & CMDREC_INFO_REDACTED))
+		cmdrec_put(out, bytes->data, bytes->count);
 }
 
 static void save_cells(struct saver *saver)
@@ -121,7 +132,7 @@ static void save_cells(struct saver *saver)
 	saver->position = 0;
 	save_anchors(saver);
 	for (size_t i = 0; i < view->count; i++)
-		save_entry(saver, view->cap->entries[view->selected[i]].rec);
+		save_entry(saver, view->selected[i]);
 }
 
 static enum cmdrec_status bin_write(const struct cmdrec_view *view, struct cmdrec_out *out,
@@ -136,7 +147,8 @@ static enum cmdrec_status bin_write(const struct cmdrec_view *view, struct cmdre
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
 	save_info(view, out);
 	save_devices(&saver, out);
-	/* The head lets a reader tell that the last section is missing. */
+	save_unknown_sections(view, out);
+	/* The ring begins with its count of cells, by which a reader can tell that some are lost. */
 	saver.counting = true;
 	save_cells(&saver);
 	saver.counting = false;

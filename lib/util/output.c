@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Writes a file so that it is either whole or as it was. */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -9,7 +8,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/file.h"
+#include "util/output.h"
+
+bool cmdrec_same_file(const char *left, const char *right)
+{
+	struct stat a, b;
+
+	return !stat(left, &a) && !stat(right, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool cmdrec_is_disk(const char *path)
+{
+	struct stat st;
+
+	return !stat(path, &st) && S_ISBLK(st.st_mode);
+}
 
 int cmdrec_fd_write(void *fd, const void *buf, size_t size)
 {

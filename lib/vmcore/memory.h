@@ -5,6 +5,7 @@
 
 #include "capture/capture.h"
 #include "cmdrec_memory.h"
+#include "util/out.h"
 
 /* The unit of reading and of loss, whatever the kernel's page size. */
 #define CMDREC_PAGE 4096
@@ -26,20 +27,30 @@ struct cmdrec_memory {
  */
 bool cmdrec_memory_find(struct cmdrec_memory *memory);
 
-/* Like cmdrec_capture_read(). */
-enum cmdrec_status cmdrec_memory_capture(struct cmdrec_capture **cap,
-					 const struct cmdrec_memory *memory,
-					 struct cmdrec_error *err);
+/* Reads the root's page, in any layout, into all of @root but .hooks. Fails if it is impossible. */
+enum cmdrec_status cmdrec_root_parse(struct cmdrec_root *root, const char page[CMDREC_PAGE],
+				     struct cmdrec_error *err);
 
 /*
- * The same in steps, for the bytes themselves. They are made as they are read, so the first INFO
- * section cannot know the time or the losses, and a last one replaces it.
+ * Writes a dump's history to @out, in the capture format. CMDREC_DAMAGED means that the dump lacks
+ * some of it, and CMDREC_FAILED that nothing written is of use.
  */
-struct cmdrec_walk;
+typedef enum cmdrec_status cmdrec_dump_fn(const void *dump, struct cmdrec_out *out,
+					  struct cmdrec_error *err);
 
-enum cmdrec_status cmdrec_walk_open(struct cmdrec_walk **walk, const struct cmdrec_memory *memory,
-				    struct cmdrec_error *err);
-ssize_t cmdrec_walk_read(void *walk, void *buf, size_t size); /* a cmdrec_read_fn */
-void cmdrec_walk_free(struct cmdrec_walk *walk);
+/* A cmdrec_dump_fn for a struct cmdrec_memory. */
+enum cmdrec_status cmdrec_memory_write(const void *memory, struct cmdrec_out *out,
+				       struct cmdrec_error *err);
+
+/* Makes a capture from what @write writes, as it is written, so that it is never held twice. */
+enum cmdrec_status cmdrec_dump_capture(struct cmdrec_capture **cap, cmdrec_dump_fn *write,
+				       const void *dump, struct cmdrec_error *err);
+
+static inline enum cmdrec_status cmdrec_memory_capture(struct cmdrec_capture **cap,
+						       const struct cmdrec_memory *memory,
+						       struct cmdrec_error *err)
+{
+	return cmdrec_dump_capture(cap, cmdrec_memory_write, memory, err);
+}
 
 #endif

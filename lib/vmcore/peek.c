@@ -7,7 +7,8 @@
 #include "vmcore/peek.h"
 
 /*
- * Reading is paid for by what it finds. The allowance covers the largest table and all the
+ * Forged memory must not keep the walker busy, so it may read this many pages, and one more for
+ * each BYTES_PER_PEEK that it finds. The first figure covers the largest table and all the
  * descriptors, which may well be empty, and hundreds of megabytes that are missing.
  */
 #define FREE_PEEKS     (1 << 17)

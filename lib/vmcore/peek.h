@@ -22,7 +22,7 @@ struct cmdrec_peeker {
 /* False if a part is missing, or if the peeker is spent. */
 bool cmdrec_peeker_get(struct cmdrec_peeker *peeker, uint64_t address, void *buf, size_t size);
 
-/* Whether the memory has shown itself too barren, or too rich, to be the module's. */
+/* Whether to give up: too many reads found nothing, or more was found than the dump can hold. */
 bool cmdrec_peeker_spent(const struct cmdrec_peeker *peeker);
 
 /* False if the range is impossible, or overlaps one that was claimed before. */

@@ -24,11 +24,19 @@ assert_same 'gzipped, in a pipe' good.txt <(gzip <good.bin | cmdrec-dump)
 assert_same 'gzipped in several members' good.txt <(cmdrec-dump members.gz)
 assert_same 'the same by the byte' good.txt <(dd if=members.gz bs=1 status=none | cmdrec-dump)
 
+# With no PATH, no outside program can do the unpacking.
+for tool in gzip xz zstd bzip2 lz4; do
+	$tool -c <good.bin >packed
+	assert_same "packed by $tool" good.txt <(env PATH= "$(command -v cmdrec-dump)" packed)
+	{ head -c 200000 good.bin | $tool && tail -c +200001 good.bin | $tool; } | head -c -500 >part
+	refused "cut, by $tool" 3 'cut short' cmdrec-dump part
+	refused "-f on $tool's" 1 'given to -f.*cat first' cmdrec-dump -f packed
+done
+
 : >empty
 cmdrec-dump --format json -o good.json good.bin
 cmdrec-dump --format pcapng -o good.pcapng good.bin
 echo 'cmdrec 1.0.0: recording' >status.txt
-xz -k good.bin
 sed 's/$/\r/' good.bin >crlf.bin
 iconv -f latin1 -t utf16 good.bin >utf16.bin
 iconv -f latin1 -t utf8 good.bin >utf8.bin
@@ -46,7 +54,6 @@ refused 'its own text' 1 'own text, not a capture.*--format bin' cmdrec-dump goo
 refused 'its own JSON' 1 'own JSON' cmdrec-dump good.json
 refused 'the status file' 1 'status file' cmdrec-dump status.txt
 refused 'a pcapng' 1 'Wireshark' cmdrec-dump good.pcapng
-refused 'xz' 1 'xzcat' cmdrec-dump good.bin.xz
 refused 'ssh -t' 1 'line ends.*ssh without -t' cmdrec-dump crlf.bin
 refused 'PowerShell' 1 'UTF-16' cmdrec-dump utf16.bin
 refused 'recoded' 1 'converted as text' cmdrec-dump utf8.bin
@@ -89,11 +96,19 @@ for file in good.bin good.bin.gz; do
 	after_end "$file and a byte" "trailing data $end; it was not read" <(cat $file byte)
 done
 after_end 'a capture and a gzip' "trailing data $end.*a gzip file" <(cat good.bin good.bin.gz)
-for lost in 1 4 8; do
-	after_end "a gzip trailer short of $lost" "cut short.*$end" <(head -c -$lost good.bin.gz)
-done
+
+# A capture has checksums of its own, so gzip's trailer adds nothing.
 { head -c -8 good.bin.gz && printf 'CRC!' && tail -c 4 good.bin.gz; } >crc.gz
-after_end 'a wrong gzip CRC' "gzip data goes wrong $end" crc.gz
+for lost in 1 4 8; do
+	head -c -$lost good.bin.gz >short$lost.gz
+done
+for file in crc.gz short{1,4,8}.gz; do
+	assert_status "$file, with a bad trailer, is whole" 0 cmdrec-dump $file
+	assert_eq "$file: all is printed" "$(<good.txt)" "$stdout"
+done
+for lost in 12 20 50 500; do
+	refused "a gzip short of $lost" 3 'cut short' cmdrec-dump <(head -c -$lost good.bin.gz)
+done
 
 synth-capture 6000 3 | head -c -1 >failure.bin
 assert_status '--check comes before damage' 4 cmdrec-dump --check failure.bin

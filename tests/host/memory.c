@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The walker, on made-up memory: whole, with pages missing, and forged. */
+/* The walker, on made-up memory: whole, with pages missing, forged, and of other releases. */
 #include <stdlib.h>
 
 #include "capture/item.h"
@@ -25,6 +25,7 @@ static struct {
 	struct cmdrec_shard shards[2];
 	struct cmdrec_descriptor_head devices[4] ON_A_PAGE;
 	union cmdrec_cell cells[DEPTH] ON_A_PAGE;
+	char spare[256 << 10] ON_A_PAGE; /* for the structures of a later release */
 
 	char end ON_A_PAGE;
 } mem;
@@ -32,12 +33,18 @@ static struct {
 static const void *missing; /* a page that the dump lacks */
 static bool aliased;	    /* every 16 MiB of addresses maps the same pages */
 static uint64_t peeks;
+static size_t spare_used;
 static struct cmdrec_capture *cap;
 static struct cmdrec_error err;
 
 static uint64_t address_of(const void *object)
 {
 	return BASE + ((const char *)object - (const char *)&mem);
+}
+
+static void *object_at(uint64_t address)
+{
+	return (char *)&mem + (address - BASE);
 }
 
 static bool peek(void *context, uint64_t address, void *page)
@@ -70,7 +77,7 @@ static void init_ring(struct cmdrec_ring *ring, union cmdrec_cell *cells, uint32
 
 static void push(struct cmdrec_ring *ring, union cmdrec_cell cell)
 {
-	union cmdrec_cell *cells = (void *)((char *)&mem + (ring->cells - BASE));
+	union cmdrec_cell *cells = object_at(ring->cells);
 
 	cell.rec.seq = cmdrec_seq(ring->head);
 	cells[ring->head++ % ring->capacity] = cell;
@@ -85,7 +92,7 @@ static void build_root(void)
 	mem.root = (struct cmdrec_root){
 		.magic = CMDREC_ROOT_MAGIC,
 		.self = BASE,
-		.version = CMDREC_MEMORY_VERSION,
+		CMDREC_ROOT_LAYOUT,
 		.slot_count = 8,
 		.slot_stride = sizeof(*mem.slots),
 		.descriptor_stride = sizeof(*mem.devices),
@@ -150,6 +157,7 @@ static void build(void)
 	memset(&mem, 0, sizeof(mem));
 	missing = NULL;
 	aliased = false;
+	spare_used = 0;
 	build_root();
 	build_device();
 	build_table();
@@ -277,6 +285,12 @@ static void test_root(void)
 	refused("number of devices");
 	mem.root.slot_stride = 0;
 	refused("slot size");
+	mem.root.layout.cell_size = 88;
+	refused("cell size");
+	mem.root.layout.info_size = CMDREC_PAGE;
+	refused("info size");
+	mem.root.layout.hook_size = 0;
+	refused("hook size");
 }
 
 static void test_forged(void)
@@ -325,6 +339,128 @@ static void test_bounds(void)
 	tap_ok(peeks < 2000, "give no more than the dump can hold");
 }
 
+/* In the later release, every structure has this much more at its end, and none of it is 0. */
+#define GROWTH	    32
+#define LATER_HOOKS 50
+
+/* Copies an array to spare memory with its elements grown, and returns the copy's address. */
+static uint64_t grown(uint64_t array, size_t size, size_t count)
+{
+	char *copy = memset(mem.spare + spare_used, 0xa5, count * (size + GROWTH));
+
+	for (size_t i = 0; i < count; i++)
+		memcpy(copy + i * (size + GROWTH), object_at(array + i * size), size);
+	spare_used += count * (size + GROWTH);
+	return address_of(copy);
+}
+
+static void grow_arrays(void)
+{
+	struct cmdrec_root *root = &mem.root;
+	struct cmdrec_ring *rings[] = { &root->now, &mem.cpu_ring, &mem.rings.bad,
+					&mem.shards[0].history, &mem.shards[1].history };
+
+	for (size_t i = 0; i < sizeof(rings) / sizeof(*rings); i++)
+		rings[i]->cells = grown(rings[i]->cells, sizeof(*mem.cells), rings[i]->capacity);
+	mem.rings.shards = grown(mem.rings.shards, sizeof(*mem.shards), 2);
+	mem.devices[2].rings = grown(mem.devices[2].rings, sizeof(mem.rings), 1);
+	root->slots = grown(root->slots, sizeof(*mem.slots), root->slot_count);
+	root->slot_details = grown(root->slot_details, sizeof(*mem.details), root->slot_count);
+	root->descriptors = grown(root->descriptors, sizeof(*mem.devices), root->info.max_devices);
+	root->slot_stride += GROWTH;
+	root->shard_stride += GROWTH;
+	root->descriptor_stride += GROWTH;
+	root->layout.cell_size += GROWTH;
+	root->layout.device_info_size += GROWTH;
+	root->layout.device_rings_size += GROWTH;
+}
+
+/* The root gets a new ring, and its hooks and info move up to the end of its page. */
+static void grow_root(void)
+{
+	struct cmdrec_layout *layout = &mem.root.layout;
+	struct cmdrec_info info = mem.root.info;
+	struct cmdrec_ring *new_ring = object_at(BASE + layout->root_size);
+
+	memset(new_ring, 0xa5, CMDREC_PAGE - layout->root_size);
+	*new_ring = mem.cpu_ring;
+	layout->hooks_offset = layout->root_size += sizeof(*new_ring);
+	layout->info_size += GROWTH;
+	layout->info_offset = CMDREC_PAGE - layout->info_size;
+	memcpy(object_at(BASE + layout->info_offset), &info, sizeof(info));
+}
+
+static void add_hooks(uint32_t count)
+{
+	const struct cmdrec_layout *layout = &mem.root.layout;
+
+	mem.root.hook_count = count;
+	for (size_t i = 0; i < count; i++) {
+		struct cmdrec_hook_info *hook =
+			object_at(BASE + layout->hooks_offset + i * layout->hook_size);
+
+		*hook = (struct cmdrec_hook_info){};
+		snprintf(hook->name, sizeof(hook->name), "hook%u", (uint8_t)i);
+	}
+}
+
+static int write_file(void *file, const void *data, size_t size)
+{
+	return fwrite(data, size, 1, file) ? 0 : -1;
+}
+
+/* A checksum of all that the walker writes, or 0 if it finds fault. */
+static uint64_t walker_output(void)
+{
+	struct cmdrec_memory memory = { peek, NULL, BASE, sizeof(mem) };
+	char *bytes;
+	size_t size;
+	struct cmdrec_out out = { .write = write_file, .context = open_memstream(&bytes, &size) };
+	enum cmdrec_status status = cmdrec_memory_write(&memory, &out, &err);
+	uint64_t sum;
+
+	cmdrec_flush(&out);
+	fclose(out.context);
+	sum = status ? 0 : cmdrec_checksum(0, bytes, size);
+	free(bytes);
+	return sum;
+}
+
+static void test_releases(void)
+{
+	union cmdrec_cell novel = command(4 * SECOND, CMDREC_OK);
+	uint64_t today;
+
+	novel.rec.kind = 15;
+	build();
+	add_hooks(2);
+	today = walker_output();
+
+	/* 1.0 had no .layout: its 40 hooks and its info began at byte 168. */
+	mem.root.version = 1;
+	memmove(object_at(BASE + 168), mem.root.hooks, 40 * 64 + 440);
+	tap_ok(today && walker_output() == today, "the layout of 1.0 gives the same capture");
+
+	build();
+	grow_arrays();
+	grow_root();
+	mem.root.layout.hook_size += GROWTH;
+	add_hooks(2);
+	tap_ok(today && walker_output() == today, "so do longer structures, and a new ring");
+
+	build();
+	push(&mem.rings.bad, novel);
+	grow_arrays();
+	grow_root();
+	add_hooks(LATER_HOOKS);
+	if (!tap_ok(!walk() && cap->count == ENTRIES, "a new kind of record is no damage"))
+		return;
+	tap_num(cap->info.losses[CMDREC_LOSS_SKIPPED], 1, "and is counted");
+	tap_ok(cap->hook_count == LATER_HOOKS &&
+		       !strcmp(cap->hooks[LATER_HOOKS - 1].name, "hook49"),
+	       "more hooks than today's root has room for are read");
+}
+
 int main(void)
 {
 	test_whole();
@@ -333,6 +469,7 @@ int main(void)
 	test_root();
 	test_forged();
 	test_bounds();
+	test_releases();
 	if (cap)
 		cmdrec_capture_free(cap);
 	return tap_done();

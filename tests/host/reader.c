@@ -150,7 +150,6 @@ static void expect_refused_record(void (*spoil)(struct cmdrec_record *), const c
 	}
 
 SPOILER(no_kind, kind = 0)
-SPOILER(odd_kind, kind = 15)
 SPOILER(odd_outcome, outcome = 9)
 SPOILER(long_cdb, cdb_len = 33)
 SPOILER(torn, seq |= 1)
@@ -162,7 +161,6 @@ static void test_invalid(void)
 	struct synth *s = reads(1);
 
 	expect_refused_record(no_kind, "a record of no kind is refused, alone");
-	expect_refused_record(odd_kind, "an unknown kind");
 	expect_refused_record(odd_outcome, "an unknown outcome");
 	expect_refused_record(long_cdb, "a CDB longer than its field");
 	expect_refused_record(torn, "a record that was being written");
@@ -173,31 +171,104 @@ static void test_invalid(void)
 	synth_destroy(s);
 }
 
-static void test_future(void)
+#define NEW_KIND    15
+#define NEW_RING    77
+#define NEW_SECTION 99
+
+/* A section of @length bytes that begins with the @size at @start. What it has beyond is not 0. */
+static void *resized(struct synth *s, uint32_t type, const void *start, size_t size, size_t length)
+{
+	return memcpy(memset(synth_section(s, type, length), 0xa5, length), start,
+		      cmdrec_min(size, length));
+}
+
+/* Three commands that can be shown, and three records that cannot. */
+static struct synth *later_release(void)
 {
 	struct synth *s = reads(1);
 	struct cmdrec_device_info *sdb = synth_scsi(s, "sdb", 0, 1), *longer;
-	size_t size;
-	uint8_t *bytes;
+	struct cmdrec_ring_info bad = { .kind = CMDREC_RING_BAD, .owner = sdb->id };
+	struct cmdrec_record *novel = synth_io(s, sdb, CMDREC_OP_READ, 19 * SEC, MS, 6, 1);
 
-	synth_section(s, 99, 4096);
-	longer = synth_section(s, CMDREC_SEC_DEVICE, sizeof(*longer) + 64);
-	*longer = *sdb;
+	novel->kind = NEW_KIND;
+	novel->outcome = 15;
+	strcpy(synth_section(s, NEW_SECTION, 4096), "stands alone");
+	longer = resized(s, CMDREC_SEC_DEVICE, sdb, sizeof(*sdb), sizeof(*sdb) + 64);
 	strcpy(longer->name, "sdz");
 	synth_io(s, sdb, CMDREC_OP_READ, 20 * SEC, MS, 7, 1)->flags |= 0x8000;
+	strcpy(synth_section(s, NEW_SECTION | CMDREC_SEC_ATTACHED, 16), "adds to those");
 	synth_event(s, sdb, 500, 21 * SEC, NULL);
-	synth_ring(s, 77, 0);
+	s->ring = resized(s, CMDREC_SEC_RING, &bad, sizeof(bad), sizeof(bad) + 16);
+	synth_copy(s, novel);
 	synth_io(s, sdb, CMDREC_OP_READ, 22 * SEC, MS, 8, 1);
+	synth_ring(s, NEW_RING, 0);
+	synth_io(s, sdb, CMDREC_OP_READ, 23 * SEC, MS, 9, 1);
+	synth_io(s, sdb, CMDREC_OP_READ, 24 * SEC, MS, 10, 1);
 	s->info.flags |= 0x4000;
 	s->info.losses[15] = 2;
-	expect_column(s, "", "device", "sda sdz sdz", "a later release's additions are tolerated");
+	resized(s, CMDREC_SEC_INFO, &s->info, sizeof(s->info), sizeof(s->info) + 64);
+	return s;
+}
+
+static void test_later_release(void)
+{
+	struct synth *s = later_release();
+	size_t size;
+	uint8_t *bytes = synth_bytes(s, &size);
+
+	expect_column(s, "", "device", "sda sdz sdz sdz", "a later release's capture is read");
+	expect(s, "", "history complete since", "and is complete");
+	expect(s, "", "# loss: 3 records were skipped", "new kinds and rings are counted, once");
 	expect(s, "", "unknown event", "an unknown event is shown as such");
 	expect(s, "", "# loss: 2 losses", "and so is an unknown loss");
-	bytes = synth_bytes(s, &size);
 	bytes[12] = 2;
 	expect_result(synth_run_bytes(bytes, size, ""), CMDREC_FAILED, "format 2, newer",
 		      "a newer version is refused");
 	free(bytes);
+	synth_destroy(s);
+}
+
+static void test_saving_later_release(void)
+{
+	struct synth *s = later_release();
+	const struct synth_result *saved = synth_run(s, "--format bin");
+	size_t size = saved->size;
+	void *bytes = memcpy(malloc(size), saved->text, size);
+
+	tap_ok(memmem(bytes, size, "stands alone", 12), "--format bin keeps a new section");
+	expect_result(synth_run_bytes(bytes, size, ""), CMDREC_DONE, "3 records were skipped",
+		      "in a sound capture, which tells what was skipped");
+	expect_not(s, "--format bin", "adds to those", "but not one that is tied to its place");
+	expect_not(s, "--format bin --redact", "stands alone", "nor when redacting");
+	expect_not(s, "--format bin -d sda", "stands alone", "nor in a selection");
+	free(bytes);
+	synth_destroy(s);
+}
+
+static void test_shorter_structures(void)
+{
+	struct synth *s = reads(1);
+	struct cmdrec_device_info *sdb = synth_scsi(s, "sdb", 0, 1);
+	struct cmdrec_ring_info ring = { .kind = CMDREC_RING_CPU, .owner = 1, .head = 1 };
+	struct cmdrec_record *rec;
+	struct cmdrec_capture *cap;
+
+	resized(s, CMDREC_SEC_DEVICE, sdb, sizeof(*sdb),
+		offsetof(struct cmdrec_device_info, wwid) & ~7);
+	resized(s, CMDREC_SEC_RING, &ring, sizeof(ring),
+		offsetof(struct cmdrec_ring_info, skipped));
+	rec = synth_section(s, CMDREC_SEC_RECORDS, sizeof(*rec));
+	synth_fill_io(rec, sdb, CMDREC_OP_READ, 7, 1);
+	rec->seq = cmdrec_seq(0);
+	rec->time_ns = 20 * SEC;
+	resized(s, CMDREC_SEC_INFO, &s->info, sizeof(s->info),
+		offsetof(struct cmdrec_info, machine) & ~7);
+
+	cap = synth_capture(s);
+	tap_ok(!cap->damaged && cap->count == 2, "shorter structures are read");
+	tap_ok(*cap->host && *cap->devices[1]->serial, "with what they have");
+	tap_ok(!*cap->machine && !*cap->devices[1]->wwid, "and zeros for what they lack");
+	cmdrec_capture_free(cap);
 	synth_destroy(s);
 }
 
@@ -361,7 +432,9 @@ int main(void)
 	test_recovery();
 	test_lost_sections();
 	test_invalid();
-	test_future();
+	test_later_release();
+	test_saving_later_release();
+	test_shorter_structures();
 	test_bombs();
 	test_stream();
 	test_reused_id();

@@ -41,7 +41,7 @@ void rig_load(struct rig_sizes sizes, __u64 (*clock)(void))
 	cmdrec_root = (struct cmdrec_root){
 		.magic = CMDREC_ROOT_MAGIC,
 		.self = rig_root(),
-		.version = CMDREC_MEMORY_VERSION,
+		CMDREC_ROOT_LAYOUT,
 		.info.hz = HZ,
 		.info.cpus = sizes.cpus,
 		.info.depth = sizes.depth,

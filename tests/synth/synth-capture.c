@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "../host/synth.h"
-#include "capture/file.h"
+#include "util/output.h"
 #include "capture/writer.h"
 
 #define DEVICE_DEPTH 256

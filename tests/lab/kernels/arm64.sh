@@ -5,7 +5,8 @@
 # libraries that the tools need too.
 
 make_kernel() {
-	local packages=crash,libc6-dev,libkdumpfile-dev,libsgutils2-dev,zlib1g-dev headers
+	local packages=crash,libc6-dev,libarchive-dev,libkdumpfile-dev,libsgutils2-dev,zlib1g-dev
+	local headers
 
 	apt_sources bookworm | sed s/arch=amd64/arch=arm64/ |
 		mmdebstrap --quiet --mode=chrootless --variant=extract --architectures=arm64 \
