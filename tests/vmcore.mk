@@ -29,7 +29,7 @@ samples: $(O)/tests/data/shrink
 	$(Q)scripts/deps check
 	$(Q)O=$(O) tests/run tests/data/sample.sh
 
-$(O)/tests/data/shrink: $(call objects,tests/data/shrink.c tools/dump-vmcore-*.c \
+$(O)/tests/data/shrink: $(call objects,tests/data/shrink.c tools/dump-vmcore*.c \
 			  tools/dump-progress.c) $(O)/libcmdrec.a
 	$(link)
 

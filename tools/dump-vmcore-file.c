@@ -73,7 +73,6 @@ static enum cmdrec_status learn_translation(struct cmdrec_vmcore *core, struct c
 enum cmdrec_status cmdrec_vmcore_open(struct cmdrec_vmcore *core, const char *path,
 				      struct cmdrec_error *err)
 {
-	enum cmdrec_status status;
 	off_t given, size; /* a flattened dump's copy is as long as its offsets say */
 
 	*core = (struct cmdrec_vmcore){ .fd = open(path, O_RDONLY | O_CLOEXEC) };
@@ -86,29 +85,12 @@ enum cmdrec_status cmdrec_vmcore_open(struct cmdrec_vmcore *core, const char *pa
 	if (size < HEADERS_MIN)
 		return cmdrec_fail(err, CMDREC_FAILED, "the dump is cut within its headers");
 
-	cmdrec_vmcore_guard(path, given);
-	status = open_kdump(core, err);
-	if (!status) {
-		cmdrec_vmcore_measure(core, size);
-		if (core->elf)
-			core->size = MIN(core->size, (uint64_t)given);
-		status = learn_translation(core, err);
-	}
-	cmdrec_vmcore_opened();
-	return status;
-}
-
-void cmdrec_vmcore_close(struct cmdrec_vmcore *core)
-{
-	if (core->system)
-		addrxlat_sys_decref(core->system);
-	if (core->xlat)
-		addrxlat_ctx_decref(core->xlat);
-	if (core->kdump)
-		kdump_free(core->kdump);
-	if (core->fd >= 0)
-		close(core->fd);
-	cmdrec_vmcore_unguard();
+	if (open_kdump(core, err))
+		return CMDREC_FAILED;
+	cmdrec_vmcore_measure(core, size);
+	if (core->elf)
+		core->size = MIN(core->size, (uint64_t)given);
+	return learn_translation(core, err);
 }
 
 uint64_t cmdrec_vmcore_translate(struct cmdrec_vmcore *core, uint64_t address)

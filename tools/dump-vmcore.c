@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Finds cmdrec's root in a kernel dump, with no debuginfo, and reads the capture that it leads to. */
-#include "dump.h"
+/* Finds cmdrec's root in a kernel dump, with no debuginfo, and writes the capture that it leads to. */
 #include "vmcore.h"
 
 /* Each takes a pass over the dump, and few dumps hold more than one root. */
@@ -67,8 +66,8 @@ static const char *why_not_found(const struct search *search)
 	return "no cmdrec in this dump: it was not loaded or had been unloaded, unless the dump is damaged";
 }
 
-static enum cmdrec_status read_core(struct cmdrec_capture **cap, struct cmdrec_vmcore *core,
-				    struct cmdrec_error *err)
+enum cmdrec_status cmdrec_vmcore_write(struct cmdrec_vmcore *core, struct cmdrec_out *out,
+				       struct cmdrec_error *err)
 {
 	struct search search = { core, .memory = { cmdrec_vmcore_peek, core, 0, core->size } };
 	enum cmdrec_status status;
@@ -78,23 +77,9 @@ static enum cmdrec_status read_core(struct cmdrec_capture **cap, struct cmdrec_v
 	if (!search.memory.root)
 		return cmdrec_fail(err, CMDREC_FAILED, "%s", why_not_found(&search));
 
-	status = cmdrec_memory_capture(cap, &search.memory, err);
+	status = cmdrec_memory_write(&search.memory, out, err);
 	if (status || !core->cut)
 		return status;
-	(*cap)->damaged = true;
 	return cmdrec_fail(err, CMDREC_DAMAGED,
 			   "the dump is cut, but holds all of cmdrec's memory");
-}
-
-enum cmdrec_status cmdrec_vmcore_read(struct cmdrec_capture **cap, const char *path,
-				      struct cmdrec_error *err)
-{
-	struct cmdrec_vmcore core;
-	struct cmdrec_error cause;
-	enum cmdrec_status status = cmdrec_vmcore_open(&core, path, &cause);
-
-	if (!status)
-		status = read_core(cap, &core, &cause);
-	cmdrec_vmcore_close(&core);
-	return status ? cmdrec_fail(err, status, "%s: %s", path, cause.text) : status;
 }

@@ -47,10 +47,9 @@ struct cmdrec_salvage {
 	struct cmdrec_root root;
 };
 
-/* dump-vmcore-file.c. @core is to be closed, whatever the result. */
+/* dump-vmcore-file.c. What it acquires lasts until the process ends. */
 enum cmdrec_status cmdrec_vmcore_open(struct cmdrec_vmcore *core, const char *path,
 				      struct cmdrec_error *err);
-void cmdrec_vmcore_close(struct cmdrec_vmcore *core);
 /* The physical address, by the dump's page tables, or CMDREC_NO_ADDRESS. */
 uint64_t cmdrec_vmcore_translate(struct cmdrec_vmcore *core, uint64_t address);
 /* Within one CMDREC_PAGE. */
@@ -62,13 +61,9 @@ bool cmdrec_vmcore_peek(void *core, uint64_t address, void *page);
 /* dump-vmcore-flat.c. If the dump is flattened, replaces .fd with that of an ordinary copy. */
 enum cmdrec_status cmdrec_vmcore_unflatten(struct cmdrec_vmcore *core, struct cmdrec_error *err);
 
-/*
- * dump-vmcore-guard.c. From the first to the last of these, a fault is reported as damage to @path.
- * Until the second, so is too much work.
- */
-void cmdrec_vmcore_guard(const char *path, off_t size);
-void cmdrec_vmcore_opened(void);
-void cmdrec_vmcore_unguard(void);
+/* dump-vmcore.c. Finds cmdrec, and goes on as a cmdrec_dump_fn does. */
+enum cmdrec_status cmdrec_vmcore_write(struct cmdrec_vmcore *core, struct cmdrec_out *out,
+				       struct cmdrec_error *err);
 
 /* dump-vmcore-layout.c. Sets .size, .cut and .cut_at. */
 void cmdrec_vmcore_measure(struct cmdrec_vmcore *core, uint64_t file_size);

@@ -38,7 +38,6 @@ static void read_history(const char *path)
 	/* The search passes over other modules, which are not to be kept. */
 	if (cmdrec_vmcore_open(&core, path, &error) || !cmdrec_memory_find(&memory))
 		errx(1, "%s", error.text);
-	cmdrec_vmcore_close(&core);
 
 	watching = true;
 	if (cmdrec_vmcore_open(&core, path, &error) || cmdrec_memory_capture(&cap, &memory, &error))
