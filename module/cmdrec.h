@@ -3,7 +3,7 @@
  * What the whole module shares: the root, memory, time and the count of losses.
  *
  * Data flows one way. A probe (block, scsi, ata, nvme) keeps an attempt in the in-flight table
- * until its fate is known, and then commits it to its CPU's ring and its device's store. Readers
+ * until its fate is known, and then commits it to its CPU's ring and its device's rings. Readers
  * (snapshot, stream, a vmcore) only copy. Probes never sleep, allocate, lock or wait; whatever
  * needs to is left to cmdrec_upkeep.c.
  */
@@ -72,6 +72,12 @@ static inline void cmdrec_lose(enum cmdrec_loss loss, u64 count)
 	WRITE_ONCE(cmdrec_root.info.last_loss_ns, cmdrec_now());
 }
 
+/* A read, write, flush or discard, as opposed to a management command or one of recovery's. */
+static __always_inline bool cmdrec_is_io(const struct cmdrec_record *rec)
+{
+	return !(rec->flags & (CMDREC_F_MANAGEMENT | CMDREC_F_RECOVERY));
+}
+
 DECLARE_PER_CPU(u64, cmdrec_last_stamp);
 
 struct cmdrec_stamp {
@@ -79,13 +85,16 @@ struct cmdrec_stamp {
 	u16 cpu;
 };
 
-/* A stamp names its record, so under a coarse clock the time is nudged on. */
+/*
+ * The time and CPU of a new record. Together they are its id, so no CPU may hand out one time
+ * twice: if the clock has not moved since the last stamp, this adds a nanosecond.
+ */
 static __always_inline struct cmdrec_stamp cmdrec_stamp(void)
 {
 	u64 now = cmdrec_now(), last;
 	struct cmdrec_stamp stamp;
 
-	/* This repeats only if an interrupt took a stamp meanwhile, and locks no bus. */
+	/* The loop repeats only if an interrupt took a stamp meanwhile. No instruction is locked. */
 	preempt_disable();
 	do {
 		last = __this_cpu_read(cmdrec_last_stamp);

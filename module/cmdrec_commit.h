@@ -1,38 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Committing a finished record: to this CPU's ring, to its device's store, and to the counts. */
+/* Committing a finished record: to this CPU's ring, to its device's rings, and to the counts. */
 #ifndef CMDREC_COMMIT_H
 #define CMDREC_COMMIT_H
 
 #include <linux/log2.h>
 #include <linux/time64.h>
 
-#include "device/cmdrec_retention.h"
+#include "device/cmdrec_device.h"
 
-struct request_queue;
-
-/* Descriptors stay where they are until the module goes; cmdrec_device.h has their life. */
-struct cmdrec_descriptor {
-	/* As in struct cmdrec_descriptor_head. */
-	struct cmdrec_device_rings *rings;
-	struct cmdrec_device_info info;
-
-	struct cmdrec_descriptor **home; /* where probes find it */
-	struct request_queue *queue;	 /* pinned until its removal; NULL for an ATA port */
-	void *owner;			 /* its struct ata_device or struct nvme_ctrl, once seen */
-	struct cmdrec_descriptor *disk;	 /* of an ATA port that has just one */
-	u64 early_position; /* the first in the early ring that may be its own and is not filed */
-	u64 changed;	    /* cmdrec_devices_changed, when its identity last did */
-	u8 state;	    /* enum cmdrec_device_state */
-	bool scanning;	    /* nothing shows yet that a SCSI device is there */
-	bool stale;	    /* its identity may have changed */
-	bool recheck;	    /* read it again at the next tick */
-	bool filing;	    /* the early ring needs its last pass */
-	bool gone;	    /* removed, though no queue shows it */
-	bool watched;	    /* its driver's recovery handlers have their kprobes */
-	bool activating;    /* an NVMe controller has just announced new firmware */
-} __aligned(64);
-
-/* Fields that are written with their neighbours, in one store. The record's layout is frozen. */
+/* Words of a cell in which the fast path sets several fields at once. The layout is frozen. */
 enum {
 	CMDREC_WORD_LATENCY = 3, /* with .queue above it */
 	CMDREC_WORD_TAG = 5,	 /* with .error and the status */
@@ -50,7 +26,10 @@ static __always_inline void cmdrec_count(struct cmdrec_counts *counts, enum cmdr
 	}
 }
 
-/* Interrupts are off, which is an RCU read side; pairs with the release in attach_rings(). */
+/*
+ * Call with interrupts off, which keeps the rings from being freed as rcu_read_lock() would. The
+ * address dependency pairs with the release in attach_rings().
+ */
 static __always_inline struct cmdrec_device_rings *cmdrec_device_rings_of(
 	const struct cmdrec_descriptor *dev)
 {
@@ -81,12 +60,7 @@ static __always_inline bool cmdrec_commit_fast(struct cmdrec_descriptor *dev,
 	return true;
 }
 
-bool cmdrec_in_incident(const struct cmdrec_descriptor *dev, u64 time_ns);
-u32 cmdrec_join_incident(struct cmdrec_descriptor *dev, u64 begin_ns, u64 end_ns);
 void cmdrec_commit(struct cmdrec_descriptor *dev, union cmdrec_cell *cell,
 		   union cmdrec_cell *detail, u64 cause_ns);
-void cmdrec_file_early(struct cmdrec_descriptor *dev, struct cmdrec_device_rings *rings,
-		       bool last_pass);
-void cmdrec_forget_incidents(struct cmdrec_descriptor *dev);
 
 #endif

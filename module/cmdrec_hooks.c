@@ -5,17 +5,8 @@
  */
 #include <linux/module.h>
 
-#include "device/cmdrec_device.h"
 #include "cmdrec_hooks.h"
-
-static const struct {
-	struct cmdrec_hook *hooks;
-	enum cmdrec_driver driver;
-} tables[] = {
-	{ cmdrec_block_hooks, CMDREC_DRIVER_BLOCK },  { cmdrec_scsi_hooks, CMDREC_DRIVER_SCSI },
-	{ cmdrec_scsi_eh_hooks, CMDREC_DRIVER_SCSI }, { cmdrec_ata_hooks, CMDREC_DRIVER_ATA },
-	{ cmdrec_nvme_hooks, CMDREC_DRIVER_NVME },
-};
+#include "device/cmdrec_identity.h"
 
 /* Nests inside cmdrec_devices_lock, and inside the kernel's lock on the tracepoint modules. */
 static DEFINE_MUTEX(hooks_lock);
@@ -34,6 +25,7 @@ static void set_state(struct cmdrec_hook *hook, enum cmdrec_hook_state state)
 	WRITE_ONCE(hook->info->state, state);
 }
 
+/* Whether the probes that end a driver's commands are in place, so that others may begin them. */
 static bool can_close(enum cmdrec_driver driver)
 {
 	struct cmdrec_hook *hook;
@@ -111,7 +103,7 @@ void cmdrec_hooks_switch(bool on)
 	mutex_lock(&hooks_lock);
 	switched_on = on;
 	cmdrec_for_each_device(dev)
-		dev->watched = false;
+		dev->has_kprobes = false;
 	mutex_unlock(&cmdrec_devices_lock);
 
 	if (on) {
@@ -130,21 +122,18 @@ void cmdrec_hooks_switch(bool on)
  * Puts kprobes on the recovery handlers of a device's driver. Their addresses stay good after
  * the queue is left, because module_going() waits for hooks_lock.
  */
-void cmdrec_hooks_watch(struct cmdrec_descriptor *dev)
+void cmdrec_hooks_probe_driver(struct cmdrec_descriptor *dev)
 {
 	struct cmdrec_target targets[CMDREC_TARGETS_MAX];
 	int count = 0;
 
-	/* Never wait, with the devices locked, for text to be patched: the next tick will do. */
-	if (dev->watched || !dev->queue || !mutex_trylock(&hooks_lock))
+	/* The lock's holder may be patching text, which is slow. The next tick will try again. */
+	if (dev->has_kprobes || !dev->protocol->find_handlers || !mutex_trylock(&hooks_lock))
 		return;
-	if (switched_on && cmdrec_use_kprobes && cmdrec_enter(dev)) {
-		if (dev->info.kind == CMDREC_DEV_SCSI)
-			count = cmdrec_scsi_targets(dev->queue, targets);
-		else
-			count = cmdrec_nvme_targets(dev->queue, targets);
-		cmdrec_leave(dev);
-		dev->watched = true;
+	if (switched_on && cmdrec_use_kprobes && cmdrec_queue_enter(dev)) {
+		count = dev->protocol->find_handlers(dev->queue, targets);
+		cmdrec_queue_leave(dev);
+		dev->has_kprobes = true;
 	}
 	for (int i = 0; i < count; i++)
 		if (cmdrec_kprobe_add(&targets[i]))
@@ -160,7 +149,7 @@ void cmdrec_hooks_count_missed(void)
 	mutex_unlock(&hooks_lock);
 }
 
-static void found(struct tracepoint *tracepoint, void *module)
+static void match_tracepoint(struct tracepoint *tracepoint, void *module)
 {
 	struct cmdrec_hook *hook;
 
@@ -186,10 +175,8 @@ static void forget_driver(enum cmdrec_driver driver)
 	drivers[driver].module = NULL;
 	cmdrec_root.info.late_drivers &= ~BIT(driver);
 
-	if (driver == CMDREC_DRIVER_ATA)
-		cmdrec_ata_unloaded();
-	if (driver == CMDREC_DRIVER_NVME)
-		cmdrec_nvme_unloaded();
+	if (cmdrec_protocols[driver]->unloaded)
+		cmdrec_protocols[driver]->unloaded();
 }
 
 /* COMING is before the module's init function, and GOING after its exit function. */
@@ -200,7 +187,8 @@ static int tracepoints_changed(struct notifier_block *block, unsigned long actio
 	mutex_lock(&hooks_lock);
 	if (action == MODULE_STATE_COMING) {
 		for (unsigned int i = 0; i < module->num_tracepoints; i++)
-			found(tracepoint_ptr_deref(&module->tracepoints_ptrs[i]), module);
+			match_tracepoint(tracepoint_ptr_deref(&module->tracepoints_ptrs[i]),
+					 module);
 		if (switched_on)
 			attach_all();
 	} else if (action == MODULE_STATE_GOING) {
@@ -226,7 +214,7 @@ static int module_going(struct notifier_block *block, unsigned long action, void
 static struct notifier_block tracepoint_notifier = { .notifier_call = tracepoints_changed };
 static struct notifier_block module_notifier = { .notifier_call = module_going };
 
-static int enlist(struct cmdrec_hook *hook, enum cmdrec_driver driver)
+static int add_hook(struct cmdrec_hook *hook, enum cmdrec_driver driver)
 {
 	if (cmdrec_root.hook_count == CMDREC_HOOKS_MAX)
 		return -ENOSPC;
@@ -241,18 +229,27 @@ static int enlist(struct cmdrec_hook *hook, enum cmdrec_driver driver)
 	return 0;
 }
 
+static int add_protocol(const struct cmdrec_protocol *protocol)
+{
+	int err = 0;
+
+	for (int i = 0; i < ARRAY_SIZE(protocol->hooks) && protocol->hooks[i]; i++)
+		for (struct cmdrec_hook *hook = protocol->hooks[i]; !err && hook->name; hook++)
+			err = add_hook(hook, protocol->driver);
+	return err;
+}
+
 /* Finds what there is to attach to. cmdrec_hooks_switch() attaches. */
 int cmdrec_hooks_init(void)
 {
 	int err = 0;
 
-	for (int i = 0; i < ARRAY_SIZE(tables); i++)
-		for (struct cmdrec_hook *hook = tables[i].hooks; !err && hook->name; hook++)
-			err = enlist(hook, tables[i].driver);
+	for (int driver = 0; !err && driver < CMDREC_DRIVERS; driver++)
+		err = add_protocol(cmdrec_protocols[driver]);
 	if (err)
 		return err;
 
-	for_each_kernel_tracepoint(found, NULL);
+	for_each_kernel_tracepoint(match_tracepoint, NULL);
 	err = register_module_notifier(&module_notifier);
 	if (err)
 		return err;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* How probes are declared and attached. Each driver's file has a table of them. */
+/* How probes are declared and attached. Each protocol has a list of them. */
 #ifndef CMDREC_HOOKS_H
 #define CMDREC_HOOKS_H
 
@@ -7,9 +7,12 @@
 #include <linux/stringify.h>
 #include <linux/tracepoint.h>
 
-#include "cmdrec_commit.h"
+#include "device/cmdrec_device.h"
 
-/* Probes attach in this order and detach in reverse, so nothing is opened that none will close. */
+/*
+ * Probes attach in this order and detach in reverse. So no command is put in the table unless the
+ * probe that will take it out is in place.
+ */
 enum cmdrec_stage {
 	CMDREC_STAGE_CLOSE, /* without one of these, its driver's later stages stay off */
 	CMDREC_STAGE_WATCH,
@@ -20,7 +23,7 @@ enum cmdrec_stage {
 
 struct cmdrec_hook {
 	const char *name;
-	const char *sees;
+	const char *sees; /* what is not recorded without it */
 	enum cmdrec_stage stage;
 
 	void *probe; /* for a tracepoint */
@@ -28,7 +31,7 @@ struct cmdrec_hook {
 	/* For a kprobe. An .entry that returns 0 asks for .leave. */
 	kretprobe_handler_t entry, leave;
 	bool by_address; /* it goes on functions that drivers supply, as their devices appear */
-	u16 event;
+	u16 event;	 /* the enum cmdrec_event_type of a step */
 
 	/* Under the hooks' lock. */
 	struct cmdrec_hook_info *info;
@@ -52,10 +55,6 @@ struct cmdrec_hook {
 		.stage = CMDREC_STAGE_WATCH, .sees = what                    \
 	}
 
-/* Each ends with an empty entry. */
-extern struct cmdrec_hook cmdrec_block_hooks[], cmdrec_scsi_hooks[], cmdrec_scsi_eh_hooks[],
-	cmdrec_ata_hooks[], cmdrec_nvme_hooks[];
-
 static inline bool cmdrec_hook_attached(const struct cmdrec_hook *hook)
 {
 	return READ_ONCE(hook->info->state) == CMDREC_HOOK_ATTACHED;
@@ -65,7 +64,7 @@ int cmdrec_hooks_init(void);
 void cmdrec_hooks_exit(void);
 void cmdrec_hooks_switch(bool on);
 void cmdrec_hooks_synchronize(void);
-void cmdrec_hooks_watch(struct cmdrec_descriptor *dev);
+void cmdrec_hooks_probe_driver(struct cmdrec_descriptor *dev);
 void cmdrec_hooks_count_missed(void);
 
 /* A function of a device's driver that deserves a kprobe. */
@@ -76,14 +75,6 @@ struct cmdrec_target {
 };
 
 #define CMDREC_TARGETS_MAX 5
-
-/* These return how many they found. The device's queue has been entered. */
-int cmdrec_scsi_targets(struct request_queue *q, struct cmdrec_target *targets);
-int cmdrec_nvme_targets(struct request_queue *q, struct cmdrec_target *targets);
-
-/* What a driver's file must forget when the driver is unloaded. */
-void cmdrec_ata_unloaded(void);
-void cmdrec_nvme_unloaded(void);
 
 /* cmdrec_kprobes.c. The first three are called with the hooks' lock held. */
 int cmdrec_kprobe_add(const struct cmdrec_target *target);

@@ -5,10 +5,11 @@
 #include <linux/utsname.h>
 #include <linux/workqueue.h>
 
-#include "cmdrec_attempt.h"
-#include "export/cmdrec_export.h"
+#include "cmdrec_event.h"
 #include "cmdrec_hooks.h"
+#include "cmdrec_incident.h"
 #include "cmdrec_version.h"
+#include "export/cmdrec_export.h"
 
 /* The magic is set at load, so that a copy of cmdrec.ko in the page cache is no root. */
 struct cmdrec_root cmdrec_root __aligned(4096) = {
@@ -30,11 +31,12 @@ bool cmdrec_recording __read_mostly;
 /* Parameters can be written before init and after exit. Under the module's parameter lock. */
 static bool loaded;
 
-static void note(enum cmdrec_event_type type)
+static void record_switch(enum cmdrec_event_type type)
 {
 	struct cmdrec_attempt event;
 
-	cmdrec_event_prepare(&event, &cmdrec_nobody, type, false);
+	cmdrec_event_prepare(&event, &cmdrec_nobody[CMDREC_DRIVER_BLOCK], type, false);
+	cmdrec_event_set_task(&event);
 	cmdrec_attempt_finish(&event);
 }
 
@@ -46,7 +48,7 @@ static void start(void)
 	WRITE_ONCE(cmdrec_recording, true);
 	WRITE_ONCE(info->started_ns, cmdrec_now());
 	if (xchg(&info->stopped_ns, 0))
-		note(CMDREC_EV_STARTED);
+		record_switch(CMDREC_EV_STARTED);
 	cmdrec_upkeep_kick();
 }
 
@@ -54,7 +56,7 @@ static void stop(void)
 {
 	WRITE_ONCE(cmdrec_root.info.stopped_ns, cmdrec_now());
 	WRITE_ONCE(cmdrec_recording, false);
-	note(CMDREC_EV_STOPPED);
+	record_switch(CMDREC_EV_STOPPED);
 	cmdrec_hooks_switch(false);
 
 	/* What is out now will end unseen, and must not be shown as in flight for ever. */
@@ -73,7 +75,7 @@ int cmdrec_set_enabled(bool on)
 	return 0;
 }
 
-static bool goes_by(const struct cmdrec_descriptor *dev, const char *name)
+static bool is_named(const struct cmdrec_descriptor *dev, const char *name)
 {
 	char buf[CMDREC_LABEL_MAX];
 
@@ -81,11 +83,11 @@ static bool goes_by(const struct cmdrec_descriptor *dev, const char *name)
 		return true;
 	if (dev->info.path_name[0])
 		return sysfs_streq(name, dev->info.name);
-	return dev->info.kind == CMDREC_DEV_SCSI &&
-	       sysfs_streq(name, cmdrec_device_address(dev, buf));
+	dev->protocol->print_address(&dev->info, buf);
+	return dev->protocol->address_is_unique && sysfs_streq(name, buf);
 }
 
-/* Wipes nothing, which would race with the probes: readers drop what ended before now. */
+/* Wiping the rings would race with the probes. Instead, readers drop what ended before now. */
 int cmdrec_clear(const char *name)
 {
 	bool all = sysfs_streq(name, "1"), found = all;
@@ -94,17 +96,17 @@ int cmdrec_clear(const char *name)
 	if (!loaded)
 		return 0;
 	name += str_has_prefix(name, "/dev/");
-	cmdrec_upkeep_now();
+	cmdrec_upkeep_for_reader();
 
 	mutex_lock(&cmdrec_devices_lock);
 	if (all)
 		WRITE_ONCE(cmdrec_root.info.cleared_ns, cmdrec_now());
 	cmdrec_for_each_device(dev) {
-		if (!all && !goes_by(dev, name))
+		if (!all && !is_named(dev, name))
 			continue;
 		if (!all)
 			WRITE_ONCE(dev->info.cleared_ns, cmdrec_now());
-		cmdrec_forget_incidents(dev);
+		cmdrec_incidents_forget(dev);
 		found = true;
 	}
 	mutex_unlock(&cmdrec_devices_lock);
@@ -144,7 +146,7 @@ static int recorder_init(void)
 	kernel_param_unlock(THIS_MODULE);
 
 	cmdrec_root.self = (unsigned long)&cmdrec_root;
-	/* Last, for a vmcore; a stopped CPU needs no barrier beyond the compiler's. */
+	/* A vmcore must not show the magic first. Only the compiler could reorder what it shows. */
 	barrier();
 	WRITE_ONCE(cmdrec_root.magic, CMDREC_ROOT_MAGIC);
 	return 0;

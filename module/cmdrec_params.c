@@ -4,8 +4,8 @@
 #include <linux/moduleparam.h>
 #include <linux/sizes.h>
 
-#include "device/cmdrec_device.h"
 #include "cmdrec_table.h"
+#include "device/cmdrec_device.h"
 
 bool cmdrec_enabled = true;
 bool cmdrec_use_kprobes = true;
@@ -103,17 +103,17 @@ int cmdrec_params_settle(void)
 	struct cmdrec_info *info = &cmdrec_root.info;
 	size_t quarter = totalram_pages() / 4 * PAGE_SIZE;
 	unsigned int cpus = num_present_cpus();
-	size_t fixed, stores;
+	size_t fixed, device_rings;
 
 	info->slots = roundup_pow_of_two(info->slots ?: clamp(1024 * cpus, 8192U, 1U << 18));
 	info->max_devices = info->max_devices ?: clamp(32 * cpus, 4096U, 16384U);
 
 	fixed = cpus * cmdrec_cpu_ring_bytes() + cmdrec_table_bytes() + cmdrec_descriptor_bytes();
-	stores = max(cmdrec_device_rings_bytes(1, info->device_depth),
-		     (size_t)info->device_mb * SZ_1M);
-	if (fixed + stores > quarter) {
+	device_rings = max(cmdrec_device_rings_bytes(1, info->device_depth),
+			   (size_t)info->device_mb * SZ_1M);
+	if (fixed + device_rings > quarter) {
 		pr_err("these sizes would take %zu MiB, and a quarter of RAM is %zu MiB: lower depth, device_depth or device_mb\n",
-		       DIV_ROUND_UP(fixed + stores, SZ_1M), quarter / SZ_1M);
+		       DIV_ROUND_UP(fixed + device_rings, SZ_1M), quarter / SZ_1M);
 		return -EINVAL;
 	}
 	info->device_mb = info->device_mb ?: max_t(size_t, (quarter - fixed) / SZ_1M, 1);

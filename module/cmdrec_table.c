@@ -7,7 +7,7 @@
 
 #include "cmdrec_table.h"
 
-/* An attempt changes its slot at most this often between issue and commit. */
+/* An attempt changes its slot at most this often between its issue and its commit. */
 #define READ_TRIES 8
 
 static_assert(offsetof(struct cmdrec_slot, cell) == offsetof(struct cmdrec_slot_head, cell));
@@ -118,7 +118,10 @@ static bool read_in_state(const struct cmdrec_slot *slot, u32 state, union cmdre
 	return !((READ_ONCE(slot->state) ^ state) & ~(CMDREC_SLOT_OWNED | CMDREC_SLOT_TIMED_OUT));
 }
 
-/* If the slot never holds still, the command that was in it at the start is in a ring by now. */
+/*
+ * Copies the command in a slot, if it has one. A slot that changes under every try may be given up
+ * on: the command that it held at the first try has reached a ring by then.
+ */
 bool cmdrec_slot_read(const struct cmdrec_slot *slot, union cmdrec_cell *cell,
 		      union cmdrec_cell *detail)
 {

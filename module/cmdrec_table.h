@@ -12,9 +12,10 @@
  * other finds nothing. Each release starts a new generation, so a cmpxchg from a state read before
  * the key was checked fails if the slot has changed hands since.
  *
- * Readers copy a slot between two looks at its state, and ignore OWNED. To allow that, an owner
- * changes nothing in the ENDED and RETRYING phases, and in the ISSUED phase only what describes
- * the end. So a command stays visible until its record is in a ring, even to a vmcore.
+ * A command must stay visible until its record is in a ring, even to a vmcore. So readers ignore
+ * OWNED: they copy the slot, and keep the copy if its state was the same before and after. To make
+ * that safe, an owner changes nothing in the ENDED and RETRYING phases, and in the ISSUED phase
+ * only the fields that describe the end, which readers do not trust in that phase.
  *
  * Barriers:
  *   G  the owner's stores before its release; pairs with H and with the cmpxchg that takes it
@@ -115,14 +116,16 @@ struct cmdrec_hold cmdrec_table_search(const void *key, bool insert);
 
 static __always_inline bool cmdrec_key_differs(const void *const *place, const void *key)
 {
-	/* Not READ_ONCE(), which costs an instruction. cmdrec_table_try() allows a torn look. */
+	/* READ_ONCE() would cost an instruction, and cmdrec_table_try() copes with a torn read. */
 	return data_race(*place) != key;
 }
 
 /*
- * Takes the slot of @key if it has one, and those bits of its state that are in @mask are @bits.
- * Neither look at the key has to be whole: the first only keeps this CPU off the cache line of
- * another's slot, and if the second races, the cmpxchg fails.
+ * Takes the slot of @key, if it has one and (state & @mask) == @bits.
+ *
+ * The key is read twice, and either read may race with a takeover. The first only finds the place,
+ * without touching the cache lines of other requests' slots. The second follows the read of the
+ * state, so if the slot changes hands around it, the cmpxchg fails.
  */
 static __always_inline bool cmdrec_table_try(const void *key, u32 mask, u32 bits,
 					     struct cmdrec_slot **taken)
@@ -175,7 +178,7 @@ bool cmdrec_slot_read(const struct cmdrec_slot *slot, union cmdrec_cell *cell,
 		      union cmdrec_cell *detail);
 bool cmdrec_table_peek(const void *key, union cmdrec_cell *cell);
 
-static inline bool cmdrec_is_out(const union cmdrec_cell *copy)
+static inline bool cmdrec_is_in_flight(const union cmdrec_cell *copy)
 {
 	return cmdrec_phase(copy->rec.slot_state) == CMDREC_SLOT_ISSUED;
 }

@@ -1,37 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What a command is, how it ended, and whether that is bad: the only interpretation that the
- * module does, since retention depends on it. These look at nothing but their arguments.
+ * Whether a command is bad. It is the only interpretation that the module does, because what is
+ * kept depends on it. These are the rules of all protocols; each has its own in proto/.
  */
 #ifndef CMDREC_VERDICT_H
 #define CMDREC_VERDICT_H
 
-#include "cmdrec.h"
+#include "cmdrec_attempt.h"
 
-/* Linux's own statuses, for a command that the controller never answered. */
-#define CMDREC_NVME_NO_PATH   0x370
-#define CMDREC_NVME_CANCELLED 0x371
+/* The latency past which the command is slow, or 0 if it never is. */
+static inline u64 cmdrec_slow_limit_ns(const struct cmdrec_descriptor *dev,
+				       const struct cmdrec_record *rec)
+{
+	return cmdrec_slow_ns(rec, READ_ONCE(dev->info.flags) & CMDREC_DEV_DISK,
+			      READ_ONCE(cmdrec_root.info.slow_ms), HZ);
+}
 
-void cmdrec_scsi_take_sense(struct cmdrec_record *rec, struct cmdrec_detail *detail,
-			    const u8 *sense);
-enum cmdrec_outcome cmdrec_scsi_outcome(const struct cmdrec_record *rec, bool in_recovery);
-void cmdrec_scsi_settle(struct cmdrec_record *rec, struct cmdrec_detail *detail, const u8 *sense,
-			bool under_libata);
-enum cmdrec_outcome cmdrec_nvme_outcome(const struct cmdrec_record *rec, bool overdue);
+/*
+ * Whether a command of this age has had all its time. The block layer counts in jiffies, which
+ * can lag the clock, so this allows it some slack.
+ */
+static inline bool cmdrec_is_overdue(const struct cmdrec_record *rec, u64 age_ns)
+{
+	u64 timeout_ns = cmdrec_timeout_ns(rec, HZ);
 
-/* What libata knows of a command that failed, at its completion and again at the autopsy. */
-struct cmdrec_ata_failure {
-	unsigned int err_mask;
-	bool autopsy;
-	bool has_sense;
-	bool queued;	  /* NCQ */
-	bool alone;	  /* nothing else was queued */
-	u8 registers[12]; /* may be left over from an earlier command */
-};
+	return timeout_ns && age_ns + 2 * TICK_NSEC + timeout_ns / 8 >= timeout_ns;
+}
 
-void cmdrec_ata_verdict(struct cmdrec_record *rec, struct cmdrec_detail *detail,
-			const struct cmdrec_ata_failure *failure);
+/* The outcome of a command that recovery ended: for its own timeout, or for another's sake. */
+static inline enum cmdrec_outcome cmdrec_cut_short(const struct cmdrec_record *rec)
+{
+	return rec->flags & CMDREC_F_TIMED_OUT ? CMDREC_TIMEOUT : CMDREC_ABORTED;
+}
 
-void cmdrec_judge(struct cmdrec_record *rec, const struct cmdrec_detail *detail, bool final);
+void cmdrec_judge(struct cmdrec_attempt *a, bool final);
 
 #endif

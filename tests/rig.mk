@@ -2,8 +2,10 @@
 #
 # The module's recording core, compiled through tests/shim into ordinary programs.
 
-RIG_MODULE = $(addprefix cmdrec_,alloc attempt clock commit cpu ring table verdict) \
-	     $(addprefix device/cmdrec_,device retention) \
+RIG_MODULE = $(addprefix cmdrec_,alloc attempt clock commit cpu event incident request return \
+					 ring table verdict) \
+	     $(addprefix device/cmdrec_,device early retention) \
+	     $(patsubst %,proto/cmdrec_%_verdict,ata nvme scsi) \
 	     $(addprefix export/cmdrec_,export snapshot stream)
 RIG_SOURCES = $(RIG_MODULE:%=module/%.c) $(wildcard tests/shim/*.c tests/rig/*.c)
 RIG_OBJECTS = $(RIG_SOURCES:%.c=$(O)/rig/%.o)

@@ -4,7 +4,7 @@
 
 #include "device/cmdrec_device.h"
 
-/* Holds the first records of new devices for the moment that their stores take to come. */
+/* Holds the first records of new devices until upkeep has given them rings of their own. */
 #define EARLY_CELLS 2048
 
 /* For this long, a management command is likely to be followed by a name or a size. */
@@ -16,7 +16,7 @@ static_assert(offsetof(struct cmdrec_descriptor, info) ==
 	      offsetof(struct cmdrec_descriptor_head, info));
 
 struct cmdrec_devices cmdrec_devices __read_mostly;
-struct cmdrec_descriptor cmdrec_nobody = { .info.flags = CMDREC_DEV_NO_RINGS };
+struct cmdrec_descriptor cmdrec_nobody[CMDREC_DRIVERS];
 DEFINE_MUTEX(cmdrec_devices_lock);
 u64 cmdrec_devices_changed;
 
@@ -46,7 +46,7 @@ static struct cmdrec_descriptor *take_free(void)
 	return NULL;
 }
 
-/* Nothing else may be using it. */
+/* Frees a descriptor and its rings. Nothing else may be using them. */
 void cmdrec_device_free(struct cmdrec_descriptor *dev)
 {
 	struct cmdrec_device_rings *rings = dev->rings;
@@ -63,27 +63,28 @@ void cmdrec_device_free(struct cmdrec_descriptor *dev)
  * cmdrec_device_claim() - get a descriptor for a device that has none
  * @home: where it is to be found from now on
  * @q: the device's queue, kept alive by the caller's request; or NULL
- * @introduce: fills in its kind and address
- * @source: for @introduce
+ * @protocol: its protocol
+ * @source: what that protocol's .init_device() takes
  *
- * Return: the descriptor, which may be one that another CPU has just made, or &cmdrec_nobody.
+ * Return: the descriptor, which another CPU may just have made; or a stand-in, if none is free.
  */
 struct cmdrec_descriptor *cmdrec_device_claim(struct cmdrec_descriptor **home,
 					      struct request_queue *q,
-					      cmdrec_introduce_fn *introduce, void *source)
+					      const struct cmdrec_protocol *protocol, void *source)
 {
 	struct cmdrec_descriptor *dev = take_free(), *rival;
 
 	if (!dev)
-		return &cmdrec_nobody;
+		return &cmdrec_nobody[protocol->driver];
 
+	dev->protocol = protocol;
 	dev->home = home;
 	dev->stale = true;
 	dev->early_position = cmdrec_ring_head(&cmdrec_root.early);
 	dev->info.first_ns = cmdrec_now();
 	dev->info.type = CMDREC_TYPE_UNKNOWN;
 	dev->info.host = CMDREC_NO_HOST;
-	introduce(dev, source);
+	protocol->init_device(dev, source);
 	WRITE_ONCE(dev->info.id, atomic_inc_return(&last_id));
 
 	/* Publishes it; pairs with the read in cmdrec_descriptor_of(). */
@@ -93,7 +94,7 @@ struct cmdrec_descriptor *cmdrec_device_claim(struct cmdrec_descriptor **home,
 		return rival;
 	}
 
-	/* Only the winner pins the queue, since a probe cannot put it. */
+	/* Only the winner takes a reference: dropping one may sleep, which a probe must not. */
 	if (!q || blk_get_queue(q)) {
 		dev->queue = q;
 	} else {
@@ -107,15 +108,15 @@ struct cmdrec_descriptor *cmdrec_device_claim(struct cmdrec_descriptor **home,
 }
 
 struct cmdrec_descriptor *cmdrec_queue_claim(struct request_queue *q,
-					     cmdrec_introduce_fn *introduce, void *source)
+					     const struct cmdrec_protocol *protocol, void *source)
 {
 	if ((unsigned int)q->id >= cmdrec_devices.queue_ids || blk_queue_dying(q))
-		return &cmdrec_nobody;
-	return cmdrec_device_claim(&cmdrec_devices.by_queue[q->id], q, introduce, source);
+		return &cmdrec_nobody[protocol->driver];
+	return cmdrec_device_claim(&cmdrec_devices.by_queue[q->id], q, protocol, source);
 }
 
 /* Asks for its identity to be read again. */
-void cmdrec_device_touch(struct cmdrec_descriptor *dev)
+void cmdrec_device_mark_stale(struct cmdrec_descriptor *dev)
 {
 	if (READ_ONCE(dev->stale))
 		return;
@@ -132,33 +133,20 @@ void cmdrec_device_report(const struct cmdrec_descriptor *dev, struct cmdrec_dev
 		cmdrec_device_rings_add_counts(dev->rings, &info->counts);
 }
 
-const char *cmdrec_device_address(const struct cmdrec_descriptor *dev, char buf[CMDREC_LABEL_MAX])
-{
-	const struct cmdrec_device_info *info = &dev->info;
-
-	if (info->kind == CMDREC_DEV_SCSI)
-		snprintf(buf, CMDREC_LABEL_MAX, "%u:%u:%u:%llu", info->host, info->channel,
-			 info->target, info->lun);
-	else if (info->host == CMDREC_NO_HOST)
-		strscpy(buf, "?", CMDREC_LABEL_MAX);
-	else
-		snprintf(buf, CMDREC_LABEL_MAX, "%s%u",
-			 info->kind == CMDREC_DEV_ATA_PORT ? "host" : "nvme", info->host);
-	return buf;
-}
-
 /* The name that tells it from any other device that is there. */
 const char *cmdrec_device_label(const struct cmdrec_descriptor *dev, char buf[CMDREC_LABEL_MAX])
 {
 	const struct cmdrec_device_info *info = &dev->info;
 
-	if (info->path_name[0])
+	if (!info->id)
+		strscpy(buf, "unknown", CMDREC_LABEL_MAX);
+	else if (info->path_name[0])
 		snprintf(buf, CMDREC_LABEL_MAX, "%.*s", (int)sizeof(info->path_name),
 			 info->path_name);
 	else if (info->name[0])
 		snprintf(buf, CMDREC_LABEL_MAX, "%.*s", (int)sizeof(info->name), info->name);
 	else
-		cmdrec_device_address(dev, buf);
+		dev->protocol->print_address(info, buf);
 	return buf;
 }
 
@@ -193,6 +181,11 @@ int cmdrec_devices_init(void)
 		(struct cmdrec_descriptor **)(devices->all + cmdrec_root.info.max_devices);
 	devices->queue_ids = queue_ids();
 	devices->used = (unsigned long *)(devices->by_queue + devices->queue_ids);
+
+	for (int driver = 0; driver < CMDREC_DRIVERS; driver++) {
+		cmdrec_nobody[driver].protocol = cmdrec_protocols[driver];
+		cmdrec_nobody[driver].info.flags = CMDREC_DEV_NO_RINGS;
+	}
 
 	cmdrec_root.descriptors = devices->all;
 	cmdrec_root.descriptor_stride = sizeof(struct cmdrec_descriptor);

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Device descriptors. A probe claims one at a device's first command, and upkeep does the rest:
+ * Device descriptors: what cmdrec knows of each device. A probe claims one at a device's first
+ * command, and upkeep does the rest:
  *
  *   FREE --probe--> LIVE --its queue has drained--> LEAVING --grace period--> REMOVED --> FREE
  *
- * A live descriptor pins its request queue, so the queue's id names it and nothing else. It
- * never pins the disk, which would keep its name from being used again. A removed one keeps its
- * history until its room is needed.
+ * A live descriptor holds a reference to its request queue, so that the queue's id cannot pass to
+ * another device. It holds none to the disk, which would keep its name from being used again. A
+ * removed one keeps its history until its room is needed. All are in one array, which stays until
+ * the module goes, so a stale pointer to one is never a wild pointer.
  */
 #ifndef CMDREC_DEVICE_H
 #define CMDREC_DEVICE_H
@@ -14,7 +16,8 @@
 #include <linux/blkdev.h>
 #include <linux/mutex.h>
 
-#include "cmdrec_commit.h"
+#include "device/cmdrec_retention.h"
+#include "proto/cmdrec_protocol.h"
 
 enum cmdrec_device_state {
 	CMDREC_DEVICE_FREE,
@@ -23,6 +26,30 @@ enum cmdrec_device_state {
 	CMDREC_DEVICE_UNREACHABLE, /* leaving, and the grace period has begun */
 	CMDREC_DEVICE_REMOVED,
 };
+
+struct cmdrec_descriptor {
+	/* As in struct cmdrec_descriptor_head. */
+	struct cmdrec_device_rings *rings;
+	struct cmdrec_device_info info;
+
+	const struct cmdrec_protocol *protocol;
+	struct cmdrec_descriptor **home; /* where probes find it */
+	struct request_queue *queue;	 /* NULL for an ATA port, and once it is removed */
+	void *owner;			 /* its struct ata_device or struct nvme_ctrl, once seen */
+	struct cmdrec_descriptor *disk;	 /* of an ATA port that has just one */
+	u64 early_position;  /* how far the early ring has been searched for its records */
+	u64 changed;	     /* cmdrec_devices_changed, when its identity last did */
+	u8 state;	     /* enum cmdrec_device_state */
+	bool has_media;	     /* it takes I/O, unlike a port or a controller */
+	bool queue_is_disks; /* its queue comes and goes with its disk, unlike a SCSI device's */
+	bool scanning;	     /* nothing shows yet that a SCSI device is there */
+	bool stale;	     /* its identity may have changed */
+	bool recheck;	     /* read its identity again at the next tick */
+	bool copying_early;  /* the early ring needs its last pass */
+	bool gone;	     /* removed, though no queue shows it */
+	bool has_kprobes;    /* on its driver's recovery handlers */
+	bool activating;     /* an NVMe controller has just announced new firmware */
+} __aligned(64);
 
 struct cmdrec_devices {
 	struct cmdrec_descriptor **by_queue;
@@ -33,10 +60,13 @@ struct cmdrec_devices {
 
 extern struct cmdrec_devices cmdrec_devices;
 
-/* Takes the records that have no device. Its id is 0. */
-extern struct cmdrec_descriptor cmdrec_nobody;
+/*
+ * For each protocol, a stand-in with the id 0. It takes the records of devices that could not be
+ * given a descriptor. The block layer's also takes events that are about no device.
+ */
+extern struct cmdrec_descriptor cmdrec_nobody[CMDREC_DRIVERS];
 
-/* Held to change a descriptor's identity, state or store, and to read them outside a probe. */
+/* Held to change a descriptor's identity, state or rings, and to read them outside a probe. */
 extern struct mutex cmdrec_devices_lock;
 extern u64 cmdrec_devices_changed;
 
@@ -57,7 +87,7 @@ static __always_inline struct cmdrec_descriptor *cmdrec_descriptor_of(const stru
 	return READ_ONCE(cmdrec_devices.by_queue[id]);
 }
 
-/* Only a hint, for a probe that every driver's requests pass. */
+/* A cheaper test, for a probe that every driver's requests pass. It is only a hint. */
 static __always_inline bool cmdrec_is_recorded(const struct request_queue *q)
 {
 	unsigned int id = q->id;
@@ -66,34 +96,28 @@ static __always_inline bool cmdrec_is_recorded(const struct request_queue *q)
 	return likely(id < cmdrec_devices.queue_ids) && data_race(cmdrec_devices.by_queue[id]);
 }
 
-/* Fills in what a probe can tell of a new device. */
-typedef void cmdrec_introduce_fn(struct cmdrec_descriptor *dev, void *source);
-
 struct cmdrec_descriptor *cmdrec_device_claim(struct cmdrec_descriptor **home,
 					      struct request_queue *q,
-					      cmdrec_introduce_fn *introduce, void *source);
+					      const struct cmdrec_protocol *protocol, void *source);
 struct cmdrec_descriptor *cmdrec_queue_claim(struct request_queue *q,
-					     cmdrec_introduce_fn *introduce, void *source);
-void cmdrec_device_touch(struct cmdrec_descriptor *dev);
+					     const struct cmdrec_protocol *protocol, void *source);
+void cmdrec_device_mark_stale(struct cmdrec_descriptor *dev);
 void cmdrec_device_free(struct cmdrec_descriptor *dev);
 void cmdrec_device_report(const struct cmdrec_descriptor *dev, struct cmdrec_device_info *info);
 
-#define CMDREC_LABEL_MAX 48
-const char *cmdrec_device_address(const struct cmdrec_descriptor *dev, char buf[CMDREC_LABEL_MAX]);
 const char *cmdrec_device_label(const struct cmdrec_descriptor *dev, char buf[CMDREC_LABEL_MAX]);
 
 size_t cmdrec_descriptor_bytes(void);
 int cmdrec_devices_init(void);
 void cmdrec_devices_exit(void);
 
-/* cmdrec_identity.c. Call with cmdrec_devices_lock held. */
-bool cmdrec_enter(struct cmdrec_descriptor *dev);
-void cmdrec_leave(struct cmdrec_descriptor *dev);
-bool cmdrec_identify(struct cmdrec_descriptor *dev);
+/* cmdrec_early.c */
+void cmdrec_early_copy(struct cmdrec_descriptor *dev, struct cmdrec_device_rings *rings,
+		       bool last_pass);
 
 /* cmdrec_upkeep.c */
 void cmdrec_upkeep_kick(void);
-void cmdrec_upkeep_now(void);
+void cmdrec_upkeep_for_reader(void);
 void cmdrec_upkeep_start(void);
 void cmdrec_upkeep_stop(void);
 

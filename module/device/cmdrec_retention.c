@@ -18,19 +18,19 @@
 #define INCIDENT_CELLS	 128
 
 /*
- * An incident keeps this many failures, and as many other records. One failure can bring 31
- * bystanders and as many timeout events, all of them ahead of it.
+ * An incident keeps this many failures, and as many other records. The two are counted apart,
+ * because one failure can be preceded by 31 aborted bystanders and as many timeout events.
  */
 #define QUOTA 15
 
 static_assert(1 + CMDREC_LEAD_UP + 2 * 2 * QUOTA <= INCIDENT_CELLS);
 
 /* The incident being kept, in one word so that racing failures agree. 0 before the first. */
-union keeping {
+union kept_incident {
 	struct {
 		u32 number;
 		u8 is_first;
-		u8 kept[2];
+		u8 kept[2]; /* how many other records, and how many failures */
 		u8 zero;
 	};
 	u64 word;
@@ -144,13 +144,13 @@ static void keep_in_incident(struct cmdrec_device_rings *rings, u32 number,
 	const struct cmdrec_record *rec = &cell->rec;
 	bool failure = cmdrec_is_command(rec) && rec->flags & CMDREC_F_BAD &&
 		       !(rec->flags & CMDREC_F_RECOVERY) && rec->outcome != CMDREC_ABORTED;
-	union keeping old = { .word = READ_ONCE(rings->incident) }, new;
+	union kept_incident old = { .word = READ_ONCE(rings->incident) }, new;
 	struct cmdrec_ring *ring;
 
 	do {
 		new = old;
 		if (number > old.number)
-			new = (union keeping){ .number = number, .is_first = !old.word };
+			new = (union kept_incident){ .number = number, .is_first = !old.word };
 		if (number < old.number || new.kept[failure] == QUOTA)
 			return;
 		new.kept[failure]++;

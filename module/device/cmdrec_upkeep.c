@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * What probes cannot do for a device: give it a store, read its identity, notice its removal and
+ * What probes cannot do for a device: give it rings, read its identity, notice its removal and
  * recycle its descriptor. One work item does it all, when a probe asks and once a second.
  */
 #include <linux/irq_work.h>
@@ -9,9 +9,9 @@
 #include <linux/utsname.h>
 #include <linux/workqueue.h>
 
-#include "cmdrec_attempt.h"
-#include "device/cmdrec_device.h"
+#include "cmdrec_event.h"
 #include "cmdrec_hooks.h"
+#include "device/cmdrec_identity.h"
 
 /* Removed devices without an incident that are kept even when there is room for more. */
 #define REMOVED_MAX 256
@@ -85,11 +85,6 @@ static struct cmdrec_device_rings *try_rings(u32 shards, u32 depth, enum worth m
 	return cmdrec_device_rings_create(shards, depth);
 }
 
-static bool has_media(const struct cmdrec_descriptor *dev)
-{
-	return dev->info.kind == CMDREC_DEV_SCSI || dev->info.kind == CMDREC_DEV_NVME_NAMESPACE;
-}
-
 /* Shards spare CPUs each other's cache lines, but are not worth a large share of the budget. */
 static u32 shards_for(const struct cmdrec_descriptor *dev, u32 depth)
 {
@@ -97,7 +92,7 @@ static u32 shards_for(const struct cmdrec_descriptor *dev, u32 depth)
 	u32 shards = 1;
 
 	/* An adapter with one queue may still interrupt every CPU. */
-	if (has_media(dev))
+	if (dev->has_media)
 		shards = dev->queue && dev->queue->nr_hw_queues > 1 ? CMDREC_SHARDS_MAX : 2;
 	shards = min_t(u32, shards, roundup_pow_of_two(num_present_cpus()));
 	while (shards > 1 && cmdrec_device_rings_bytes(shards, depth) > share)
@@ -116,7 +111,7 @@ static void set_flags(struct cmdrec_descriptor *dev, u16 clear, u16 set)
 
 static void attach_rings(struct cmdrec_descriptor *dev)
 {
-	u32 depth = min(cmdrec_root.info.device_depth, has_media(dev) ? U32_MAX : 256);
+	u32 depth = min(cmdrec_root.info.device_depth, dev->has_media ? U32_MAX : 256);
 	struct cmdrec_device_rings *rings = try_rings(shards_for(dev, depth), depth, HEALTHY);
 
 	if (!rings) {
@@ -130,14 +125,14 @@ static void attach_rings(struct cmdrec_descriptor *dev)
 	if (dev->info.flags & CMDREC_DEV_NO_RINGS)
 		set_flags(dev, CMDREC_DEV_NO_RINGS, CMDREC_DEV_LATE_RINGS);
 
-	cmdrec_file_early(dev, rings, false);
+	cmdrec_early_copy(dev, rings, false);
 	/* Pairs with the address dependency in cmdrec_device_rings_of(). */
 	smp_store_release(&dev->rings, rings);
-	dev->filing = true;
+	dev->copying_early = true;
 	dev->changed = ++cmdrec_devices_changed;
 }
 
-/* A scan makes a device for every address that it tries. */
+/* A scan makes a device for every address that it tries. A phantom has nothing behind it. */
 static bool may_be_phantom(const struct cmdrec_descriptor *dev)
 {
 	return READ_ONCE(dev->scanning) && !dev->info.incident.number;
@@ -149,8 +144,8 @@ static bool has_left(const struct cmdrec_descriptor *dev)
 
 	if (!q)
 		return READ_ONCE(dev->gone);
-	/* A namespace that was never added is released without its queue being marked. */
-	if (dev->info.kind == CMDREC_DEV_NVME_NAMESPACE && !READ_ONCE(q->disk))
+	/* A disk that was never added is released without its queue being marked as dying. */
+	if (dev->queue_is_disks && !READ_ONCE(q->disk))
 		return true;
 	return blk_queue_dying(q) && percpu_ref_is_zero(&q->q_usage_counter);
 }
@@ -168,7 +163,6 @@ static void start_removal(struct cmdrec_descriptor *dev)
 		set_flags(dev, 0, CMDREC_DEV_PHANTOM);
 	} else if (READ_ONCE(cmdrec_recording)) {
 		cmdrec_event_prepare(&event, dev, CMDREC_EV_REMOVED, false);
-		cmdrec_event_disown(&event);
 		event.rec.flags |= CMDREC_F_INFERRED;
 		cmdrec_attempt_finish(&event);
 	}
@@ -189,7 +183,7 @@ static void refresh(struct cmdrec_descriptor *dev, bool tick)
 		dev->recheck = !cmdrec_identify(dev) || stale;
 	}
 	if (!may_be_phantom(dev))
-		cmdrec_hooks_watch(dev);
+		cmdrec_hooks_probe_driver(dev);
 }
 
 static void tend(struct cmdrec_descriptor *dev, bool tick)
@@ -203,15 +197,16 @@ static void tend(struct cmdrec_descriptor *dev, bool tick)
 		start_removal(dev);
 }
 
+/* Finishes what had to wait until no probe could still be using the old state of a device. */
 static void finish_pending(void)
 {
 	struct cmdrec_descriptor *dev;
 	bool removed = false;
 
 	cmdrec_for_each_device(dev) {
-		if (dev->filing)
-			cmdrec_file_early(dev, dev->rings, true);
-		dev->filing = false;
+		if (dev->copying_early)
+			cmdrec_early_copy(dev, dev->rings, true);
+		dev->copying_early = false;
 		if (dev->state != CMDREC_DEVICE_UNREACHABLE)
 			continue;
 		if (dev->queue)
@@ -244,7 +239,7 @@ static void upkeep(struct work_struct *work)
 			tend(dev, tick);
 		if (dev->state == CMDREC_DEVICE_LEAVING)
 			WRITE_ONCE(dev->state, CMDREC_DEVICE_UNREACHABLE);
-		pending |= dev->filing || dev->state == CMDREC_DEVICE_UNREACHABLE;
+		pending |= dev->copying_early || dev->state == CMDREC_DEVICE_UNREACHABLE;
 		cond_resched();
 	}
 	if (pending) {
@@ -264,7 +259,7 @@ static void kicked(struct irq_work *work)
 	queue_work(cmdrec_wq, &upkeep_work);
 }
 
-/* queue_work() takes a lock. */
+/* A probe cannot call queue_work(), which takes a lock, so it goes by way of an interrupt. */
 static DEFINE_IRQ_WORK(kick_work, kicked);
 
 void cmdrec_upkeep_kick(void)
@@ -276,7 +271,7 @@ void cmdrec_upkeep_kick(void)
  * For a reader: brings identities and removals up to date, without waiting for upkeep, which may
  * itself be waiting on a machine that is in trouble.
  */
-void cmdrec_upkeep_now(void)
+void cmdrec_upkeep_for_reader(void)
 {
 	struct cmdrec_descriptor *dev;
 

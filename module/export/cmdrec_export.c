@@ -19,7 +19,7 @@ void cmdrec_export_init(struct cmdrec_export *export,
 	export->produce = produce;
 }
 
-/* The file's private data is an allocation that begins with its reader. */
+/* The file's private data is an allocation that begins with its struct cmdrec_export. */
 int cmdrec_export_release(struct inode *inode, struct file *file)
 {
 	struct cmdrec_export *export = file->private_data;
@@ -85,7 +85,7 @@ int cmdrec_reserve(struct cmdrec_export *export, size_t cells)
 	return export->buffer ? 0 : -ENOMEM;
 }
 
-/* @payload may lie further on in the buffer. */
+/* Appends a section. Its @payload may have been gathered further on in the same buffer. */
 void cmdrec_put_section(struct cmdrec_export *export, u32 type, const void *payload, u32 length)
 {
 	struct cmdrec_section *section = export->buffer + export->length;
@@ -97,7 +97,10 @@ void cmdrec_put_section(struct cmdrec_export *export, u32 type, const void *payl
 	export->length += sizeof(*section) + length;
 }
 
-/* The kernel keeps it to itself, and procfs may not have been mounted when the module loaded. */
+/*
+ * The kernel offers the boot id only through procfs, which may not have been mounted when the
+ * module loaded. So each reader tries again until it is known.
+ */
 void cmdrec_learn_boot_id(void)
 {
 	char id[UUID_STRING_LEN];
@@ -125,7 +128,7 @@ void cmdrec_read_info(struct cmdrec_info *info, u32 flags)
 	info->flags = flags;
 }
 
-/* Takes the cells of the clock's ring. */
+/* What every capture begins with. The buffer needs room for the cells of the clock's ring. */
 void cmdrec_put_start(struct cmdrec_export *export, const struct cmdrec_info *info)
 {
 	static const struct cmdrec_file_header header = {
@@ -164,7 +167,7 @@ void cmdrec_put_cells(struct cmdrec_export *export, const union cmdrec_cell *cel
 	}
 }
 
-/* In one go, since user space may be slow and the ring is moving. */
+/* Copies a whole ring at once: writers would overtake a copy made at the pace of user space. */
 void cmdrec_put_ring(struct cmdrec_export *export, const struct cmdrec_ring *ring,
 		     enum cmdrec_ring_kind kind, u32 owner)
 {

@@ -11,7 +11,7 @@
 
 static int status_open(struct inode *inode, struct file *file)
 {
-	cmdrec_upkeep_now();
+	cmdrec_upkeep_for_reader();
 	return single_open(file, cmdrec_status_show, NULL);
 }
 

@@ -5,9 +5,8 @@
  */
 #include <linux/panic_notifier.h>
 
-#include "device/cmdrec_device.h"
 #include "cmdrec_table.h"
-#include "cmdrec_verdict.h"
+#include "device/cmdrec_device.h"
 
 #define LINES_MAX 16
 
@@ -18,71 +17,51 @@ static const char *const outcome_names[] = {
 	[CMDREC_UNKNOWN] = "unknown",	[CMDREC_IN_FLIGHT] = "in flight",
 };
 
-/* Only the CPU that panics gets here. */
-static char line[256];
-static int length;
-
-static __printf(1, 2) void add(const char *format, ...)
+static void add_command(struct cmdrec_line *line, const struct cmdrec_descriptor *dev,
+			const struct cmdrec_record *rec)
 {
-	va_list args;
-
-	va_start(args, format);
-	length += vscnprintf(line + length, sizeof(line) - length, format, args);
-	va_end(args);
-}
-
-static void add_command(const struct cmdrec_record *rec)
-{
-	if (cmdrec_is_nvme(rec))
-		add(" NVMe qid %u opcode %02x cdw10-12 %08x %08x %08x", (u32)rec->queue,
-		    rec->nvme.opcode, rec->nvme.cdw[0], rec->nvme.cdw[1], rec->nvme.cdw[2]);
-	else if (rec->kind == CMDREC_KIND_EVENT)
-		add(" an abort or a reset");
+	if (rec->kind == CMDREC_KIND_EVENT)
+		cmdrec_line_add(line, " an abort or a reset");
 	else if (rec->kind == CMDREC_KIND_REQUEST)
-		add(" request for %llu+%u", rec->extent.lba, rec->extent.blocks);
-	else if (rec->cdb_len)
-		add(" CDB %*ph", rec->cdb_len, rec->cdb);
+		cmdrec_line_add(line, " request for %llu+%u", rec->extent.lba, rec->extent.blocks);
 	else
-		add(" taskfile %12ph", rec->ata.taskfile);
+		dev->protocol->print_command(line, rec);
 
 	if (rec->comm[0])
-		add(" by %*pE[%u]%s", (int)strnlen(rec->comm, sizeof(rec->comm)), rec->comm,
-		    rec->pid, rec->flags & CMDREC_F_TASK_INFERRED ? "?" : "");
+		cmdrec_line_add(line, " by %*pE[%u]%s", (int)strnlen(rec->comm, sizeof(rec->comm)),
+				rec->comm, rec->pid,
+				rec->flags & CMDREC_F_TASK_INFERRED ? "?" : "");
 }
 
-static void add_result(const struct cmdrec_record *rec)
+static void add_result(struct cmdrec_line *line, const struct cmdrec_descriptor *dev,
+		       const struct cmdrec_record *rec)
 {
-	add(": %s", outcome_names[rec->outcome % CMDREC_OUTCOMES]);
-	if (rec->kind == CMDREC_KIND_ATA && rec->ata.replied)
-		add(", ATA %02x/%02x", rec->ata.status, rec->ata.error);
-	else if (rec->flags & CMDREC_F_SENSE)
-		add(", sense %02x/%02x/%02x", rec->scsi.key, rec->scsi.asc, rec->scsi.ascq);
-	else if (!(rec->flags & CMDREC_F_NO_STATUS) && cmdrec_is_nvme(rec))
-		add(", status %#x", cmdrec_nvme_status(rec));
-	else if (!(rec->flags & CMDREC_F_NO_STATUS))
-		add(", status %02x, host %02x", rec->scsi.status, rec->scsi.host);
+	cmdrec_line_add(line, ": %s", outcome_names[rec->outcome % CMDREC_OUTCOMES]);
+	dev->protocol->print_status(line, rec);
 	if (rec->error)
-		add(", errno %u", rec->error);
+		cmdrec_line_add(line, ", errno %u", rec->error);
 }
 
 static void print_line(const struct cmdrec_descriptor *dev, const struct cmdrec_record *rec,
-		       bool out)
+		       bool in_flight)
 {
+	/* The stack may be nearly full, and only the CPU that panics gets here. */
+	static struct cmdrec_line line;
 	u64 age_ms = (u64)max_t(s64, cmdrec_now() - rec->time_ns, 0) / NSEC_PER_MSEC;
 	char label[CMDREC_LABEL_MAX];
 
-	length = 0;
-	add("%s: %llu.%03llu s ago", cmdrec_device_label(dev, label), age_ms / MSEC_PER_SEC,
-	    age_ms % MSEC_PER_SEC);
-	add_command(rec);
-	if (out)
-		add(": in flight");
+	line.length = 0;
+	cmdrec_line_add(&line, "%s: %llu.%03llu s ago", cmdrec_device_label(dev, label),
+			age_ms / MSEC_PER_SEC, age_ms % MSEC_PER_SEC);
+	add_command(&line, dev, rec);
+	if (in_flight)
+		cmdrec_line_add(&line, ": in flight");
 	else
-		add_result(rec);
-	pr_emerg("%s\n", line);
+		add_result(&line, dev, rec);
+	pr_emerg("%s\n", line.text);
 }
 
-/* The oldest that was issued after @previous, which it replaces. Counts them all. */
+/* Finds the oldest command issued after @previous, and copies it there. Also counts them all. */
 static const struct cmdrec_slot *next_oldest(union cmdrec_cell *previous, unsigned int *count)
 {
 	const struct cmdrec_slot *slot, *found = NULL;
@@ -112,7 +91,7 @@ static void print_in_flight(void)
 	pr_emerg("%u commands outstanding%s\n", count,
 		 count > LINES_MAX ? ", of which the oldest:" : "");
 	for (int lines = 0; slot && lines < LINES_MAX; lines++) {
-		print_line(slot->dev, &cell.rec, cmdrec_is_out(&cell));
+		print_line(slot->dev, &cell.rec, cmdrec_is_in_flight(&cell));
 		slot = next_oldest(&cell, &count);
 	}
 }

@@ -5,8 +5,8 @@
  */
 #include <linux/slab.h>
 
-#include "export/cmdrec_export.h"
 #include "cmdrec_table.h"
+#include "export/cmdrec_export.h"
 
 /* Enough for the whole table on most machines. */
 #define TABLE_CELLS 2048
@@ -59,7 +59,7 @@ static void put_slots(struct snapshot *s)
 		union cmdrec_cell *cell = &cells[count];
 
 		if (cmdrec_slot_read(&cmdrec_table.slots[s->index], cell, cell + 1))
-			count += cmdrec_is_out(cell) ? 1 : 2;
+			count += cmdrec_is_in_flight(cell) ? 1 : 2;
 	}
 	cmdrec_put_cells(&s->export, cells, count);
 
@@ -189,7 +189,7 @@ static int open_snapshot(struct inode *inode, struct file *file, bool brief)
 
 	cmdrec_learn_boot_id();
 	if (!brief)
-		cmdrec_upkeep_now();
+		cmdrec_upkeep_for_reader();
 	return nonseekable_open(inode, file);
 }
 

@@ -2,15 +2,8 @@
 /* The status file. It is for people, and its layout may change. */
 #include <linux/sizes.h>
 
-#include "export/cmdrec_export.h"
 #include "cmdrec_table.h"
-
-static const char *const driver_names[] = {
-	[CMDREC_DRIVER_BLOCK] = "block",
-	[CMDREC_DRIVER_SCSI] = "scsi_mod",
-	[CMDREC_DRIVER_ATA] = "libata",
-	[CMDREC_DRIVER_NVME] = "nvme_core",
-};
+#include "export/cmdrec_export.h"
 
 static const char *const hook_states[] = {
 	[CMDREC_HOOK_WAITING] = "waiting for its driver",
@@ -54,7 +47,7 @@ static void show_settings(struct seq_file *file, const struct cmdrec_info *info)
 	for (int driver = 0; driver < CMDREC_DRIVERS; driver++) {
 		if (!(info->late_drivers & BIT(driver)))
 			continue;
-		seq_puts(file, driver_names[driver]);
+		seq_puts(file, cmdrec_protocols[driver]->module);
 		seq_puts(file, " was there before cmdrec: its earlier commands are not recorded\n");
 	}
 }
@@ -66,8 +59,9 @@ static void show_hooks(struct seq_file *file)
 		const struct cmdrec_hook_info *hook = &cmdrec_root.hooks[i];
 		u8 state = READ_ONCE(hook->state);
 
-		seq_printf(file, "  %-10s %-26s %-10s %s", driver_names[hook->driver], hook->name,
-			   hook->optional ? "kprobe" : "tracepoint", hook_states[state]);
+		seq_printf(file, "  %-10s %-26s %-10s %s", cmdrec_protocols[hook->driver]->module,
+			   hook->name, hook->optional ? "kprobe" : "tracepoint",
+			   hook_states[state]);
 		if (state == CMDREC_HOOK_MISSING)
 			seq_printf(file, " %s", hook->sees);
 		seq_putc(file, '\n');
@@ -115,12 +109,13 @@ static void show_device(struct seq_file *file, const struct cmdrec_descriptor *d
 	u64 commands = 0;
 
 	cmdrec_device_report(dev, &info);
+	dev->protocol->print_address(&info, address);
 	for (int i = 0; i < CMDREC_OUTCOMES; i++)
 		commands += info.counts.outcome[i];
 
 	seq_printf(file, "  %-12s %-12s %12llu %9llu %9u %9llu", cmdrec_device_label(dev, label),
-		   cmdrec_device_address(dev, address), commands,
-		   commands - info.counts.outcome[CMDREC_OK], (u32)info.incident.number,
+		   address, commands, commands - info.counts.outcome[CMDREC_OK],
+		   (u32)info.incident.number,
 		   dev->rings ? PAGE_ALIGN(dev->rings->bytes) / SZ_1K : 0);
 	show_string(file, info.model, sizeof(info.model));
 	show_string(file, info.serial, sizeof(info.serial));

@@ -172,7 +172,7 @@ int cmdrec_stream_open(struct inode *inode, struct file *file)
 	if (!s)
 		return -ENOMEM;
 	cmdrec_learn_boot_id();
-	cmdrec_upkeep_now();
+	cmdrec_upkeep_for_reader();
 
 	cmdrec_export_init(&s->export, produce);
 	init_waitqueue_head(&s->wait);

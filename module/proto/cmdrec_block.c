@@ -1,26 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * The block layer's probes. They tell who submitted a request and what became of it, and they end
- * the attempts that error recovery finishes, on which the drivers' tracepoints are silent.
- */
-#include <scsi/scsi_cmnd.h>
+/* The block layer's probes, which tell who submitted a request and what became of it. */
 #include <trace/events/block.h>
 
-#include "proto/cmdrec_block.h"
 #include "cmdrec_hooks.h"
-#include "cmdrec_verdict.h"
+#include "proto/cmdrec_block.h"
 
 static noinline void note_submitter(struct request *rq)
 {
 	/* dm-multipath's clones are submitted by whoever dispatches the original. */
 	bool is_clone = rq->end_io && !blk_rq_is_passthrough(rq) && !(rq->rq_flags & RQF_FLUSH_SEQ);
 
-	cmdrec_submit(rq, is_clone ? CMDREC_F_TASK_INFERRED : 0, CMDREC_SEES_EVERY_SUBMIT);
+	cmdrec_submitted(rq, is_clone ? CMDREC_F_TASK_INFERRED : 0, CMDREC_SEES_EVERY_SUBMIT);
 }
 
 static notrace void on_submit(void *data, struct request *rq)
 {
-	if (cmdrec_is_recorded(rq->q) && unlikely(rq->end_io || !cmdrec_try_submit(rq)))
+	if (cmdrec_is_recorded(rq->q) && unlikely(rq->end_io || !cmdrec_try_submitted(rq)))
 		note_submitter(rq);
 }
 
@@ -28,22 +23,13 @@ static notrace void on_submit(void *data, struct request *rq)
 static void on_remap(void *data, struct request *rq, dev_t from_device, sector_t from_sector)
 {
 	if (!CMDREC_SEES_EVERY_SUBMIT && cmdrec_is_recorded(rq->q))
-		cmdrec_submit(rq, CMDREC_F_TASK_INFERRED, true);
+		cmdrec_submitted(rq, CMDREC_F_TASK_INFERRED, true);
 }
 
-/* The request is freed without being issued, so its submitter must not pass to its next use. */
 static void on_merge(void *data, struct request *rq)
 {
-	struct cmdrec_hold hold;
-
-	if (!cmdrec_descriptor_of(rq->q))
-		return;
-	hold = cmdrec_table_take(rq, false);
-	if (!hold.slot)
-		return;
-	if (cmdrec_holds_command(hold.state))
-		cmdrec_attempt_drop(hold);
-	cmdrec_slot_release(hold.slot, hold.state, CMDREC_SLOT_IDLE);
+	if (cmdrec_descriptor_of(rq->q))
+		cmdrec_merged(rq);
 }
 
 static enum cmdrec_op op_of(const struct request *rq)
@@ -84,36 +70,18 @@ void cmdrec_set_extent(struct cmdrec_record *rec, struct request *rq)
 	range->lba = range->blocks ? blk_rq_pos(rq) / (block_size / SECTOR_SIZE) : 0;
 }
 
-static void describe_request(struct cmdrec_record *rec, struct request *rq)
+/*
+ * Describes a request that fails without being issued, for @reason. Its command cannot be used:
+ * what the driver's part of the request holds is left over from an earlier one.
+ */
+void cmdrec_describe_request(struct cmdrec_record *rec, struct request *rq,
+			     enum cmdrec_reason reason)
 {
 	cmdrec_describe(rec, CMDREC_KIND_REQUEST, 0, CMDREC_NO_TAG, blk_rq_bytes(rq), 0);
 	cmdrec_set_extent(rec, rq);
+	rec->extent.reason = reason;
 	if (rec->extent.op == CMDREC_OP_OTHER)
 		rec->flags |= CMDREC_F_MANAGEMENT;
-}
-
-/*
- * Begins the record of a request that fails without being issued. Only a pass-through comes with
- * a command: what the driver's part of any other request holds is left over from an earlier one.
- */
-void cmdrec_abandon(struct cmdrec_attempt *a, struct request *rq, struct cmdrec_descriptor *dev)
-{
-	bool is_scsi = dev->info.kind == CMDREC_DEV_SCSI;
-
-	cmdrec_attempt_adopt(a, rq, dev);
-	if (blk_rq_is_passthrough(rq) && is_scsi)
-		cmdrec_scsi_describe(&a->rec, blk_mq_rq_to_pdu(rq));
-	else if (!blk_rq_is_passthrough(rq) || !dev->info.id || !cmdrec_nvme_describe(&a->rec, rq))
-		describe_request(&a->rec, rq);
-
-	a->rec.outcome = CMDREC_ABANDONED;
-	a->rec.flags |= CMDREC_F_NO_STATUS;
-	if (a->rec.kind != CMDREC_KIND_REQUEST)
-		return;
-	if (is_scsi)
-		a->rec.extent.reason = cmdrec_scsi_reason(rq->q->queuedata);
-	else if (blk_queue_dying(rq->q))
-		a->rec.extent.reason = CMDREC_REASON_REMOVED;
 }
 
 /* A device that was offline before cmdrec came has issued nothing, and has no descriptor yet. */
@@ -125,86 +93,37 @@ static struct cmdrec_descriptor *device_of_request(struct request *rq)
 	if (dev || blk_rq_is_passthrough(rq) || !rq->q->disk)
 		return dev;
 	parent = disk_to_dev(rq->q->disk)->parent;
-	if (parent && parent->bus && !strcmp(parent->bus->name, "scsi"))
-		return cmdrec_scsi_device(rq->q->queuedata);
-	if (parent && parent->class && !strcmp(parent->class->name, "nvme"))
-		return cmdrec_nvme_device(rq);
+	for (int driver = 0; parent && driver < CMDREC_DRIVERS; driver++) {
+		const struct cmdrec_protocol *protocol = cmdrec_protocols[driver];
+
+		if (protocol->drives && protocol->drives(parent))
+			return protocol->device_of(rq);
+	}
 	return NULL;
 }
 
-/* Gives its outcome to an attempt that the block layer has got back without a completion. */
-static void end_unanswered(struct cmdrec_attempt *a, struct request *rq, bool requeue,
-			   blk_status_t error)
+static struct cmdrec_return facts_of(struct request *rq, blk_status_t error)
 {
-	struct cmdrec_record *rec = &a->rec;
-	bool expired = rq->rq_flags & RQF_TIMED_OUT;
+	struct cmdrec_return facts = {
+		.error = -blk_status_to_errno(error),
+		.expired = rq->rq_flags & RQF_TIMED_OUT,
+		.started = blk_mq_request_started(rq),
+		.unanswered = blk_mq_rq_state(rq) == MQ_RQ_IN_FLIGHT,
+		.passthrough = blk_rq_is_passthrough(rq),
+		.emptied = !rq->bio,
+	};
 
-	rec->flags |= CMDREC_F_NO_STATUS;
-	if (expired && cmdrec_is_overdue(rec, rec->latency_ns))
-		rec->flags |= CMDREC_F_TIMED_OUT;
-
-	if (rec->flags & CMDREC_F_TIMED_OUT)
-		rec->outcome = CMDREC_TIMEOUT;
-	else if (!expired && requeue)
-		rec->outcome = CMDREC_REQUEUED;
-	else if (!blk_mq_request_started(rq))
-		rec->outcome = CMDREC_ABANDONED; /* NVMe built it, and could not map it */
-	else if (!expired || cmdrec_is_nvme(rec))
-		rec->outcome = CMDREC_UNKNOWN;
-	else if (requeue || error || ((struct scsi_cmnd *)blk_mq_rq_to_pdu(rq))->result)
-		rec->outcome = CMDREC_ABORTED; /* its driver cut the timeout short */
-	else
-		rec->outcome = CMDREC_OK; /* libata's detour for a command's duration limit */
-}
-
-/* Recovery has finished a SCSI command that has no slot. Nothing else will record it. */
-static bool adopt_unanswered(struct cmdrec_attempt *a, struct request *rq,
-			     struct cmdrec_descriptor *dev)
-{
-	struct scsi_cmnd *cmd = blk_mq_rq_to_pdu(rq);
-
-	if (dev->info.kind != CMDREC_DEV_SCSI || !(rq->rq_flags & RQF_TIMED_OUT) ||
-	    blk_mq_rq_state(rq) != MQ_RQ_IN_FLIGHT)
-		return false;
-
-	cmdrec_scsi_given_back(cmd);
-	cmdrec_attempt_adopt(a, rq, dev);
-	cmdrec_scsi_describe(&a->rec, cmd);
-	a->rec.flags |= CMDREC_F_NO_ISSUE | CMDREC_F_NO_STATUS | CMDREC_F_INFERRED;
-	a->rec.outcome = CMDREC_ERROR;
-	if (cmdrec_scsi_is_overdue(cmd)) {
-		a->rec.outcome = CMDREC_TIMEOUT;
-		a->rec.flags |= CMDREC_F_TIMED_OUT;
-	}
-	return true;
-}
-
-/* Brings an attempt up to date with what recovery has learnt of it. */
-static void catch_up(struct cmdrec_attempt *a, struct request *rq, bool requeue, blk_status_t error)
-{
-	bool is_scsi = a->rec.kind == CMDREC_KIND_SCSI || a->rec.kind == CMDREC_KIND_ATA;
-
-	if (is_scsi)
-		cmdrec_scsi_given_back(blk_mq_rq_to_pdu(rq));
-	if (cmdrec_attempt_was_out(a))
-		end_unanswered(a, rq, requeue, error);
-	else if (cmdrec_phase(a->hold.state) == CMDREC_SLOT_ENDED && is_scsi)
-		cmdrec_scsi_late_sense(a, rq);
+	/* Nothing else could deserve a record of its own, so do not claim a descriptor for it. */
+	if ((facts.error || facts.expired) && READ_ONCE(cmdrec_recording))
+		facts.dev = device_of_request(rq);
+	return facts;
 }
 
 static void on_requeue(void *data, struct request *rq)
 {
-	struct cmdrec_descriptor *dev;
-	struct cmdrec_attempt a;
+	struct cmdrec_return facts = facts_of(rq, BLK_STS_OK);
 
-	if (cmdrec_attempt_take(&a, rq)) {
-		catch_up(&a, rq, true, BLK_STS_OK);
-	} else {
-		dev = READ_ONCE(cmdrec_recording) ? device_of_request(rq) : NULL;
-		if (!dev || !adopt_unanswered(&a, rq, dev))
-			return;
-	}
-	cmdrec_attempt_park(&a, CMDREC_SLOT_RETRYING);
+	cmdrec_requeued(rq, &facts);
 }
 
 /*
@@ -217,63 +136,15 @@ static bool is_flush_echo(struct request *rq)
 	       (req_op(rq) == REQ_OP_WRITE || req_op(rq) == REQ_OP_FLUSH);
 }
 
-/* Begins a record for a request that ends with no attempt in the table, if it deserves one. */
-static bool adopt_request(struct cmdrec_attempt *a, struct request *rq, blk_status_t error)
-{
-	struct cmdrec_descriptor *dev;
-
-	if (!READ_ONCE(cmdrec_recording) || (!error && !(rq->rq_flags & RQF_TIMED_OUT)))
-		return false;
-	dev = device_of_request(rq);
-	if (!dev || is_flush_echo(rq))
-		return false;
-	if (adopt_unanswered(a, rq, dev))
-		return true;
-	if (error && !blk_mq_request_started(rq)) {
-		cmdrec_abandon(a, rq, dev);
-		return true;
-	}
-	if (error)
-		cmdrec_lose(CMDREC_LOSS_ERRNO, 1);
-	return false;
-}
-
-static void fail_request(struct cmdrec_attempt *a, struct request *rq, blk_status_t error)
-{
-	struct cmdrec_record *rec = &a->rec;
-
-	rec->error = -blk_status_to_errno(error);
-	/* It did not go back in the queue after all. */
-	if (rec->outcome == CMDREC_REQUEUED)
-		rec->outcome = rec->flags & CMDREC_F_NO_STATUS ? CMDREC_ABANDONED : CMDREC_ERROR;
-	/* Whatever the status, a file system has now seen a failure. */
-	if (!blk_rq_is_passthrough(rq) && error != BLK_STS_AGAIN)
-		rec->flags |= CMDREC_F_BAD;
-}
-
 static noinline void end_request(struct request *rq, blk_status_t error, unsigned int bytes)
 {
+	struct cmdrec_return facts = facts_of(rq, error);
+
 	/* SCSI first completes the good part of a failed request, even if that is empty. */
-	bool final = error || bytes >= blk_rq_bytes(rq) || !rq->bio;
-	struct cmdrec_attempt a;
-
-	if (cmdrec_attempt_take(&a, rq))
-		catch_up(&a, rq, false, error);
-	else if (!final || !adopt_request(&a, rq, error))
-		return;
-
-	if (!final) {
-		cmdrec_attempt_park(&a, CMDREC_SLOT_ENDED);
-		return;
-	}
-	if (error) {
-		fail_request(&a, rq, error);
-	} else if (!rq->bio && a.rec.outcome != CMDREC_OK && a.rec.outcome != CMDREC_UNKNOWN &&
-		   a.dev->info.kind == CMDREC_DEV_NVME_NAMESPACE && !blk_rq_is_passthrough(rq)) {
-		/* Multipath has taken its bios, and ends the empty request as a success. */
-		a.rec.flags |= CMDREC_F_FAILOVER | CMDREC_F_RETRIED;
-	}
-	cmdrec_attempt_finish(&a);
+	facts.partial = !error && bytes < blk_rq_bytes(rq) && rq->bio;
+	if (is_flush_echo(rq))
+		facts.dev = NULL;
+	cmdrec_request_ended(rq, &facts);
 }
 
 /* This runs for every request of every driver. */
@@ -284,11 +155,18 @@ static notrace void on_complete(void *data, struct request *rq, blk_status_t err
 		end_request(rq, error, bytes);
 }
 
-struct cmdrec_hook cmdrec_block_hooks[] = {
+static struct cmdrec_hook hooks[] = {
 	CMDREC_TRACEPOINT(block_rq_complete, on_complete, CLOSE, "the ends of requests"),
 	CMDREC_TRACEPOINT(block_rq_requeue, on_requeue, CLOSE, "requeues"),
 	CMDREC_TRACEPOINT(block_rq_merge, on_merge, CLOSE, "merges"),
 	CMDREC_TRACEPOINT(block_rq_remap, on_remap, SUBMIT, "dm-multipath's clones"),
 	CMDREC_TRACEPOINT(CMDREC_SUBMIT_TRACEPOINT, on_submit, SUBMIT, "submitters"),
 	{}
+};
+
+/* It has no devices of its own. */
+const struct cmdrec_protocol cmdrec_block_protocol = {
+	.driver = CMDREC_DRIVER_BLOCK,
+	.module = "block",
+	.hooks = { hooks },
 };

@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The little that cmdrec needs of the NVMe driver's private structures. */
+/* What the files of NVMe share, with the little that they need of the driver's own structures. */
 #ifndef CMDREC_NVME_H
 #define CMDREC_NVME_H
 
-#include <linux/blk-mq.h>
 #include <linux/nvme.h>
 
-#include "cmdrec.h"
+#include "cmdrec_hooks.h"
+#include "proto/cmdrec_block.h"
+#include "proto/cmdrec_verdicts.h"
+
+extern const struct cmdrec_protocol cmdrec_nvme_protocol;
 
 /* How struct nvme_request begins. It is at the start of every transport's part of a request. */
 struct cmdrec_nvme_request {
@@ -44,6 +47,19 @@ static __always_inline const struct cmdrec_nvme_request *cmdrec_nvme_request(str
 
 void *cmdrec_nvme_ctrl(struct request *rq);
 struct device *cmdrec_nvme_ctrl_device(void *ctrl);
-void cmdrec_nvme_name(struct cmdrec_device_info *info, const struct gendisk *disk);
+void cmdrec_nvme_unloaded(void);
+
+/* cmdrec_nvme_device.c */
+struct cmdrec_descriptor *cmdrec_nvme_device(struct request *rq);
+struct cmdrec_descriptor *cmdrec_nvme_device_of_ctrl(const void *ctrl);
+bool cmdrec_nvme_drives(const struct device *parent);
+void cmdrec_nvme_init_device(struct cmdrec_descriptor *dev, void *rq);
+void cmdrec_nvme_identify(struct cmdrec_descriptor *dev, struct cmdrec_device_info *info);
+void cmdrec_nvme_print_address(const struct cmdrec_device_info *info, char buf[CMDREC_LABEL_MAX]);
+
+/* cmdrec_nvme_ctrl.c */
+extern struct cmdrec_hook cmdrec_nvme_ctrl_hooks[];
+
+int cmdrec_nvme_find_handlers(struct request_queue *q, struct cmdrec_target *targets);
 
 #endif

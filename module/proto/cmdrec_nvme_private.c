@@ -7,7 +7,6 @@
 #include <linux/device.h>
 #include <linux/uaccess.h>
 
-#include "cmdrec_hooks.h"
 #include "proto/cmdrec_nvme.h"
 
 #define ID_TAG_BITS 12
@@ -94,18 +93,4 @@ struct device *cmdrec_nvme_ctrl_device(void *ctrl)
 	unsigned int offset = READ_ONCE(device_offset);
 
 	return ctrl && is_controller(ctrl, offset) ? ctrl + offset : NULL;
-}
-
-/* Under native multipath, requests belong to a hidden disk, and users know its head. */
-void cmdrec_nvme_name(struct cmdrec_device_info *info, const struct gendisk *disk)
-{
-	unsigned int subsystem, controller, head;
-
-	memset(info->name, 0, sizeof(info->name));
-	if (sscanf(disk->disk_name, "nvme%uc%un%u", &subsystem, &controller, &head) == 3) {
-		snprintf(info->name, sizeof(info->name), "nvme%un%u", subsystem, head);
-		strscpy_pad(info->path_name, disk->disk_name, sizeof(info->path_name));
-	} else {
-		strscpy(info->name, disk->disk_name, sizeof(info->name));
-	}
 }

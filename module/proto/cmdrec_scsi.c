@@ -1,69 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* SCSI commands, from the midlayer's tracepoints. SATA commands begin and succeed here too. */
-#include <scsi/scsi_cmnd.h>
-#include <scsi/scsi_device.h>
-#include <scsi/scsi_host.h>
 #include <trace/events/scsi.h>
 
-#include "proto/cmdrec_block.h"
-#include "cmdrec_hooks.h"
+#include "cmdrec_event.h"
 #include "cmdrec_verdict.h"
+#include "proto/cmdrec_scsi.h"
 
-static void introduce(struct cmdrec_descriptor *dev, void *source)
+static __always_inline void describe_read_write(struct cmdrec_record *rec, void *source)
 {
-	struct scsi_device *sdev = source;
-	const struct Scsi_Host *host = sdev->host;
-	const char *driver = host->hostt->proc_name ?: host->hostt->name;
-	struct cmdrec_device_info *info = &dev->info;
-
-	dev->scanning = scsi_device_created(sdev);
-	info->kind = CMDREC_DEV_SCSI;
-	info->host = host->host_no;
-	info->channel = sdev->channel;
-	info->target = sdev->id;
-	info->lun = sdev->lun;
-	strscpy(info->driver, driver ?: "", sizeof(info->driver));
-	if (host->dma_dev)
-		strscpy(info->adapter, dev_name(host->dma_dev), sizeof(info->adapter));
-}
-
-struct cmdrec_descriptor *cmdrec_scsi_device(struct scsi_device *sdev)
-{
-	struct request_queue *q = sdev->request_queue;
-
-	return cmdrec_descriptor_of(q) ?: cmdrec_queue_claim(q, introduce, sdev);
-}
-
-enum cmdrec_reason cmdrec_scsi_reason(const struct scsi_device *sdev)
-{
-	switch (sdev->sdev_state) {
-	case SDEV_OFFLINE:
-		return CMDREC_REASON_OFFLINE;
-	case SDEV_TRANSPORT_OFFLINE:
-		return CMDREC_REASON_TRANSPORT;
-	case SDEV_CANCEL:
-	case SDEV_DEL:
-		return CMDREC_REASON_REMOVED;
-	default:
-		return CMDREC_REASON_UNKNOWN;
-	}
-}
-
-static void classify(struct cmdrec_record *rec, struct scsi_cmnd *cmd)
-{
-	struct request *rq = scsi_cmd_to_rq(cmd);
-
-	rec->cdb_len = min_t(size_t, cmd->cmd_len, sizeof(rec->cdb));
-	memset(rec->cdb + rec->cdb_len, 0, sizeof(rec->cdb) - rec->cdb_len);
-	if (cmdrec_scsi_op(rec->cdb, cmd->device->type) == CMDREC_OP_OTHER)
-		rec->flags |= CMDREC_F_MANAGEMENT;
-	else if (rec->cdb[0] == UNMAP && !blk_rq_is_passthrough(rq))
-		cmdrec_set_extent(rec, rq);
-}
-
-/* Enough for a read or a write. */
-static __always_inline void describe(struct cmdrec_record *rec, struct scsi_cmnd *cmd)
-{
+	struct scsi_cmnd *cmd = source;
 	struct request *rq = scsi_cmd_to_rq(cmd);
 
 	cmdrec_describe(rec, CMDREC_KIND_SCSI, rq->mq_hctx->queue_num, rq->tag, blk_rq_bytes(rq),
@@ -74,75 +19,50 @@ static __always_inline void describe(struct cmdrec_record *rec, struct scsi_cmnd
 	memcpy(rec->cdb, cmd->cmnd, sizeof(rec->cdb));
 }
 
-void cmdrec_scsi_describe(struct cmdrec_record *rec, struct scsi_cmnd *cmd)
+static void describe_command(struct cmdrec_record *rec, void *source)
 {
-	describe(rec, cmd);
-	if (!cmdrec_is_read_write(scsi_cmd_to_rq(cmd)))
-		classify(rec, cmd);
+	struct scsi_cmnd *cmd = source;
+	struct request *rq = scsi_cmd_to_rq(cmd);
+
+	describe_read_write(rec, cmd);
+	if (cmdrec_is_read_write(rq))
+		return;
+
+	rec->cdb_len = min_t(size_t, cmd->cmd_len, sizeof(rec->cdb));
+	memset(rec->cdb + rec->cdb_len, 0, sizeof(rec->cdb) - rec->cdb_len);
+	if (cmdrec_scsi_op(rec->cdb, cmd->device->type) == CMDREC_OP_OTHER)
+		rec->flags |= CMDREC_F_MANAGEMENT;
+	else if (rec->cdb[0] == UNMAP && !blk_rq_is_passthrough(rq))
+		cmdrec_set_extent(rec, rq);
 }
 
-/* The commands of a scan, and of an upper driver's probe, are what gives a device its names. */
-static void note_management(struct cmdrec_descriptor *dev, struct scsi_cmnd *cmd)
+/* A device gets its names from the commands of a scan, and of an upper driver's probe. */
+static void expect_new_identity(struct cmdrec_descriptor *dev, struct scsi_cmnd *cmd)
 {
 	if (READ_ONCE(dev->scanning) && !scsi_device_created(cmd->device))
 		WRITE_ONCE(dev->scanning, false);
 	if (!READ_ONCE(dev->scanning))
-		cmdrec_device_touch(dev);
+		cmdrec_device_mark_stale(dev);
 }
 
 static noinline void start_command(struct scsi_cmnd *cmd)
 {
 	struct cmdrec_descriptor *dev = cmdrec_scsi_device(cmd->device);
 	struct request *rq = scsi_cmd_to_rq(cmd);
-	struct cmdrec_hold hold;
 
 	if (blk_rq_is_passthrough(rq))
-		note_management(dev, cmd);
-	hold = cmdrec_issue(rq, dev);
-	if (!hold.slot)
-		return;
-	cmdrec_scsi_describe(&hold.slot->cell.rec, cmd);
-	cmdrec_issued(hold);
+		expect_new_identity(dev, cmd);
+	cmdrec_issued(rq, dev, describe_command, cmd, 0);
 }
 
 static notrace void on_start(void *data, struct scsi_cmnd *cmd)
 {
 	struct request *rq = scsi_cmd_to_rq(cmd);
 	struct cmdrec_descriptor *dev = cmdrec_descriptor_of(rq->q);
-	struct cmdrec_slot *slot;
 
-	if (unlikely(!dev || !cmdrec_is_read_write(rq) || !cmdrec_try_issue(rq, dev, &slot))) {
+	if (unlikely(!dev || !cmdrec_is_read_write(rq) ||
+		     !cmdrec_try_issued(rq, dev, describe_read_write, cmd)))
 		start_command(cmd);
-		return;
-	}
-	describe(&slot->cell.rec, cmd);
-	cmdrec_issued_now(slot);
-}
-
-/* Takes the result as the driver left it, before the midlayer has decided anything. */
-void cmdrec_scsi_result(struct cmdrec_attempt *a, struct scsi_cmnd *cmd)
-{
-	a->rec.scsi.status = get_status_byte(cmd);
-	a->rec.scsi.host = get_host_byte(cmd);
-	if (a->rec.scsi.status == SAM_STAT_CHECK_CONDITION)
-		cmdrec_scsi_take_sense(&a->rec, &a->detail, cmd->sense_buffer);
-	a->rec.outcome = cmdrec_scsi_outcome(&a->rec, scsi_host_in_recovery(cmd->device->host));
-	/* How some kernels' libata hands back a command that was still waiting for its turn. */
-	if (a->rec.scsi.host == DID_SOFT_ERROR && READ_ONCE(a->dev->owner) &&
-	    !(a->hold.state & CMDREC_SLOT_TASKFILE))
-		a->rec.outcome = CMDREC_REQUEUED;
-	if (a->rec.outcome == CMDREC_ERROR && !a->rec.scsi.host) {
-		a->detail.has_result = true;
-		a->detail.result = scsi_get_resid(cmd);
-	}
-}
-
-void cmdrec_scsi_late_sense(struct cmdrec_attempt *a, struct request *rq)
-{
-	struct scsi_cmnd *cmd = blk_mq_rq_to_pdu(rq);
-
-	cmdrec_scsi_settle(&a->rec, &a->detail, cmd->sense_buffer,
-			   a->hold.state & CMDREC_SLOT_TASKFILE);
 }
 
 /* Newer kernels let a driver send its own requests, such as aborts, through a pseudo device. */
@@ -151,89 +71,51 @@ static bool is_drivers_own(struct scsi_cmnd *cmd)
 	return blk_mq_is_reserved_rq(scsi_cmd_to_rq(cmd));
 }
 
-/* Ends a command that has no slot, or that the midlayer has failed instead of issuing it. */
-static bool adopt(struct cmdrec_attempt *a, struct scsi_cmnd *cmd, bool never_sent)
+static noinline void complete_command(struct scsi_cmnd *cmd)
 {
-	if (!READ_ONCE(cmdrec_recording) || is_drivers_own(cmd))
-		return false;
-	cmdrec_attempt_adopt(a, scsi_cmd_to_rq(cmd), cmdrec_scsi_device(cmd->device));
-	cmdrec_scsi_describe(&a->rec, cmd);
-	cmdrec_scsi_result(a, cmd);
-	if (never_sent && a->rec.scsi.host)
-		a->rec.outcome = CMDREC_ABANDONED;
-	else
-		a->rec.flags |= CMDREC_F_NO_ISSUE;
-	return true;
-}
+	struct cmdrec_scsi_result result = cmdrec_scsi_result_of(cmd);
+	struct cmdrec_completion completion = {
+		.protocol = &cmdrec_scsi_protocol,
+		.result = &result,
+		.good = !cmd->result,
+		.from_host = result.host,
+		.only_if_issued = is_drivers_own(cmd),
+	};
 
-static noinline void end_command(struct scsi_cmnd *cmd, struct cmdrec_hold hold)
-{
-	struct cmdrec_attempt a;
-
-	if (!cmdrec_attempt_load(&a, hold)) {
-		if (!adopt(&a, cmd, cmdrec_phase(hold.state) == CMDREC_SLOT_QUEUED))
-			return;
-	} else if (cmdrec_attempt_was_out(&a)) {
-		cmdrec_scsi_result(&a, cmd);
-	} else {
-		/* Its retry was never sent, so this attempt is the last and gets the errno. */
-		cmdrec_attempt_park(&a, CMDREC_SLOT_ENDED);
-		return;
-	}
-
-	if (cmd->result)
-		cmdrec_attempt_park(&a, CMDREC_SLOT_ENDED);
-	else
-		cmdrec_attempt_finish(&a);
-}
-
-static noinline void complete_command(struct scsi_cmnd *cmd, struct cmdrec_slot *slot)
-{
-	struct cmdrec_hold hold = cmdrec_take_rest(scsi_cmd_to_rq(cmd), slot);
-
-	if (cmd->result || !cmdrec_succeed(hold))
-		end_command(cmd, hold);
+	cmdrec_completed(scsi_cmd_to_rq(cmd), &completion);
 }
 
 static notrace void on_done(void *data, struct scsi_cmnd *cmd)
 {
-	struct cmdrec_slot *slot = NULL;
-
-	if (unlikely(cmd->result || !cmdrec_try_succeed(scsi_cmd_to_rq(cmd), &slot)))
-		complete_command(cmd, slot);
+	if (unlikely(cmd->result || !cmdrec_try_completed(scsi_cmd_to_rq(cmd))))
+		complete_command(cmd);
 }
 
 /* The driver was busy. On SATA, that is routine while a flush waits for the queued commands. */
 static void on_refused(void *data, struct scsi_cmnd *cmd, int reason)
 {
-	struct cmdrec_attempt a;
-
-	if (!cmdrec_attempt_take(&a, scsi_cmd_to_rq(cmd)))
-		return;
-	if (cmdrec_attempt_was_out(&a)) {
-		a.rec.outcome = CMDREC_REQUEUED;
-		a.rec.flags |= CMDREC_F_NO_STATUS;
-	}
-	cmdrec_attempt_park(&a, CMDREC_SLOT_RETRYING);
+	cmdrec_refused(scsi_cmd_to_rq(cmd));
 }
 
-/* For a command whose issue was not seen. Its earlier attempts count against it. */
-bool cmdrec_scsi_is_overdue(struct scsi_cmnd *cmd)
+/* For a command whose issue was not seen. This counts its earlier attempts against it. */
+static bool is_overdue(struct scsi_cmnd *cmd)
 {
 	return time_after_eq(jiffies, cmd->jiffies_at_alloc + scsi_cmd_to_rq(cmd)->timeout);
 }
 
-/* Ends nothing: the driver may ask for more time. libata and libsas also get here on purpose. */
+/* libata and libsas also get here on purpose, long before the command's time is up. */
 static void on_timeout(void *data, struct scsi_cmnd *cmd)
 {
 	struct request *rq = scsi_cmd_to_rq(cmd);
 	union cmdrec_cell cause;
-	bool known = cmdrec_table_peek(rq, &cause);
 
-	if (known ? cmdrec_is_out(&cause) &&
-			    cmdrec_is_overdue(&cause.rec, cmdrec_now() - cause.rec.time_ns) :
-		    !is_drivers_own(cmd) && cmdrec_scsi_is_overdue(cmd))
-		cmdrec_timed_out(rq, cmdrec_scsi_device(cmd->device), known ? &cause.rec : NULL);
+	if (!cmdrec_table_peek(rq, &cause)) {
+		if (!is_drivers_own(cmd) && is_overdue(cmd))
+			cmdrec_timed_out(rq, cmdrec_scsi_device(cmd->device), NULL);
+	} else if (cmdrec_is_in_flight(&cause) &&
+		   cmdrec_is_overdue(&cause.rec, cmdrec_now() - cause.rec.time_ns)) {
+		cmdrec_timed_out(rq, cmdrec_scsi_device(cmd->device), &cause.rec);
+	}
 }
 
 /* The host's lock is held, so its list of failed commands is stable. */
@@ -250,16 +132,83 @@ static void on_handler_wakeup(void *data, struct Scsi_Host *host)
 	    !(cause.rec.slot_state & CMDREC_SLOT_TIMED_OUT || cause.rec.flags & CMDREC_F_BAD))
 		return;
 	cmdrec_event_prepare(&event, cmdrec_scsi_device(cmd->device), CMDREC_EV_HANDLER, true);
-	cmdrec_event_disown(&event);
-	cmdrec_event_blame(&event, &cause.rec);
+	cmdrec_event_set_cause(&event, &cause.rec);
 	cmdrec_attempt_finish(&event);
 }
 
-struct cmdrec_hook cmdrec_scsi_hooks[] = {
+static struct cmdrec_hook hooks[] = {
 	CMDREC_TRACEPOINT(scsi_dispatch_cmd_done, on_done, CLOSE, "SCSI completions"),
 	CMDREC_TRACEPOINT(scsi_dispatch_cmd_error, on_refused, CLOSE, "busy SCSI drivers"),
 	CMDREC_TRACEPOINT(scsi_dispatch_cmd_timeout, on_timeout, WATCH, "SCSI timeouts"),
 	CMDREC_TRACEPOINT(scsi_eh_wakeup, on_handler_wakeup, WATCH, "the SCSI error handler"),
 	CMDREC_TRACEPOINT(scsi_dispatch_cmd_start, on_start, ISSUE, "SCSI commands"),
 	{}
+};
+
+static struct cmdrec_descriptor *device_of(struct request *rq)
+{
+	return cmdrec_scsi_device(rq->q->queuedata);
+}
+
+static void describe(struct cmdrec_record *rec, struct request *rq)
+{
+	describe_command(rec, blk_mq_rq_to_pdu(rq));
+}
+
+/* Only a pass-through comes with its command already built. */
+static void describe_unsent(struct cmdrec_record *rec, struct request *rq)
+{
+	if (blk_rq_is_passthrough(rq))
+		describe(rec, rq);
+	else
+		cmdrec_describe_request(rec, rq, cmdrec_scsi_reason(rq->q->queuedata));
+}
+
+static void examine_return(struct request *rq, struct cmdrec_return *facts)
+{
+	struct scsi_cmnd *cmd = blk_mq_rq_to_pdu(rq);
+
+	cmdrec_scsi_end_borrowed(cmd);
+	facts->silent_recovery = true;
+	facts->driver_failed = cmd->result;
+	facts->overdue = is_overdue(cmd);
+	facts->sense = cmd->sense_buffer;
+}
+
+void cmdrec_scsi_print_command(struct cmdrec_line *line, const struct cmdrec_record *rec)
+{
+	if (rec->cdb_len)
+		cmdrec_line_add(line, " CDB %*ph", rec->cdb_len, rec->cdb);
+	else
+		cmdrec_line_add(line, " taskfile %12ph", rec->ata.taskfile);
+}
+
+void cmdrec_scsi_print_status(struct cmdrec_line *line, const struct cmdrec_record *rec)
+{
+	if (rec->kind == CMDREC_KIND_ATA && rec->ata.replied)
+		cmdrec_line_add(line, ", ATA %02x/%02x", rec->ata.status, rec->ata.error);
+	else if (rec->flags & CMDREC_F_SENSE)
+		cmdrec_line_add(line, ", sense %02x/%02x/%02x", rec->scsi.key, rec->scsi.asc,
+				rec->scsi.ascq);
+	else if (!(rec->flags & CMDREC_F_NO_STATUS))
+		cmdrec_line_add(line, ", status %02x, host %02x", rec->scsi.status, rec->scsi.host);
+}
+
+const struct cmdrec_protocol cmdrec_scsi_protocol = {
+	.driver = CMDREC_DRIVER_SCSI,
+	.module = "scsi_mod",
+	.hooks = { hooks, cmdrec_scsi_eh_hooks },
+	.find_handlers = cmdrec_scsi_find_handlers,
+	.drives = cmdrec_scsi_drives,
+	.device_of = device_of,
+	.init_device = cmdrec_scsi_init_device,
+	.identify = cmdrec_scsi_identify,
+	.print_address = cmdrec_scsi_print_address,
+	.address_is_unique = true,
+	.describe = describe,
+	.describe_unsent = describe_unsent,
+	.examine_return = examine_return,
+	CMDREC_SCSI_VERDICTS,
+	.print_command = cmdrec_scsi_print_command,
+	.print_status = cmdrec_scsi_print_status,
 };

@@ -5,13 +5,11 @@
  * step that the driver does not have is not reported as having failed.
  */
 #include <scsi/scsi.h>
-#include <scsi/scsi_cmnd.h>
-#include <scsi/scsi_device.h>
-#include <scsi/scsi_host.h>
 
-#include "proto/cmdrec_block.h"
-#include "cmdrec_hooks.h"
+#include "cmdrec_event.h"
+#include "cmdrec_incident.h"
 #include "cmdrec_verdict.h"
+#include "proto/cmdrec_scsi.h"
 
 /* Places in cmdrec_scsi_eh_hooks. */
 enum {
@@ -26,7 +24,10 @@ enum {
 	ON_STATE
 };
 
-/* The handler sends its commands in the failed one's structure, whose own slot is in use. */
+/*
+ * The error handler borrows a failed command's structure to send commands of its own. The failed
+ * command still has its slot, so these need another key.
+ */
 static const void *borrowed_key(const struct scsi_cmnd *cmd)
 {
 	return &cmd->eh_entry;
@@ -48,7 +49,7 @@ static void finish_borrowed(struct cmdrec_attempt *a, struct scsi_cmnd *cmd)
  * or never answered. Some builds inline scsi_eh_restore_cmnd(), so whatever happens to @cmd next
  * comes here too.
  */
-void cmdrec_scsi_given_back(struct scsi_cmnd *cmd)
+void cmdrec_scsi_end_borrowed(struct scsi_cmnd *cmd)
 {
 	struct cmdrec_attempt a;
 
@@ -64,21 +65,22 @@ void cmdrec_scsi_given_back(struct scsi_cmnd *cmd)
 	finish_borrowed(&a, cmd);
 }
 
-static void blame(struct cmdrec_attempt *step, struct scsi_cmnd *cmd)
+/* Names the command that a step is for: the failed one, or the handler's own in its structure. */
+static void set_cause(struct cmdrec_attempt *step, struct scsi_cmnd *cmd)
 {
 	union cmdrec_cell cause;
 
 	if (cmdrec_table_peek(scsi_cmd_to_rq(cmd), &cause))
-		cmdrec_event_blame(step, &cause.rec);
+		cmdrec_event_set_cause(step, &cause.rec);
 	if (!cmdrec_table_peek(borrowed_key(cmd), &cause))
 		return;
 	if (cause.rec.cdb[0] != cmd->cmnd[0]) {
-		cmdrec_scsi_given_back(cmd);
+		cmdrec_scsi_end_borrowed(cmd);
 		return;
 	}
 	/* It is the handler's own command that has timed out now, in the same incident. */
-	cmdrec_join_incident(step->dev, step->cause_ns ?: cause.rec.time_ns, step->rec.time_ns);
-	cmdrec_event_blame(step, &cause.rec);
+	cmdrec_incident_join(step->dev, step->cause_ns ?: cause.rec.time_ns, step->rec.time_ns);
+	cmdrec_event_set_cause(step, &cause.rec);
 }
 
 static int step_begins(struct kretprobe_instance *call, struct pt_regs *regs)
@@ -92,7 +94,8 @@ static int step_begins(struct kretprobe_instance *call, struct pt_regs *regs)
 		return 1;
 
 	cmdrec_event_prepare(&step, cmdrec_scsi_device(cmd->device), type, true);
-	blame(&step, cmd);
+	cmdrec_event_set_task(&step);
+	set_cause(&step, cmd);
 	cmdrec_call_of(call)->value = (type == CMDREC_EV_BUS_RESET ||
 				       type == CMDREC_EV_HOST_RESET) &&
 				      !cmd->device->host->hostt->skip_settle_delay;
@@ -115,7 +118,7 @@ static int step_ends(struct kretprobe_instance *call, struct pt_regs *regs)
 	return 0;
 }
 
-int cmdrec_scsi_targets(struct request_queue *q, struct cmdrec_target *targets)
+int cmdrec_scsi_find_handlers(struct request_queue *q, struct cmdrec_target *targets)
 {
 	const struct scsi_device *sdev = q->queuedata;
 	const struct scsi_host_template *template = sdev->host->hostt;
@@ -150,28 +153,30 @@ static int prepare_begins(struct kretprobe_instance *call, struct pt_regs *regs)
 	/* usb-storage borrows commands too, for autosense, and their ends cannot be seen. */
 	if (current != cmd->device->host->ehandler)
 		return 1;
-	cmdrec_scsi_given_back(cmd);
+	cmdrec_scsi_end_borrowed(cmd);
 	return !cmdrec_hook_attached(&cmdrec_scsi_eh_hooks[ON_DONE]) ||
 	       !cmdrec_hook_attached(&cmdrec_scsi_eh_hooks[ON_RESTORE]);
 }
 
-static int prepare_ends(struct kretprobe_instance *call, struct pt_regs *regs)
+static void describe_borrowed(struct cmdrec_record *rec, void *source)
 {
-	struct scsi_cmnd *cmd = cmdrec_call_of(call)->object;
-	struct cmdrec_hold hold = cmdrec_issue(borrowed_key(cmd), cmdrec_scsi_device(cmd->device));
+	struct scsi_cmnd *cmd = source;
 	struct request *rq = scsi_cmd_to_rq(cmd);
-	struct cmdrec_record *rec;
 
-	if (!hold.slot)
-		return 0;
-	rec = &hold.slot->cell.rec;
 	cmdrec_describe(rec, CMDREC_KIND_SCSI, rq->mq_hctx->queue_num, rq->tag, scsi_bufflen(cmd),
 			cmd->cmnd[0] == START_STOP ? rq->q->rq_timeout : cmd->device->eh_timeout);
 	rec->flags = CMDREC_F_RECOVERY;
 	rec->retry = 0;
 	rec->cdb_len = min_t(size_t, cmd->cmd_len, sizeof(rec->cdb));
 	memcpy(rec->cdb, cmd->cmnd, sizeof(rec->cdb));
-	cmdrec_issued(hold);
+}
+
+static int prepare_ends(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct scsi_cmnd *cmd = cmdrec_call_of(call)->object;
+
+	cmdrec_issued(borrowed_key(cmd), cmdrec_scsi_device(cmd->device), describe_borrowed, cmd,
+		      0);
 	return 0;
 }
 
@@ -182,7 +187,9 @@ static int borrowed_done(struct kretprobe_instance *call, struct pt_regs *regs)
 
 	/* Once the handler has given up waiting, this is the driver answering an abort. */
 	if (READ_ONCE(cmd->device->host->eh_action) && cmdrec_attempt_take(&a, borrowed_key(cmd))) {
-		cmdrec_scsi_result(&a, cmd);
+		struct cmdrec_scsi_result result = cmdrec_scsi_result_of(cmd);
+
+		cmdrec_scsi_take_result(&a, &result);
 		finish_borrowed(&a, cmd);
 	}
 	return 1;
@@ -194,7 +201,7 @@ static int borrowed_restored(struct kretprobe_instance *call, struct pt_regs *re
 
 	/* usb-storage borrows the handler's command in turn, to fetch its sense. */
 	if (current == cmd->device->host->ehandler)
-		cmdrec_scsi_given_back(cmd);
+		cmdrec_scsi_end_borrowed(cmd);
 	return 1;
 }
 
@@ -224,6 +231,7 @@ static int state_change_ends(struct kretprobe_instance *call, struct pt_regs *re
 		return 0;
 	cmdrec_event_prepare(&event, cmdrec_scsi_device(sdev),
 			     offline ? CMDREC_EV_OFFLINE : CMDREC_EV_ONLINE, offline);
+	cmdrec_event_set_task(&event);
 	cmdrec_attempt_finish(&event);
 	return 0;
 }

@@ -197,7 +197,7 @@ PROBE(autopsy, rig_ata_fail(&rq, logged))
 PROBE(begin_reset, rig_step_begin(disk, CMDREC_EV_LUN_RESET, &rq))
 PROBE(end_reset, rig_step_end(disk, CMDREC_OK))
 PROBE(time_out, rig_time_out(&rq))
-PROBE(give_store, rig_give_rings(disk, 1))
+PROBE(give_rings, rig_give_rings(disk, 1))
 PROBE(remove_disk, rig_remove(disk))
 
 static void success(void)
@@ -261,8 +261,8 @@ int main(void)
 	disk = rig_claim("sda", CMDREC_DEV_SCSI);
 	rq = read_of(disk, 0);
 	send(&rq);
-	step_through("success on a disk without a store", complete);
-	step_through("the store's arrival", give_store);
+	step_through("success on a disk without rings", complete);
+	step_through("the arrival of its rings", give_rings);
 
 	/* The next command takes the first cell of both its rings again. */
 	for (int i = 1; i < 64 * (DEPTH + 1); i++)

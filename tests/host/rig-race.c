@@ -189,8 +189,8 @@ static void check_cell(const union cmdrec_cell *cell, bool in_table)
 	else if (rec->kind == CMDREC_KIND_EVENT)
 		REQUIRE(rec->event.type == CMDREC_EV_TIMEOUT && rec->event.cause_ns < rec->time_ns);
 	else if (rec->kind != CMDREC_KIND_ANCHOR)
-		check_command(cell,
-			      !in_table || (rec->seq & CMDREC_SLOT_PHASE) != CMDREC_SLOT_ISSUED);
+		check_command(cell, !in_table || (rec->slot_state & CMDREC_SLOT_PHASE) !=
+							 CMDREC_SLOT_ISSUED);
 }
 
 /* Every cell that this CPU writes is read back before it can be overwritten. */

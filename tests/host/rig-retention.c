@@ -185,7 +185,7 @@ static void test_early(void)
 	flood(rig_claim("sdb", CMDREC_DEV_SCSI)); /* through the early ring */
 	flood(disk);
 
-	kept(id_of(&inquiry), 0, "a command from before the disk's store is filed in it");
+	kept(id_of(&inquiry), 0, "a command from before the disk's rings is copied to them");
 	kept(failure, 1, "so is a failure");
 	expect(lead_up, COUNT(lead_up), COUNT(lead_up), 0, "with its lead-up");
 	cap = read_live();

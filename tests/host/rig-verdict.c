@@ -103,7 +103,7 @@ static void test_scsi(const struct scsi_row *row)
 	start();
 	rq = read_of(disk, 4660);
 	rq.cdb[0] = row->opcode;
-	rq.flags = rig_is_io(&rq) ? 0 : MANAGEMENT;
+	rq.flags = cmdrec_scsi_op(rq.cdb, CMDREC_TYPE_DISK) == CMDREC_OP_OTHER ? MANAGEMENT : 0;
 	send_to_fate(&rq, row->fate);
 	if (row->status == CHECK)
 		set_sense(&rq, row->sense[0], row->sense[1], row->sense[2], 0);
@@ -138,18 +138,27 @@ static const struct nvme_row {
 	ROW("cancelled by a reset", ABORTED, true, NVME_READ, .status = NVME_DNR | 0x371),
 };
 
-static void test_nvme(const struct nvme_row *row)
+static struct rig_request nvme_command(uint8_t opcode)
 {
-	bool admin = row->opcode == NVME_IDENTIFY;
+	bool admin = opcode == NVME_IDENTIFY;
 	struct rig_request rq = {
+		.disk = rig_claim("nvme0n1", CMDREC_DEV_NVME_NAMESPACE),
 		.kind = admin ? CMDREC_KIND_NVME_ADMIN : CMDREC_KIND_NVME,
 		.flags = admin ? MANAGEMENT : 0,
 		.timeout_s = 30,
-		.nvme = { .opcode = row->opcode, .nsid = 1 },
+		.nvme = { .opcode = opcode, .nsid = 1 },
 	};
 
+	rig_give_rings(rq.disk, 1);
+	return rq;
+}
+
+static void test_nvme(const struct nvme_row *row)
+{
+	struct rig_request rq;
+
 	start();
-	rq.disk = disk;
+	rq = nvme_command(row->opcode);
 	send_to_fate(&rq, row->fate);
 	rig_nvme_end(&rq, row->status);
 	rig_end_request(&rq, EIO);
@@ -177,8 +186,63 @@ static void test_abandoned(int error, bool bad, const char *what)
 	start();
 	rq = read_of(disk, 4660);
 	rq.time_ns = ++rig_time_ns;
-	rig_abandon(&rq, error);
+	rig_return(&rq, (struct rig_return){ .error = error, .unsent = true });
 	expect(&rq, CMDREC_ABANDONED, bad, what);
+}
+
+/* A request comes back to the block layer, though its driver has reported no completion. */
+static const struct unanswered_row {
+	const char *what;
+	enum cmdrec_outcome outcome;
+	bool bad;
+	struct rig_return how;
+	uint32_t age_s; /* its timeout is 30 */
+	bool nvme, seen_to_time_out;
+} unanswered_rows[] = {
+#define BACK(text, result, is_bad, ...)                                              \
+	{                                                                            \
+		.what = text, .outcome = CMDREC_##result, .bad = is_bad, __VA_ARGS__ \
+	}
+	BACK("requeued by its driver", REQUEUED, false, .how.requeue = true),
+	BACK("requeued late, with no timeout", REQUEUED, false, .how.requeue = true, .age_s = 30),
+	BACK("built, but never sent", ABANDONED, true, .how = { EIO, .unsent = true }),
+	BACK("not sent, so as not to wait", ABANDONED, false, .how = { EAGAIN, .unsent = true }),
+	BACK("ended with no sign of why", UNKNOWN, false, .how.error = 0),
+	BACK("failed with no sign of why", UNKNOWN, true, .how.error = EIO),
+	BACK("expired and failed", TIMEOUT, true, .how = { EIO, .expired = true }, 30),
+	BACK("expired and requeued", TIMEOUT, true, .how = { .requeue = true, .expired = true },
+	     30),
+	BACK("expired, as jiffies run ahead", TIMEOUT, true, .how = { EIO, .expired = true }, 27),
+	BACK("seen to time out, and requeued", TIMEOUT, true, .how.requeue = true, .age_s = 30,
+	     .seen_to_time_out = true),
+	BACK("cut short and requeued", ABORTED, true, .how = { .requeue = true, .expired = true }),
+	BACK("cut short and failed", ABORTED, true, .how = { EIO, .expired = true }),
+	BACK("cut short, with a result", ABORTED, true,
+	     .how = { .expired = true, .driver_failed = true }),
+	BACK("passed through recovery for its sense", OK, false, .how.expired = true),
+	BACK("the same where recovery always completes", UNKNOWN, false, .how.expired = true,
+	     .nvme = true),
+};
+
+static void test_unanswered(const struct unanswered_row *row)
+{
+	struct rig_request rq, first;
+
+	start();
+	rig_set_slow_ms(0);
+	rq = read_of(disk, 4660);
+	if (row->nvme)
+		rq = nvme_command(NVME_READ);
+	send(&rq);
+	rig_time_ns += row->age_s * RIG_S;
+	if (row->seen_to_time_out)
+		rig_time_out(&rq);
+	rig_return(&rq, row->how);
+	first = rq;
+	/* Only its retry commits a requeued attempt. */
+	if (row->how.requeue)
+		rig_issue(&rq);
+	expect(&first, row->outcome, row->bad, row->what);
 }
 
 #define QUEUED	32
@@ -299,6 +363,8 @@ int main(void)
 		test_scsi(&scsi_rows[i]);
 	for (size_t i = 0; i < COUNT(nvme_rows); i++)
 		test_nvme(&nvme_rows[i]);
+	for (size_t i = 0; i < COUNT(unanswered_rows); i++)
+		test_unanswered(&unanswered_rows[i]);
 	test_slow(0, RIG_S, false, "a read that takes slow_ms");
 	test_slow(0, RIG_S + 1, true, "a read that takes longer");
 	test_slow(MANAGEMENT, 15 * RIG_S, false, "management that takes half its timeout");

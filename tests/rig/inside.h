@@ -3,7 +3,7 @@
 #ifndef CMDREC_RIG_INSIDE_H
 #define CMDREC_RIG_INSIDE_H
 
-#include "cmdrec_attempt.h"
+#include "cmdrec_request.h"
 #include "export/cmdrec_export.h"
 #include "rig.h"
 
@@ -11,5 +11,7 @@ static inline struct cmdrec_descriptor *dev_of(struct rig_disk *disk)
 {
 	return (struct cmdrec_descriptor *)disk;
 }
+
+void rig_describe(struct cmdrec_record *rec, struct request *rq);
 
 #endif

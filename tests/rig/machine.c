@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* In place of cmdrec_main.c and cmdrec_upkeep.c. */
+/* In place of loading, upkeep and the list of protocols. */
 #include <err.h>
 
+#include "cmdrec_incident.h"
 #include "inside.h"
+#include "proto/cmdrec_verdicts.h"
 
 #define DISKS 16
 
@@ -10,6 +12,7 @@ static_assert(RIG_HZ == HZ);
 
 struct cmdrec_root cmdrec_root __aligned(4096);
 struct workqueue_struct *cmdrec_wq;
+bool cmdrec_recording = true;
 uint64_t rig_time_ns = 100 * RIG_S;
 
 static struct cmdrec_descriptor *homes[DISKS];
@@ -19,7 +22,7 @@ void cmdrec_upkeep_kick(void)
 {
 }
 
-void cmdrec_upkeep_now(void)
+void cmdrec_upkeep_for_reader(void)
 {
 }
 
@@ -57,6 +60,11 @@ void rig_load(struct rig_sizes sizes, __u64 (*clock)(void))
 		errx(1, "the rig is too small for these sizes");
 }
 
+void rig_set_slow_ms(uint32_t slow_ms)
+{
+	cmdrec_root.info.slow_ms = slow_ms;
+}
+
 void rig_run_on(unsigned int cpu)
 {
 	shim_cpu = cpu;
@@ -68,7 +76,7 @@ void rig_run_as(uint32_t pid, const char *comm)
 	strncpy(current->comm, comm, sizeof(current->comm) - 1);
 }
 
-static void introduce(struct cmdrec_descriptor *dev, void *source)
+static void init_device(struct cmdrec_descriptor *dev, void *source)
 {
 	const struct cmdrec_device_info *wanted = source;
 
@@ -80,14 +88,41 @@ static void introduce(struct cmdrec_descriptor *dev, void *source)
 	dev->info.block_size = 512;
 }
 
+static struct cmdrec_descriptor *device_of(struct request *rq)
+{
+	return dev_of(((struct rig_request *)rq)->disk);
+}
+
+#define RIG_DEVICES                                                                   \
+	.device_of = device_of, .init_device = init_device, .describe = rig_describe, \
+	.describe_unsent = rig_describe
+
+static const struct cmdrec_protocol scsi = {
+	RIG_DEVICES,
+	.driver = CMDREC_DRIVER_SCSI,
+	CMDREC_SCSI_VERDICTS,
+};
+
+static const struct cmdrec_protocol nvme = {
+	RIG_DEVICES,
+	.driver = CMDREC_DRIVER_NVME,
+	CMDREC_NVME_VERDICTS,
+};
+
+const struct cmdrec_protocol *const cmdrec_protocols[CMDREC_DRIVERS] = {
+	[CMDREC_DRIVER_SCSI] = &scsi,
+	[CMDREC_DRIVER_NVME] = &nvme,
+};
+
 struct rig_disk *rig_claim(const char *name, enum cmdrec_device_kind kind)
 {
+	const struct cmdrec_protocol *protocol = kind == CMDREC_DEV_SCSI ? &scsi : &nvme;
 	struct cmdrec_device_info wanted = { .kind = kind };
 
 	if (disks == DISKS)
 		errx(1, "the rig has room for %d disks", DISKS);
 	strscpy(wanted.name, name, sizeof(wanted.name));
-	return (struct rig_disk *)cmdrec_device_claim(&homes[disks++], NULL, introduce, &wanted);
+	return (struct rig_disk *)cmdrec_device_claim(&homes[disks++], NULL, protocol, &wanted);
 }
 
 void rig_give_rings(struct rig_disk *disk, unsigned int shards)
@@ -96,10 +131,10 @@ void rig_give_rings(struct rig_disk *disk, unsigned int shards)
 		cmdrec_device_rings_create(shards, cmdrec_root.info.device_depth);
 	struct cmdrec_descriptor *dev = dev_of(disk);
 
-	cmdrec_file_early(dev, rings, false);
+	cmdrec_early_copy(dev, rings, false);
 	/* Pairs with the address dependency in cmdrec_device_rings_of(). */
 	smp_store_release(&dev->rings, rings);
-	cmdrec_file_early(dev, rings, true);
+	cmdrec_early_copy(dev, rings, true);
 }
 
 struct rig_disk *rig_add_disk(const char *name, unsigned int shards)
@@ -119,7 +154,7 @@ bool rig_remove(struct rig_disk *disk)
 void rig_clear(struct rig_disk *disk)
 {
 	dev_of(disk)->info.cleared_ns = cmdrec_now();
-	cmdrec_forget_incidents(dev_of(disk));
+	cmdrec_incidents_forget(dev_of(disk));
 }
 
 /* By whole laps, so that each record keeps its cell. The ring must have wrapped. */

@@ -1,21 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The calls that the probes make, with a struct rig_request for the kernel's structures. */
-#include "cmdrec_verdict.h"
+/*
+ * In place of the drivers' probes. As they do, it only gathers facts, here from a struct
+ * rig_request, and calls the module's verbs. Every decision is the module's own.
+ */
+#include "cmdrec_event.h"
 #include "inside.h"
+#include "proto/cmdrec_verdicts.h"
 
-bool rig_is_io(const struct rig_request *rq)
+static __always_inline void describe_command(struct cmdrec_record *rec, void *source)
 {
-	return cmdrec_scsi_op(rq->cdb, CMDREC_TYPE_DISK) != CMDREC_OP_OTHER;
-}
+	const struct rig_request *rq = source;
 
-void rig_submit(struct rig_request *rq)
-{
-	if (unlikely(!cmdrec_try_submit(rq)))
-		cmdrec_submit(rq, 0, true);
-}
-
-static __always_inline void describe(struct cmdrec_record *rec, const struct rig_request *rq)
-{
 	cmdrec_describe(rec, rq->kind, rq->queue, rq->tag, rq->bytes, rq->timeout_s * HZ);
 	rec->retry = rq->retry;
 	rec->cdb_len = rq->cdb_len;
@@ -24,158 +19,85 @@ static __always_inline void describe(struct cmdrec_record *rec, const struct rig
 		rec->flags |= rq->flags;
 }
 
-static noinline void issue_slowly(struct rig_request *rq)
+void rig_describe(struct cmdrec_record *rec, struct request *rq)
 {
-	struct cmdrec_hold hold = cmdrec_issue(rq, dev_of(rq->disk));
+	describe_command(rec, rq);
+}
 
-	rq->has_slot = hold.slot;
-	if (unlikely(!hold.slot))
-		return;
-	describe(&hold.slot->cell.rec, rq);
-	rq->time_ns = hold.slot->cell.rec.time_ns;
-	rq->cpu = hold.slot->cell.rec.cpu;
-	cmdrec_issued(hold);
+void rig_submit(struct rig_request *rq)
+{
+	if (unlikely(!cmdrec_try_submitted(rq)))
+		cmdrec_submitted(rq, 0, true);
 }
 
 void rig_issue(struct rig_request *rq)
 {
-	struct cmdrec_slot *slot;
+	struct cmdrec_descriptor *dev = dev_of(rq->disk);
 
-	if (unlikely(rq->flags || !cmdrec_try_issue(rq, dev_of(rq->disk), &slot))) {
-		issue_slowly(rq);
-		return;
-	}
-	describe(&slot->cell.rec, rq);
-	cmdrec_set_stamp(&slot->cell.rec, cmdrec_stamp());
-	rq->has_slot = true;
-	rq->time_ns = slot->cell.rec.time_ns;
-	rq->cpu = slot->cell.rec.cpu;
-	cmdrec_issued(cmdrec_held(slot));
+	rq->has_slot = likely(!rq->flags && cmdrec_try_issued(rq, dev, describe_command, rq)) ||
+		       cmdrec_issued(rq, dev, describe_command, rq, 0);
+	rq->time_ns = __this_cpu_read(cmdrec_last_stamp);
+	rq->cpu = smp_processor_id();
 }
 
 void rig_time_out(struct rig_request *rq)
 {
 	union cmdrec_cell cause;
 
-	if (cmdrec_table_peek(rq, &cause) && cmdrec_is_out(&cause))
+	if (cmdrec_table_peek(rq, &cause) && cmdrec_is_in_flight(&cause))
 		cmdrec_timed_out(rq, dev_of(rq->disk), &cause.rec);
 }
 
-/* Begins the end of an attempt, unless another closer has. */
-static bool load(struct cmdrec_attempt *a, struct rig_request *rq, struct cmdrec_hold hold)
+/* Of two closers that race for a slot, the loser must not take the issue for missed. */
+static noinline bool complete(struct rig_request *rq, const void *result, bool good)
 {
-	if (cmdrec_attempt_load(a, hold)) {
-		if (cmdrec_attempt_was_out(a))
-			return true;
-		cmdrec_slot_return(a->hold.slot, a->hold.state);
-		return false;
-	}
-	if (rq->has_slot)
-		return false;
-	cmdrec_attempt_adopt(a, rq, dev_of(rq->disk));
-	describe(&a->rec, rq);
-	a->rec.flags |= CMDREC_F_NO_ISSUE;
-	return true;
-}
+	struct cmdrec_completion completion = {
+		.protocol = dev_of(rq->disk)->protocol,
+		.result = result,
+		.good = good,
+		.only_if_issued = rq->has_slot,
+	};
 
-static noinline bool complete_slowly(struct rig_request *rq, struct cmdrec_slot *slot)
-{
-	struct cmdrec_hold hold = cmdrec_take_rest(rq, slot);
-	struct cmdrec_attempt a;
-
-	if (cmdrec_succeed(hold))
-		return true;
-	if (!load(&a, rq, hold))
-		return false;
-	cmdrec_attempt_finish(&a);
-	return true;
-}
-
-void rig_abandon(struct rig_request *rq, int error)
-{
-	struct cmdrec_attempt a;
-
-	cmdrec_attempt_adopt(&a, rq, dev_of(rq->disk));
-	describe(&a.rec, rq);
-	a.rec.outcome = CMDREC_ABANDONED;
-	a.rec.flags |= CMDREC_F_NO_STATUS;
-	a.rec.error = error;
-	cmdrec_attempt_finish(&a);
+	return cmdrec_completed((struct request *)rq, &completion) || !completion.only_if_issued;
 }
 
 bool rig_complete(struct rig_request *rq)
 {
-	struct cmdrec_slot *slot = NULL;
+	static const struct cmdrec_scsi_result good;
 
-	return likely(cmdrec_try_succeed(rq, &slot)) || complete_slowly(rq, slot);
+	return likely(cmdrec_try_completed(rq)) || complete(rq, &good, true);
 }
 
 bool rig_scsi_fail(struct rig_request *rq, uint8_t status, uint8_t host, bool in_recovery)
 {
-	struct cmdrec_attempt a;
-
-	if (!load(&a, rq, cmdrec_table_take(rq, false)))
-		return false;
-	a.rec.scsi.status = status;
-	a.rec.scsi.host = host;
-	cmdrec_scsi_take_sense(&a.rec, &a.detail, rq->sense);
-	a.rec.outcome = cmdrec_scsi_outcome(&a.rec, in_recovery);
-	cmdrec_attempt_park(&a, CMDREC_SLOT_ENDED);
-	return true;
+	return complete(rq, &(struct cmdrec_scsi_result){ status, host, in_recovery, 0, rq->sense },
+			false);
 }
 
 bool rig_nvme_end(struct rig_request *rq, uint16_t status)
 {
-	struct cmdrec_attempt a;
-
-	if (!load(&a, rq, cmdrec_table_take(rq, false)))
-		return false;
-	memcpy(a.rec.nvme_status, &status, sizeof(status));
-	a.rec.outcome = cmdrec_nvme_outcome(&a.rec,
-					    a.rec.latency_ns >= cmdrec_timeout_ns(&a.rec, HZ));
-	cmdrec_attempt_park(&a, CMDREC_SLOT_ENDED);
-	return true;
+	return complete(rq, &(struct cmdrec_nvme_result){ .status = status }, !status);
 }
 
-static bool take_ended(struct cmdrec_attempt *a, struct rig_request *rq)
+bool rig_return(struct rig_request *rq, struct rig_return how)
 {
-	if (!cmdrec_attempt_take(a, rq))
-		return false;
-	if (cmdrec_phase(a->hold.state) == CMDREC_SLOT_ENDED && !cmdrec_is_nvme(&a->rec))
-		cmdrec_scsi_settle(&a->rec, &a->detail, rq->sense,
-				   a->hold.state & CMDREC_SLOT_TASKFILE);
-	return true;
-}
+	struct cmdrec_return facts = {
+		.dev = dev_of(rq->disk),
+		.error = how.error,
+		.expired = how.expired,
+		.started = !how.unsent,
+		.passthrough = rq->flags & CMDREC_F_MANAGEMENT,
+		.silent_recovery = rq->kind == CMDREC_KIND_SCSI,
+		.driver_failed = how.driver_failed,
+		.sense = rq->sense,
+	};
 
-bool rig_requeue(struct rig_request *rq)
-{
-	struct cmdrec_attempt a;
-
-	if (!take_ended(&a, rq))
-		return false;
-	cmdrec_attempt_park(&a, CMDREC_SLOT_RETRYING);
-	return true;
-}
-
-bool rig_end_request(struct rig_request *rq, int error)
-{
-	struct cmdrec_attempt a;
-
-	if (!take_ended(&a, rq))
-		return false;
-	a.rec.error = error;
-	cmdrec_attempt_finish(&a);
-	return true;
+	return (how.requeue ? cmdrec_requeued : cmdrec_request_ended)((struct request *)rq, &facts);
 }
 
 void rig_ata_issue(struct rig_request *rq, const uint8_t taskfile[12])
 {
-	struct cmdrec_hold hold = cmdrec_table_take(rq, false);
-	struct cmdrec_record *rec = &hold.slot->cell.rec;
-
-	memcpy(rec->ata.taskfile, taskfile, sizeof(rec->ata.taskfile));
-	rec->kind = CMDREC_KIND_ATA;
-	cmdrec_slot_return(hold.slot, hold.state | CMDREC_SLOT_TASKFILE);
+	cmdrec_ata_issued(rq, taskfile);
 }
 
 void rig_ata_fail(struct rig_request *rq, struct rig_ata_failure seen)
@@ -186,14 +108,9 @@ void rig_ata_fail(struct rig_request *rq, struct rig_ata_failure seen)
 		.queued = seen.queued,
 		.alone = seen.alone,
 	};
-	struct cmdrec_attempt a;
 
-	if (!cmdrec_attempt_take(&a, rq))
-		return;
 	memcpy(failure.registers, seen.registers, sizeof(failure.registers));
-	cmdrec_ata_verdict(&a.rec, &a.detail, &failure);
-	a.hold.state |= CMDREC_SLOT_TASKFILE;
-	cmdrec_attempt_park(&a, CMDREC_SLOT_ENDED);
+	cmdrec_ata_failed(rq, &failure);
 }
 
 void rig_step_begin(struct rig_disk *disk, enum cmdrec_event_type type,
@@ -204,7 +121,7 @@ void rig_step_begin(struct rig_disk *disk, enum cmdrec_event_type type,
 
 	cmdrec_event_prepare(&step, dev_of(disk), type, true);
 	if (cause && cmdrec_table_peek(cause, &cell))
-		cmdrec_event_blame(&step, &cell.rec);
+		cmdrec_event_set_cause(&step, &cell.rec);
 	cmdrec_step_begin(&step, disk);
 }
 

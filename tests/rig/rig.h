@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The module's recording core, running in this process. The rig stands in for what cannot run
- * here: loading, upkeep, and the probes, which it follows step for step.
+ * here: loading, upkeep, and the probes' look into the kernel's structures.
  *
  * The module and the library use some of the same names, so only rig_* is seen from outside.
  */
@@ -24,6 +24,7 @@ struct rig_sizes {
 
 /* Starts afresh, on CPU 0. With no @clock, time is rig_time_ns. */
 void rig_load(struct rig_sizes sizes, __u64 (*clock)(void));
+void rig_set_slow_ms(uint32_t slow_ms);
 extern uint64_t rig_time_ns;
 
 /* These two apply to the calling thread. No two threads may be one CPU. */
@@ -32,7 +33,7 @@ void rig_run_as(uint32_t pid, const char *comm);
 
 struct rig_disk;
 
-/* Until it has been given a store, its records go to the early ring. */
+/* Until it has been given rings, its records go to the early ring. */
 struct rig_disk *rig_claim(const char *name, enum cmdrec_device_kind kind);
 void rig_give_rings(struct rig_disk *disk, unsigned int shards);
 struct rig_disk *rig_add_disk(const char *name, unsigned int shards);
@@ -60,20 +61,33 @@ struct rig_request {
 	bool has_slot;
 };
 
-bool rig_is_io(const struct rig_request *rq); /* for a SCSI command */
 void rig_submit(struct rig_request *rq);
 void rig_issue(struct rig_request *rq);
 void rig_time_out(struct rig_request *rq);
-void rig_abandon(struct rig_request *rq, int error);
 
 /* These return whether they ended the attempt. One that had no slot is recorded without. */
 bool rig_complete(struct rig_request *rq);
 bool rig_scsi_fail(struct rig_request *rq, uint8_t status, uint8_t host, bool in_recovery);
 bool rig_nvme_end(struct rig_request *rq, uint16_t status);
 
-/* The block layer's decision. These return whether the attempt was in the table. */
-bool rig_requeue(struct rig_request *rq);
-bool rig_end_request(struct rig_request *rq, int error);
+/* How a request comes back to the block layer; see struct cmdrec_return. */
+struct rig_return {
+	int error;
+	bool requeue, expired, unsent, driver_failed;
+};
+
+/* These return whether the attempt was in the table. */
+bool rig_return(struct rig_request *rq, struct rig_return how);
+
+static inline bool rig_requeue(struct rig_request *rq)
+{
+	return rig_return(rq, (struct rig_return){ .requeue = true });
+}
+
+static inline bool rig_end_request(struct rig_request *rq, int error)
+{
+	return rig_return(rq, (struct rig_return){ .error = error });
+}
 
 /* As in struct cmdrec_ata_failure. */
 struct rig_ata_failure {

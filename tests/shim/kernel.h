@@ -42,9 +42,10 @@ typedef __s64 s64;
 #define ____cacheline_aligned_in_smp __aligned(SMP_CACHE_BYTES)
 #define __read_mostly
 #define __user
-#define noinline    __attribute__((__noinline__))
-#define likely(x)   __builtin_expect(!!(x), 1)
-#define unlikely(x) __builtin_expect(!!(x), 0)
+#define __printf(text, first) __attribute__((format(printf, text, first)))
+#define noinline	      __attribute__((__noinline__))
+#define likely(x)	      __builtin_expect(!!(x), 1)
+#define unlikely(x)	      __builtin_expect(!!(x), 0)
 #define static_assert(test) _Static_assert(test, #test)
 
 #define ARRAY_SIZE(a)		       (sizeof(a) / sizeof((a)[0]))

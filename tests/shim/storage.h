@@ -1,39 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The numbers that cmdrec_verdict.c knows by the kernel's names. */
+/* The numbers that the verdicts in module/proto know by the kernel's names. */
 #ifndef SHIM_STORAGE_H
 #define SHIM_STORAGE_H
 
 enum {
 	TEST_UNIT_READY = 0x00,
 	READ_6 = 0x08,
-	WRITE_6 = 0x0a,
 	INQUIRY = 0x12,
 	READ_10 = 0x28,
 	WRITE_10 = 0x2a,
-	WRITE_VERIFY = 0x2e,
-	WRITE_VERIFY_12 = 0xae,
-	WRITE_VERIFY_16 = 0x8e,
-	SYNCHRONIZE_CACHE = 0x35,
-	WRITE_SAME = 0x41,
-	UNMAP = 0x42,
 	GPCMD_GET_EVENT_STATUS_NOTIFICATION = 0x4a,
-	VARIABLE_LENGTH_CMD = 0x7f,
 	ATA_16 = 0x85,
 	READ_16 = 0x88,
-	COMPARE_AND_WRITE = 0x89,
-	WRITE_16 = 0x8a,
-	WRITE_SAME_16 = 0x93,
 	REPORT_LUNS = 0xa0,
 	ATA_12 = 0xa1,
-	READ_12 = 0xa8,
-	WRITE_12 = 0xaa,
-};
-
-enum {
-	READ_32 = 0x09,
-	WRITE_32 = 0x0b,
-	WRITE_VERIFY_32 = 0x0c,
-	WRITE_SAME_32 = 0x0d,
 };
 
 enum {
@@ -66,6 +46,7 @@ enum {
 	DID_ABORT = 0x05,
 	DID_ERROR = 0x07,
 	DID_RESET = 0x08,
+	DID_SOFT_ERROR = 0x0b,
 	DID_IMM_RETRY = 0x0c,
 	DID_REQUEUE = 0x0d,
 };
@@ -84,12 +65,6 @@ enum {
 };
 
 enum {
-	nvme_cmd_flush = 0x00,
-	nvme_cmd_write = 0x01,
-	nvme_cmd_read = 0x02,
-	nvme_cmd_write_zeroes = 0x08,
-	nvme_cmd_dsm = 0x09,
-	nvme_cmd_zone_append = 0x7d,
 	nvme_admin_keep_alive = 0x18,
 };
 

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the files of SCSI share with each other, and with libata's. */
+#ifndef CMDREC_SCSI_H
+#define CMDREC_SCSI_H
+
+#include <scsi/scsi_cmnd.h>
+#include <scsi/scsi_device.h>
+#include <scsi/scsi_host.h>
+
+#include "cmdrec_hooks.h"
+#include "proto/cmdrec_block.h"
+#include "proto/cmdrec_verdicts.h"
+
+/* cmdrec_scsi.c */
+extern const struct cmdrec_protocol cmdrec_scsi_protocol;
+
+void cmdrec_scsi_print_command(struct cmdrec_line *line, const struct cmdrec_record *rec);
+void cmdrec_scsi_print_status(struct cmdrec_line *line, const struct cmdrec_record *rec);
+
+static inline struct cmdrec_scsi_result cmdrec_scsi_result_of(struct scsi_cmnd *cmd)
+{
+	return (struct cmdrec_scsi_result){
+		.status = get_status_byte(cmd),
+		.host = get_host_byte(cmd),
+		.in_recovery = scsi_host_in_recovery(cmd->device->host),
+		.residue = scsi_get_resid(cmd),
+		.sense = cmd->sense_buffer,
+	};
+}
+
+/* cmdrec_scsi_device.c */
+struct cmdrec_descriptor *cmdrec_scsi_device(struct scsi_device *sdev);
+bool cmdrec_scsi_drives(const struct device *parent);
+void cmdrec_scsi_init_device(struct cmdrec_descriptor *dev, void *sdev);
+void cmdrec_scsi_identify(struct cmdrec_descriptor *dev, struct cmdrec_device_info *info);
+void cmdrec_scsi_print_address(const struct cmdrec_device_info *info, char buf[CMDREC_LABEL_MAX]);
+enum cmdrec_reason cmdrec_scsi_reason(const struct scsi_device *sdev);
+
+/* cmdrec_scsi_eh.c */
+extern struct cmdrec_hook cmdrec_scsi_eh_hooks[];
+
+int cmdrec_scsi_find_handlers(struct request_queue *q, struct cmdrec_target *targets);
+void cmdrec_scsi_end_borrowed(struct scsi_cmnd *cmd);
+
+#endif
