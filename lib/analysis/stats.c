@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * Works out the statistics, one device at a time. Percentiles come from a radix sort of the
- * latencies, so they are exact and take linear time, and 20 bytes for each command.
- */
+/* Works out the statistics, one device at a time. Percentiles are exact: latencies are sorted. */
 #include <errno.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "analysis/stats.h"
 #include "capture/label.h"
-#include "util/vector.h"
+#include "util/queue.h"
+#include "util/strings.h"
 
 #define OPCODES_MAX   255 /* on one device; further ones share a row */
 #define INTERVALS_MAX 1000000
@@ -28,7 +25,7 @@ struct scratch {
 	uint64_t interval_ns;
 	/* Each device's commands, as a linked list of positions in view->selected that stops at END. */
 	uint32_t *first, *next;
-	uint64_t *samples, *spare;
+	uint64_t *samples;
 	size_t intervals; /* so far, on all devices */
 };
 
@@ -37,30 +34,15 @@ static unsigned int log2_bucket(uint64_t value)
 	return value <= 1 ? 0 : MIN(64 - __builtin_clzll(value - 1), CMDREC_LOG2_BUCKETS - 1);
 }
 
-/* Sorts by the bits from @low up to @high, and keeps the order of values that are equal in those. */
-static void radix_sort(uint64_t *values, uint64_t *spare, size_t count, int low, int high)
+static int by_latency(const void *a, const void *b)
 {
-	uint64_t *from = values, *to = spare, differ = 0;
+	return cmdrec_order(*(const uint64_t *)a & CMDREC_LATENCY_MAX,
+			    *(const uint64_t *)b & CMDREC_LATENCY_MAX);
+}
 
-	for (size_t i = 1; i < count; i++)
-		differ |= values[i] ^ values[0];
-	for (int shift = low; shift < high; shift += 8) {
-		uint32_t place[257] = { 0 };
-		uint64_t *sorted = to;
-
-		if (!(differ >> shift & 0xff))
-			continue;
-		for (size_t i = 0; i < count; i++)
-			place[(from[i] >> shift & 0xff) + 1]++;
-		for (int i = 1; i < 256; i++)
-			place[i] += place[i - 1];
-		for (size_t i = 0; i < count; i++)
-			to[place[from[i] >> shift & 0xff]++] = from[i];
-		to = from;
-		from = sorted;
-	}
-	if (from != values)
-		memcpy(values, from, count * sizeof(*values));
+static int by_key_and_latency(const void *a, const void *b)
+{
+	return cmdrec_order(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 /* Fills in the latencies from the first figures->timed samples. Returns the samples that follow. */
@@ -124,106 +106,63 @@ static struct cmdrec_opcode_stats *find_opcode(struct cmdrec_vector *rows,
 	return row->name ? row : NULL;
 }
 
-static int by_comm(const void *a, const void *b)
-{
-	return strcmp(a, b); /* the name is the first member */
-}
+/* What is gathered while going through one device's commands. */
+struct pass {
+	struct cmdrec_vector opcodes, processes;
+	struct cmdrec_strings comms;	 /* a name's number is its index in .processes */
+	struct cmdrec_queue outstanding; /* the commands that have not ended yet */
+	uint64_t depth_sum;
+};
 
-static bool count_process(void **tree, const struct cmdrec_item *item)
+static bool count_process(struct pass *pass, const struct cmdrec_item *item)
 {
-	struct cmdrec_process_stats **found, *process;
+	ssize_t number = cmdrec_strings_add(&pass->comms, item->comm);
+	struct cmdrec_process_stats *process;
 
-	if (!*item->comm)
-		return true;
-	found = tfind(item->comm, tree, by_comm);
-	process = found ? *found : calloc(1, sizeof(*process));
-	if (!process)
+	if (number < 0 || ((size_t)number == pass->processes.count &&
+			   !cmdrec_vector_push(&pass->processes, sizeof(*process))))
 		return false;
-	if (!found) {
-		memcpy(process->comm, item->comm, sizeof(process->comm));
-		process->pid = item->rec->pid;
-		if (!tsearch(process, tree, by_comm)) {
-			free(process);
-			return false;
-		}
-	}
-	if (process->pid != item->rec->pid)
-		process->pid = 0;
+	process = (struct cmdrec_process_stats *)pass->processes.data + number;
+	strcpy(process->comm, item->comm);
+	process->pid = !process->count || process->pid == item->rec->pid ? item->rec->pid : 0;
 	process->count++;
 	process->inferred += !!(item->inferred & CMDREC_INFERRED_TASK);
 	process->bytes += item->outcome == CMDREC_OK ? item->rec->bytes : 0;
 	return true;
 }
 
-/* Keeps the processes with the most commands in stats->processes, as twalk_r() visits each. */
-static void rank_process(const void *node, VISIT visit, void *context)
+static int by_activity(const void *a, const void *b)
 {
-	const struct cmdrec_process_stats *process = *(const void *const *)node;
-	struct cmdrec_device_stats *stats = context;
-	size_t at = stats->process_count;
+	const struct cmdrec_process_stats *x = a, *y = b;
 
-	if (visit != postorder && visit != leaf)
-		return;
-	for (; at && stats->processes[at - 1].count < process->count; at--)
-		if (at < CMDREC_TOP_PROCESSES)
-			stats->processes[at] = stats->processes[at - 1];
-	if (at < CMDREC_TOP_PROCESSES)
-		stats->processes[at] = *process;
-	stats->process_count = MIN(stats->process_count + 1, CMDREC_TOP_PROCESSES);
+	return cmdrec_order(y->count, x->count) ?: strcmp(x->comm, y->comm);
 }
 
-/*
- * Returns the queue depth just after a command is issued at @now_ns. @ends is a heap of when the
- * @count outstanding commands end, the soonest on top: those that have ended leave, and this joins.
- */
-static size_t depth_after_issue(uint64_t *ends, size_t count, uint64_t now_ns, uint64_t end_ns)
+/* Counts the queue depth just after @item is issued. Only the number in the queue matters. */
+static bool count_depth(struct cmdrec_device_stats *stats, struct pass *pass,
+			const struct cmdrec_item *item)
 {
-	size_t at;
-
-	while (count && ends[0] <= now_ns) {
-		uint64_t last = ends[--count];
-		size_t child;
-
-		for (at = 0; (child = 2 * at + 1) < count; at = child) {
-			child += child + 1 < count && ends[child + 1] < ends[child];
-			if (last <= ends[child])
-				break;
-			ends[at] = ends[child];
-		}
-		ends[at] = last;
-	}
-	for (at = count; at && ends[(at - 1) / 2] > end_ns; at = (at - 1) / 2)
-		ends[at] = ends[(at - 1) / 2];
-	ends[at] = end_ns;
-	return count + 1;
+	while (cmdrec_queue_take(&pass->outstanding, item->time_ns))
+		;
+	if (!cmdrec_queue_add(&pass->outstanding, item->time_ns + item->latency_ns, pass))
+		return false;
+	pass->depth_sum += pass->outstanding.heap.count;
+	stats->max_depth = MAX(stats->max_depth, pass->outstanding.heap.count);
+	return true;
 }
-
-/* What is gathered while going through one device's commands. */
-struct pass {
-	struct cmdrec_vector opcodes;
-	void *processes; /* a tsearch() tree */
-	size_t depth, issues;
-	uint64_t depth_sum;
-};
 
 static bool count_command(struct cmdrec_device_stats *stats, struct scratch *scratch,
 			  struct pass *pass, const struct cmdrec_item *item)
 {
 	struct cmdrec_opcode_stats *opcode = find_opcode(&pass->opcodes, item);
 
-	if (!opcode || !count_process(&pass->processes, item))
+	if (!opcode || (*item->comm && !count_process(pass, item)) ||
+	    (item->has_latency && !count_depth(stats, pass, item)))
 		return false;
 	if (is_timed(item)) {
 		scratch->samples[stats->all.timed] =
 			sample_of(item, opcode - (struct cmdrec_opcode_stats *)pass->opcodes.data);
 		stats->latencies[log2_bucket(howmany(item->latency_ns, 1000))]++;
-	}
-	if (item->has_latency) {
-		pass->depth = depth_after_issue(scratch->spare, pass->depth, item->time_ns,
-						item->time_ns + item->latency_ns);
-		pass->depth_sum += pass->depth;
-		pass->issues++;
-		stats->max_depth = MAX(stats->max_depth, pass->depth);
 	}
 	if (item->op == CMDREC_OP_READ || item->op == CMDREC_OP_WRITE)
 		stats->sizes[log2_bucket(item->rec->bytes)]++;
@@ -237,9 +176,7 @@ static int by_count(const void *a, const void *b)
 {
 	const struct cmdrec_opcode_stats *x = a, *y = b;
 
-	if (x->figures.count != y->figures.count)
-		return x->figures.count < y->figures.count ? 1 : -1;
-	return strcmp(x->name, y->name);
+	return cmdrec_order(y->figures.count, x->figures.count) ?: strcmp(x->name, y->name);
 }
 
 static int measure_window(struct cmdrec_device_stats *stats, struct scratch *scratch)
@@ -256,16 +193,21 @@ static int measure_window(struct cmdrec_device_stats *stats, struct scratch *scr
 	}
 	stats->opcodes = pass.opcodes.data;
 	stats->opcode_count = pass.opcodes.count;
-	twalk_r(pass.processes, rank_process, stats);
-	tdestroy(pass.processes, free);
+	stats->processes = pass.processes.data;
+	stats->process_count = MIN(pass.processes.count, CMDREC_TOP_PROCESSES);
+	if (stats->processes)
+		qsort(stats->processes, pass.processes.count, sizeof(*stats->processes),
+		      by_activity);
+	cmdrec_strings_free(&pass.comms);
+	free(pass.outstanding.heap.data);
 	if (!ok || !stats->opcode_count)
 		return ok ? 0 : -ENOMEM;
-	stats->mean_depth = (double)pass.depth_sum / (double)MAX(pass.issues, 1);
+	stats->mean_depth = (double)pass.depth_sum / (double)MAX(pass.outstanding.added, 1);
 
-	/* By latency for the whole device; then by opcode, which leaves each opcode's in order. */
-	radix_sort(scratch->samples, scratch->spare, stats->all.timed, 0, KEY_SHIFT);
+	/* Sort once for the percentiles of the whole device, and again for those of each opcode. */
+	qsort(scratch->samples, stats->all.timed, sizeof(uint64_t), by_latency);
 	take_latencies(&stats->all, sorted);
-	radix_sort(scratch->samples, scratch->spare, stats->all.timed, KEY_SHIFT, 64);
+	qsort(scratch->samples, stats->all.timed, sizeof(uint64_t), by_key_and_latency);
 	for (size_t i = 0; i < stats->opcode_count; i++)
 		sorted = take_latencies(&stats->opcodes[i].figures, sorted);
 	qsort(stats->opcodes, stats->opcode_count, sizeof(*stats->opcodes), by_count);
@@ -312,7 +254,7 @@ static int measure_interval(struct cmdrec_vector *intervals, struct scratch *scr
 		if (is_timed(&item))
 			scratch->samples[timed++] = sample_of(&item, item.op);
 	}
-	radix_sort(scratch->samples, scratch->spare, timed, 0, 64);
+	qsort(scratch->samples, timed, sizeof(uint64_t), by_key_and_latency);
 	for (int op = 0; op < CMDREC_OPS && !ret; op++) {
 		ops[op].number = number;
 		ops[op].op = op;
@@ -339,7 +281,7 @@ static void mark_bursts(struct cmdrec_device_stats *stats, struct scratch *scrat
 			scratch->samples[count++] = intervals[i].figures.percentile_ns[CMDREC_P99];
 	if (!count)
 		return;
-	radix_sort(scratch->samples, scratch->spare, count, 0, KEY_SHIFT);
+	qsort(scratch->samples, count, sizeof(uint64_t), by_latency);
 	limit_ns = MAX(scratch->samples[count / 4] * BURST_FACTOR, BURST_MIN_NS);
 	for (size_t i = 0; i < stats->interval_count; i++)
 		if (intervals[i].op == op)
@@ -386,9 +328,8 @@ static bool scratch_init(struct scratch *scratch, const struct cmdrec_stats *sta
 		.first = calloc(devices, sizeof(uint32_t)),
 		.next = calloc(view->count + 1, sizeof(uint32_t)),
 		.samples = calloc(view->count + 1, sizeof(uint64_t)),
-		.spare = calloc(view->count + 1, sizeof(uint64_t)),
 	};
-	if (!scratch->first || !scratch->next || !scratch->samples || !scratch->spare)
+	if (!scratch->first || !scratch->next || !scratch->samples)
 		return false;
 	memset(scratch->first, 0xff, devices * sizeof(uint32_t));
 	for (size_t i = view->count; i--;) {
@@ -400,14 +341,6 @@ static bool scratch_init(struct scratch *scratch, const struct cmdrec_stats *sta
 		scratch->first[item.device->index] = i;
 	}
 	return true;
-}
-
-static void scratch_deinit(struct scratch *scratch)
-{
-	free(scratch->spare);
-	free(scratch->samples);
-	free(scratch->next);
-	free(scratch->first);
 }
 
 static int measure(struct cmdrec_stats *stats, struct scratch *scratch)
@@ -445,7 +378,9 @@ enum cmdrec_status cmdrec_stats_init(struct cmdrec_stats *stats, const struct cm
 	};
 	if (scratch_init(&scratch, stats) && stats->devices && stats->labels)
 		ret = measure(stats, &scratch);
-	scratch_deinit(&scratch);
+	free(scratch.samples);
+	free(scratch.next);
+	free(scratch.first);
 	if (!ret)
 		return CMDREC_DONE;
 	cmdrec_stats_deinit(stats);
@@ -464,6 +399,7 @@ void cmdrec_stats_deinit(struct cmdrec_stats *stats)
 			free(stats->devices[i].opcodes[j].name);
 		free(stats->devices[i].opcodes);
 		free(stats->devices[i].intervals);
+		free(stats->devices[i].processes);
 	}
 	cmdrec_labels_destroy(stats->labels);
 	free(stats->devices);

@@ -65,7 +65,7 @@ struct cmdrec_device_stats {
 	size_t opcode_count;
 	struct cmdrec_interval_stats *intervals; /* in time order; none is empty */
 	size_t interval_count;
-	struct cmdrec_process_stats processes[CMDREC_TOP_PROCESSES];
+	struct cmdrec_process_stats *processes; /* the busiest first */
 	size_t process_count;
 };
 

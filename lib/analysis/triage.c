@@ -42,7 +42,7 @@ static void tally_item(struct cmdrec_tally *tally, const struct cmdrec_item *ite
 	} else if (cmdrec_is_traffic(item)) {
 		tally->outcome[item->outcome]++;
 		tally->failed_requests += rec->error != 0;
-	} else if (cmdrec_is_abort(rec)) {
+	} else if (item->is_abort) {
 		tally_event(tally, CMDREC_EV_ABORT,
 			    item->aborted_nothing ? CMDREC_ERROR : item->outcome);
 	} else {

@@ -11,15 +11,6 @@
 #define MANAGEMENT_NS 30000000000ULL  /* one that ended longer ago is not "just before" */
 #define FAILOVER_NS   600000000000ULL /* as long as NVMe waits for a path to return */
 
-static bool is_poll(const struct cmdrec_item *item)
-{
-	if (item->rec->kind == CMDREC_KIND_NVME_ADMIN)
-		return item->opcode == 0x18; /* Keep Alive */
-	/* TEST UNIT READY and GET EVENT STATUS NOTIFICATION */
-	return item->rec->kind == CMDREC_KIND_SCSI &&
-	       (item->opcode == 0x00 || item->opcode == 0x4a);
-}
-
 static void count_lead_up(struct cmdrec_failure *failure, const struct cmdrec_item *item)
 {
 	failure->before++;
@@ -56,7 +47,7 @@ static void find_lead_up(struct cmdrec_failure *failure, const struct cmdrec_cap
 static bool manages(const struct cmdrec_device *by, const struct cmdrec_device *device)
 {
 	return by == device ||
-	       (by->info.kind == CMDREC_DEV_NVME_CONTROLLER && !strcmp(by->host, device->host));
+	       (cmdrec_class_of(&by->info)->is_controller && !strcmp(by->host, device->host));
 }
 
 /* The last management command to the device before @index, if it was recent; else -1. */
@@ -71,7 +62,7 @@ static ssize_t find_management(const struct cmdrec_item *failed, const struct cm
 		if (!(rec->flags & CMDREC_F_MANAGEMENT))
 			continue;
 		cmdrec_decode(cap, index, &item);
-		if (!cmdrec_is_traffic(&item) || is_poll(&item) ||
+		if (!cmdrec_is_traffic(&item) || item.is_poll ||
 		    !manages(item.device, failed->device))
 			continue;
 		return cmdrec_end_ns(item.rec) + MANAGEMENT_NS < failed->time_ns ? -1 : index;

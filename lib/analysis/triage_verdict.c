@@ -136,12 +136,12 @@ static bool mark_failed_controllers(struct cmdrec_triage *triage)
 	for (size_t i = 0; ok && i < cap->device_count; i++) {
 		const struct cmdrec_device_info *info = &cap->devices[i]->info;
 
-		if (info->kind == CMDREC_DEV_NVME_CONTROLLER && triage->devices[i].incidents)
+		if (cmdrec_class_of(info)->is_controller && triage->devices[i].incidents)
 			ok = cmdrec_map_get(&failed, info->host) ||
 			     cmdrec_map_add(&failed, info->host, 1);
 	}
 	for (size_t i = 0; i < cap->device_count; i++)
-		if (cap->devices[i]->info.kind == CMDREC_DEV_NVME_NAMESPACE)
+		if (cmdrec_class_of(&cap->devices[i]->info)->has_controller)
 			triage->devices[i].controller_failed =
 				cmdrec_map_get(&failed, cap->devices[i]->info.host);
 	free(failed.slots);

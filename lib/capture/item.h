@@ -17,10 +17,9 @@ ssize_t cmdrec_find(const struct cmdrec_capture *cap, struct cmdrec_id id);
 /* "ok", "in flight", "Medium Error: Unrecovered read error at 4660 -> ENODATA", "failed" */
 const char *cmdrec_result_words(const struct cmdrec_item *item, char buf[CMDREC_WORDS_MAX]);
 
-/* The names in JSON: "in-flight", "read", "lun-reset". */
+/* The names in JSON: "in-flight", "read". */
 const char *cmdrec_outcome_name(enum cmdrec_outcome outcome);
 const char *cmdrec_op_name(enum cmdrec_op op);
-const char *cmdrec_event_kind(enum cmdrec_event_type type);
 
 /* "slot", and a sentence that says what was lost. */
 const char *cmdrec_loss_name(enum cmdrec_loss loss);
@@ -32,9 +31,19 @@ enum cmdrec_event_role {
 	CMDREC_EVENT_STEP,  /* of recovery: it takes time and has an outcome */
 };
 
+/* Which devices an event affects: the one it is recorded on, or all that share this with it. */
+enum cmdrec_scope {
+	CMDREC_SCOPE_DEVICE,
+	CMDREC_SCOPE_TARGET,
+	CMDREC_SCOPE_BUS,
+	CMDREC_SCOPE_HOST, /* or NVMe controller */
+	CMDREC_SCOPE_PORT,
+};
+
 struct cmdrec_event_class {
 	const char *kind, *name; /* "lun-reset", "LUN reset" */
 	enum cmdrec_event_role role;
+	enum cmdrec_scope scope;
 	/* Optional, for an event whose arguments tell more. As in struct cmdrec_protocol. */
 	void (*decode)(struct cmdrec_item *item);
 	void (*result_words)(const struct cmdrec_item *item, struct cmdrec_words *words);
@@ -42,8 +51,6 @@ struct cmdrec_event_class {
 
 /* A type that only a later release knows gets the row of "unknown event". */
 const struct cmdrec_event_class *cmdrec_event_class(enum cmdrec_event_type type);
-const char *cmdrec_event_name(enum cmdrec_event_type type);
-bool cmdrec_event_is_step(enum cmdrec_event_type type);
 /* A step, an alarm, or a command that error handling sent. */
 bool cmdrec_is_recovery(const struct cmdrec_record *rec);
 

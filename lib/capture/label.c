@@ -5,13 +5,7 @@
 #include <string.h>
 
 #include "capture/label.h"
-
-static int by_name(const void *a, const void *b)
-{
-	const struct cmdrec_device *const *x = a, *const *y = b;
-
-	return strcmp((*x)->name, (*y)->name);
-}
+#include "util/strings.h"
 
 static char *label_of(const struct cmdrec_device *device, bool shared)
 {
@@ -29,26 +23,23 @@ static char *label_of(const struct cmdrec_device *device, bool shared)
 
 char **cmdrec_labels_create(const struct cmdrec_capture *cap)
 {
-	size_t count = cap->device_count;
-	const struct cmdrec_device **sorted = calloc(count + 1, sizeof(void *));
-	char **labels = calloc(count + 1, sizeof(*labels));
-	bool ok = sorted && labels;
+	struct cmdrec_strings seen = { 0 }, shared = { 0 };
+	char **labels = calloc(cap->device_count + 1, sizeof(*labels));
+	bool ok = labels;
 
-	for (size_t i = 0; ok && i < count; i++)
-		sorted[i] = cap->devices[i];
-	if (ok)
-		qsort(sorted, count, sizeof(void *), by_name);
-	for (size_t i = 0; ok && i < count; i++) {
-		const struct cmdrec_device *device = cap->devices[i];
-		const struct cmdrec_device **at = bsearch(&device, sorted, count, sizeof(void *),
-							  by_name);
-		bool shared = (at > sorted && !by_name(at - 1, at)) ||
-			      (at + 1 < sorted + count && !by_name(at, at + 1));
+	for (size_t i = 0; ok && i < cap->device_count; i++) {
+		const char *name = cap->devices[i]->name;
 
-		labels[i] = label_of(device, shared);
+		ok = cmdrec_strings_add(cmdrec_strings_find(&seen, name) < 0 ? &seen : &shared,
+					name) >= 0;
+	}
+	for (size_t i = 0; ok && i < cap->device_count; i++) {
+		labels[i] = label_of(cap->devices[i],
+				     cmdrec_strings_find(&shared, cap->devices[i]->name) >= 0);
 		ok = labels[i];
 	}
-	free(sorted);
+	cmdrec_strings_free(&seen);
+	cmdrec_strings_free(&shared);
 	if (ok)
 		return labels;
 	cmdrec_labels_destroy(labels);

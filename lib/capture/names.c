@@ -14,20 +14,25 @@ static const struct cmdrec_event_class events[CMDREC_EVENT_TYPES] = {
 				.role = CMDREC_EVENT_ALARM },
 	[CMDREC_EV_ABORT] = { "abort", "abort", .role = CMDREC_EVENT_STEP },
 	[CMDREC_EV_LUN_RESET] = { "lun-reset", "LUN reset", .role = CMDREC_EVENT_STEP },
-	[CMDREC_EV_TARGET_RESET] = { "target-reset", "target reset", .role = CMDREC_EVENT_STEP },
-	[CMDREC_EV_BUS_RESET] = { "bus-reset", "bus reset", .role = CMDREC_EVENT_STEP },
-	[CMDREC_EV_HOST_RESET] = { "host-reset", "host reset", .role = CMDREC_EVENT_STEP },
+	[CMDREC_EV_TARGET_RESET] = { "target-reset", "target reset", CMDREC_EVENT_STEP,
+				     .scope = CMDREC_SCOPE_TARGET },
+	[CMDREC_EV_BUS_RESET] = { "bus-reset", "bus reset", CMDREC_EVENT_STEP,
+				  .scope = CMDREC_SCOPE_BUS },
+	[CMDREC_EV_HOST_RESET] = { "host-reset", "host reset", CMDREC_EVENT_STEP,
+				   .scope = CMDREC_SCOPE_HOST },
 	[CMDREC_EV_RESET] = { "reset", "reset", .role = CMDREC_EVENT_STEP },
-	[CMDREC_EV_FREEZE] = { "freeze", "port frozen", .role = CMDREC_EVENT_ALARM,
-			       .result_words = cmdrec_ata_event_words },
-	[CMDREC_EV_HARD_RESET] = { "hard-reset", "link hard reset", .role = CMDREC_EVENT_STEP,
+	[CMDREC_EV_FREEZE] = { "freeze", "port frozen", CMDREC_EVENT_ALARM,
+			       .scope = CMDREC_SCOPE_PORT, .result_words = cmdrec_ata_event_words },
+	[CMDREC_EV_HARD_RESET] = { "hard-reset", "link hard reset", CMDREC_EVENT_STEP,
+				   .scope = CMDREC_SCOPE_PORT,
 				   .result_words = cmdrec_ata_event_words },
-	[CMDREC_EV_SOFT_RESET] = { "soft-reset", "link soft reset", .role = CMDREC_EVENT_STEP,
+	[CMDREC_EV_SOFT_RESET] = { "soft-reset", "link soft reset", CMDREC_EVENT_STEP,
+				   .scope = CMDREC_SCOPE_PORT,
 				   .result_words = cmdrec_ata_event_words },
-	[CMDREC_EV_CONTROLLER_RESET] = { "controller-reset", "controller reset",
-					 .role = CMDREC_EVENT_STEP },
-	[CMDREC_EV_ASYNC] = { "async-event", "asynchronous event", .role = CMDREC_EVENT_NOTICE,
-			      .decode = cmdrec_nvme_event_decode },
+	[CMDREC_EV_CONTROLLER_RESET] = { "controller-reset", "controller reset", CMDREC_EVENT_STEP,
+					 .scope = CMDREC_SCOPE_HOST },
+	[CMDREC_EV_ASYNC] = { "async-event", "asynchronous event", CMDREC_EVENT_NOTICE,
+			      .scope = CMDREC_SCOPE_HOST, .decode = cmdrec_nvme_event_decode },
 };
 
 static const struct loss {
@@ -52,21 +57,6 @@ static const struct loss {
 const struct cmdrec_event_class *cmdrec_event_class(enum cmdrec_event_type type)
 {
 	return &events[type < CMDREC_EVENT_TYPES ? type : CMDREC_EV_NONE];
-}
-
-const char *cmdrec_event_kind(enum cmdrec_event_type type)
-{
-	return cmdrec_event_class(type)->kind;
-}
-
-const char *cmdrec_event_name(enum cmdrec_event_type type)
-{
-	return cmdrec_event_class(type)->name;
-}
-
-bool cmdrec_event_is_step(enum cmdrec_event_type type)
-{
-	return cmdrec_event_class(type)->role == CMDREC_EVENT_STEP;
 }
 
 bool cmdrec_is_recovery(const struct cmdrec_record *rec)

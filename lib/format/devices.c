@@ -62,34 +62,23 @@ static void put_counts(const struct cmdrec_view *view, struct cmdrec_out *out,
 	cmdrec_puts(out, "\n");
 }
 
-static void put_time(const struct cmdrec_view *view, struct cmdrec_out *out, const char *before,
-		     uint64_t time_ns)
-{
-	char buf[CMDREC_VALUE_MAX];
-
-	cmdrec_puts(out, before);
-	if (view->style->clock == CMDREC_CLOCK_WALL)
-		cmdrec_printf(out, "%s ", cmdrec_date_words(buf, view->cap, time_ns));
-	cmdrec_puts(out, cmdrec_time_words(buf, view->cap, view->style->clock, time_ns, 3));
-}
-
 static void put_history(const struct cmdrec_view *view, struct cmdrec_out *out,
 			const struct cmdrec_device *device)
 {
 	const struct cmdrec_device_info *info = &device->info;
 
-	put_time(view, out, INDENT "history   first seen ", info->first_ns);
+	cmdrec_put_moment(view, out, INDENT "history   first seen ", info->first_ns);
 	if (device->complete_ns > view->cap->until_ns)
 		cmdrec_puts(out, ", no complete window");
 	else if (device->complete_ns <= info->first_ns)
 		cmdrec_puts(out, ", complete since then");
 	else
-		put_time(view, out, ", complete since ", device->complete_ns);
+		cmdrec_put_moment(view, out, ", complete since ", device->complete_ns);
 	if (info->flags & (CMDREC_DEV_SHORT_HISTORY | CMDREC_DEV_NO_RINGS) &&
 	    !(info->flags & CMDREC_DEV_PHANTOM))
 		cmdrec_puts(out, ", short for want of memory");
 	if (info->removed_ns)
-		put_time(view, out, "\n" INDENT "removed   ", info->removed_ns);
+		cmdrec_put_moment(view, out, "\n" INDENT "removed   ", info->removed_ns);
 	cmdrec_puts(out, "\n");
 }
 

@@ -54,6 +54,10 @@ const char *cmdrec_format_names(char buf[CMDREC_NAME_MAX]);
 /* The lines that begin a text: whose capture this is, and what it may lack. Each starts "# ". */
 void cmdrec_put_heading(const struct cmdrec_view *view, struct cmdrec_out *out);
 
+/* Writes @before, then a time to the millisecond, with its date if it is on the wall clock. */
+void cmdrec_put_moment(const struct cmdrec_view *view, struct cmdrec_out *out, const char *before,
+		       uint64_t time_ns);
+
 /* Writes all of @view in @format, and flushes @out. */
 enum cmdrec_status cmdrec_write_view(const struct cmdrec_view *view,
 				     const struct cmdrec_format *format, struct cmdrec_out *out,

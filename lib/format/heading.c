@@ -11,6 +11,17 @@ static void put_time(const struct cmdrec_view *view, struct cmdrec_out *out, uin
 	cmdrec_puts(out, cmdrec_dated_words(time, view->cap, view->style->clock, time_ns, 6));
 }
 
+void cmdrec_put_moment(const struct cmdrec_view *view, struct cmdrec_out *out, const char *before,
+		       uint64_t time_ns)
+{
+	char buf[CMDREC_VALUE_MAX];
+
+	cmdrec_puts(out, before);
+	if (view->style->clock == CMDREC_CLOCK_WALL)
+		cmdrec_printf(out, "%s ", cmdrec_date_words(buf, view->cap, time_ns));
+	cmdrec_puts(out, cmdrec_time_words(buf, view->cap, view->style->clock, time_ns, 3));
+}
+
 static void put_identity(const struct cmdrec_capture *cap, struct cmdrec_out *out)
 {
 	const char *taken = "captured";

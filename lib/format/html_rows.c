@@ -7,7 +7,6 @@
  * in one table. report/data.js unpacks all this.
  */
 #include <inttypes.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +15,7 @@
 
 #include "format/html.h"
 #include "util/json.h"
-#include "util/vector.h"
+#include "util/strings.h"
 
 #define CHUNK_ROWS 65536
 #define EXACT_MAX  (1ULL << 53) /* JavaScript rounds what is larger */
@@ -35,7 +34,7 @@ enum column {
 	COLUMNS
 };
 
-/* Below these, FLAGS holds the op. */
+/* The FLAGS column holds these, and the op in its lowest three bits. */
 enum row_flag {
 	ROW_EVENT = 0x008,
 	ROW_BAD = 0x010,
@@ -47,53 +46,23 @@ enum row_flag {
 
 #define PACKED_MAX (COLUMNS * (1 + sizeof(uint64_t) * CHUNK_ROWS))
 
-struct string {
-	const char *text;
-	uint32_t number;
-};
-
 struct packer {
 	const struct cmdrec_view *view;
 	uint64_t last_ns;
 	bool *shown;
-	void *tree;		      /* of struct string */
-	struct cmdrec_vector strings; /* their texts, by number */
+	struct cmdrec_strings strings;
 	bool failed;
 	uint64_t columns[COLUMNS][CHUNK_ROWS];
 	uint8_t packed[PACKED_MAX], deflated[2 * PACKED_MAX];
 };
 
-static int compare_strings(const void *left, const void *right)
-{
-	return strcmp(((const struct string *)left)->text, ((const struct string *)right)->text);
-}
-
-static struct string *add_string(struct packer *p, const char *text)
-{
-	size_t size = strlen(text) + 1;
-	const char **slot = cmdrec_vector_room(&p->strings, 1, sizeof(*slot));
-	struct string *new = slot ? malloc(sizeof(*new) + size) : NULL;
-
-	if (!new)
-		return NULL;
-	*new = (struct string){ memcpy(new + 1, text, size), p->strings.count };
-	if (!tsearch(new, &p->tree, compare_strings)) {
-		free(new);
-		return NULL;
-	}
-	*slot = new->text;
-	p->strings.count++;
-	return new;
-}
-
 /* The number of @text in the table of strings, to which it is added if it is new. */
 static uint32_t intern(struct packer *p, const char *text)
 {
-	struct string key = { .text = text }, **found = tfind(&key, &p->tree, compare_strings);
-	const struct string *string = found ? *found : add_string(p, text);
+	ssize_t number = cmdrec_strings_add(&p->strings, text);
 
-	p->failed |= !string;
-	return string ? string->number : 0;
+	p->failed |= number < 0;
+	return number;
 }
 
 static bool has_exact_extent(const struct cmdrec_item *item)
@@ -228,9 +197,9 @@ static void put_strings(const struct packer *p, struct cmdrec_out *out)
 
 	cmdrec_puts(out, "<script type=\"application/json\" id=\"strings\">");
 	cmdrec_json_array(&json, NULL);
-	for (size_t i = 0; i < p->strings.count; i++) {
+	for (size_t i = 0; i < p->strings.texts.count; i++) {
 		cmdrec_json_wrap(&json);
-		cmdrec_json_text(&json, NULL, ((const char **)p->strings.data)[i]);
+		cmdrec_json_text(&json, NULL, ((const char **)p->strings.texts.data)[i]);
 	}
 	cmdrec_json_end(&json);
 	cmdrec_puts(out, "</script>\n");
@@ -252,8 +221,7 @@ bool cmdrec_html_rows(const struct cmdrec_view *view, uint64_t origin_ns, bool *
 
 	put_strings(p, out);
 	done = !p->failed;
-	tdestroy(p->tree, free);
-	free(p->strings.data);
+	cmdrec_strings_free(&p->strings);
 	free(p);
 	return done;
 }

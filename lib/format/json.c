@@ -120,7 +120,7 @@ static void put_command(struct cmdrec_json *json, const struct cmdrec_item *item
 
 static void put_event(struct cmdrec_json *json, const struct cmdrec_item *item)
 {
-	cmdrec_json_string(json, "kind", cmdrec_event_kind(item->rec->event.type));
+	cmdrec_json_string(json, "kind", cmdrec_event_class(item->rec->event.type)->kind);
 	cmdrec_json_string(json, "name", item->name);
 	cmdrec_json_array(json, "args");
 	for (size_t i = 0; i < 4; i++)

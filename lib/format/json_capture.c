@@ -107,9 +107,18 @@ void cmdrec_json_capture(const struct cmdrec_view *view, struct cmdrec_out *out)
 			cmdrec_json_loss(out, i, cap->info.losses[i]);
 }
 
-static void put_counts(struct cmdrec_json *json, const struct cmdrec_counts *counts)
+void cmdrec_json_outcomes(struct cmdrec_json *json, const char *key, const uint32_t *counts)
 {
-	cmdrec_json_object(json, "counts");
+	cmdrec_json_object(json, key);
+	for (int i = 0; i < CMDREC_OUTCOMES; i++)
+		cmdrec_json_number(json, cmdrec_outcome_name(i), counts[i]);
+	cmdrec_json_end(json);
+}
+
+void cmdrec_json_counts(struct cmdrec_json *json, const char *key,
+			const struct cmdrec_counts *counts)
+{
+	cmdrec_json_object(json, key);
 	for (enum cmdrec_outcome i = CMDREC_OK; i < CMDREC_IN_FLIGHT; i++)
 		cmdrec_json_number(json, cmdrec_outcome_name(i), counts->outcome[i]);
 	cmdrec_json_end(json);
@@ -159,6 +168,6 @@ void cmdrec_json_device(const struct cmdrec_view *view, struct cmdrec_out *out,
 	cmdrec_json_maybe(json, "complete_since_ns", device->complete_ns <= view->cap->until_ns,
 			  device->complete_ns);
 	cmdrec_json_number(json, "incidents", info->incident.number);
-	put_counts(json, &info->counts);
+	cmdrec_json_counts(json, "counts", &info->counts);
 	cmdrec_json_end_line(json);
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "format/pcapng.h"
+#include "util/queue.h"
 
 #define COMMENT_MAX 2048
 
@@ -15,7 +16,7 @@ struct pcapng {
 	struct cmdrec_out *out;
 	void *flows; /* a search tree */
 	uint32_t interfaces;
-	struct cmdrec_queue queue;
+	struct cmdrec_queue queue; /* entries come in order of issue, so replies wait here */
 	/* The packet being built. */
 	struct cmdrec_packet *packet;
 	struct cmdrec_words comment;
@@ -36,7 +37,7 @@ static void write_until(struct pcapng *p, uint64_t time_ns)
 	}
 }
 
-static struct cmdrec_packet *start(struct pcapng *p, struct cmdrec_flow *flow)
+static struct cmdrec_packet *start_packet(struct pcapng *p, struct cmdrec_flow *flow)
 {
 	*p->packet = (struct cmdrec_packet){ .flow = flow };
 	p->packet->pdu.session = flow ? &flow->session : NULL;
@@ -45,14 +46,19 @@ static struct cmdrec_packet *start(struct pcapng *p, struct cmdrec_flow *flow)
 	return p->packet;
 }
 
-static void finish(struct pcapng *p, uint64_t time_ns)
+static void finish_packet(struct pcapng *p, uint64_t time_ns)
 {
+	struct cmdrec_packet *copy;
+
 	if (p->packet->pdu.made_up)
 		cmdrec_words_add(&p->comment, "; ", "synthetic: %s", p->packet->pdu.made_up);
-	p->packet->time_ns = time_ns;
 	p->packet->wall_ns = cmdrec_wall_ns(p->cap, time_ns);
-	if (!cmdrec_queue_add(&p->queue, p->packet))
-		p->out->error = p->out->error ?: -ENOMEM;
+	copy = malloc(sizeof(*copy) + p->comment.used + 1);
+	if (copy && cmdrec_queue_add(&p->queue, time_ns,
+				     memcpy(copy, p->packet, sizeof(*copy) + p->comment.used + 1)))
+		return;
+	free(copy);
+	p->out->error = p->out->error ?: -ENOMEM;
 }
 
 static int compare_flows(const void *left, const void *right)
@@ -99,8 +105,8 @@ static void add_preamble(struct pcapng *p, struct cmdrec_flow *flow, const struc
 	size_t count = item->protocol->wire->preamble(pdus, item);
 
 	for (size_t i = 0; i < count; i++) {
-		start(p, flow)->pdu = pdus[i];
-		finish(p, item->time_ns);
+		start_packet(p, flow)->pdu = pdus[i];
+		finish_packet(p, item->time_ns);
 	}
 	flow->preamble_sent = count;
 }
@@ -141,13 +147,13 @@ static void say_result(struct pcapng *p, const struct cmdrec_item *item)
 static void add_note(struct pcapng *p, const struct cmdrec_item *item, uint64_t time_ns,
 		     const char *remark)
 {
-	start(p, NULL)->bad = item->bad;
+	start_packet(p, NULL)->bad = item->bad;
 	say_entry(p, item);
 	say(p, "%s", remark);
 	say_result(p, item);
 	say_own_id(p, item);
 	say_id(p, "about", item->cause);
-	finish(p, time_ns);
+	finish_packet(p, time_ns);
 }
 
 static void add_request(struct pcapng *p, struct cmdrec_flow *flow, const struct cmdrec_item *item,
@@ -155,7 +161,7 @@ static void add_request(struct pcapng *p, struct cmdrec_flow *flow, const struct
 {
 	const struct cmdrec_record *rec = item->rec;
 
-	item->protocol->wire->request(&start(p, flow)->pdu, item);
+	item->protocol->wire->request(&start_packet(p, flow)->pdu, item);
 	say_entry(p, item);
 	if (item->op == CMDREC_OP_OTHER && rec->bytes)
 		say(p, " of %u bytes", rec->bytes);
@@ -169,7 +175,7 @@ static void add_request(struct pcapng *p, struct cmdrec_flow *flow, const struct
 		say(p, "; taskfile %s", raw->taskfile);
 	if (rec->flags & CMDREC_F_NO_ISSUE)
 		say(p, "; synthetic: the time, since its issue was not seen");
-	finish(p, item->time_ns);
+	finish_packet(p, item->time_ns);
 }
 
 static void add_reply(struct pcapng *p, struct cmdrec_flow *flow, const struct cmdrec_item *item,
@@ -177,7 +183,7 @@ static void add_reply(struct pcapng *p, struct cmdrec_flow *flow, const struct c
 {
 	uint64_t end_ns = item->time_ns + (item->has_latency ? item->latency_ns : 0);
 
-	if (!item->protocol->wire->reply(&start(p, flow)->pdu, item)) {
+	if (!item->protocol->wire->reply(&start_packet(p, flow)->pdu, item)) {
 		add_note(p, item, end_ns, ", no reply seen");
 		return;
 	}
@@ -186,7 +192,7 @@ static void add_reply(struct pcapng *p, struct cmdrec_flow *flow, const struct c
 	say_own_id(p, item);
 	if (raw->registers[0])
 		say(p, "; registers %s", raw->registers);
-	finish(p, end_ns);
+	finish_packet(p, end_ns);
 }
 
 static void add_command(struct pcapng *p, const struct cmdrec_item *item)
@@ -233,9 +239,10 @@ static void pcapng_loss(const struct cmdrec_view *view, struct cmdrec_out *out, 
 	struct pcapng *p = state;
 
 	p->out = out;
-	start(p, NULL)->bad = true;
+	start_packet(p, NULL)->bad = true;
 	say(p, "cmdrec: %" PRIu64 " records were missed", count);
-	finish(p, view->cap->count ? view->cap->entries[0].time_ns : view->cap->info.time_ns);
+	finish_packet(p,
+		      view->cap->count ? view->cap->entries[0].time_ns : view->cap->info.time_ns);
 	write_until(p, UINT64_MAX);
 }
 
@@ -269,7 +276,8 @@ static enum cmdrec_status pcapng_begin(const struct cmdrec_view *view, struct cm
 	if (!p || !p->packet)
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
 	p->cap = view->cap;
-	start(p, NULL);
+	p->out = out;
+	start_packet(p, NULL);
 	say(p, "Storage commands recorded by cmdrec on %s%sLinux %s. ", p->cap->host,
 	    *p->cap->host ? ", " : "", p->cap->release);
 	say(p, "No network carried them: the IP, TCP, iSCSI and NVMe/TCP headers are synthetic, ");

@@ -3,15 +3,14 @@
  * Commands as packets that stock Wireshark decodes. What is neither a command nor a device's
  * reply becomes a note, which is a line of syslog.
  *
- * pcapng.c chooses the packets, each protocol's struct cmdrec_wire builds their contents,
- * pcapng_queue.c orders them, and pcapng_file.c wraps them in TCP, IP and pcapng blocks.
+ * pcapng.c chooses and orders the packets, each protocol's struct cmdrec_wire builds their
+ * contents, and pcapng_file.c wraps them in TCP, IP and pcapng blocks.
  */
 #ifndef CMDREC_LIB_PCAPNG_H
 #define CMDREC_LIB_PCAPNG_H
 
 #include "format/format.h"
 #include "proto/wire.h"
-#include "util/vector.h"
 
 /* The TCP connection that stands for one queue of one device. */
 struct cmdrec_flow {
@@ -27,24 +26,12 @@ struct cmdrec_flow {
 };
 
 struct cmdrec_packet {
-	uint64_t time_ns, wall_ns;
-	uint64_t order;		  /* of joining the queue */
+	uint64_t wall_ns;
 	struct cmdrec_flow *flow; /* NULL for a note, whose words are the comment */
 	bool bad;		  /* a note's severity */
 	struct cmdrec_pdu pdu;
 	char comment[];
 };
-
-/* Entries come in order of issue, so their replies wait here for their turn. */
-struct cmdrec_queue {
-	struct cmdrec_vector heap; /* of pointers to packets */
-	uint64_t added;
-};
-
-/* Adds a copy. False if out of memory. */
-bool cmdrec_queue_add(struct cmdrec_queue *queue, const struct cmdrec_packet *packet);
-/* The earliest packet, to be freed; NULL if there is none up to @time_ns. */
-struct cmdrec_packet *cmdrec_queue_take(struct cmdrec_queue *queue, uint64_t time_ns);
 
 /* Also describes interface 0, which carries the notes. */
 void cmdrec_pcapng_section(struct cmdrec_out *out, const char *comment);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The pcapng blocks, and the TCP and IP headers, around each packet. */
+#include <scsi/sg_unaligned.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -131,19 +132,19 @@ static void add_segment(struct block *block, const struct cmdrec_packet *packet)
 	size_t size = TCP_SIZE + packet->pdu.size;
 	bool from = packet->pdu.reply, to = !from;
 
-	cmdrec_set_be(ip + 2, 2, IP_SIZE + size);
-	cmdrec_set_be(ip + 12, 4, address[from]);
-	cmdrec_set_be(ip + 16, 4, address[to]);
-	cmdrec_set_be(ip + 10, 2, checksum(0, ip, IP_SIZE));
+	sg_put_unaligned_be16(IP_SIZE + size, ip + 2);
+	sg_put_unaligned_be32(address[from], ip + 12);
+	sg_put_unaligned_be32(address[to], ip + 16);
+	sg_put_unaligned_be16(checksum(0, ip, IP_SIZE), ip + 10);
 
-	cmdrec_set_be(tcp, 2, port[from]);
-	cmdrec_set_be(tcp + 2, 2, port[to]);
-	cmdrec_set_be(tcp + 4, 4, 1 + flow->sent[from]);
-	cmdrec_set_be(tcp + 8, 4, 1 + flow->sent[to]);
-	cmdrec_set_be(tcp + 12, 4, 0x5018ffff); /* no options; PSH and ACK; a full window */
+	sg_put_unaligned_be16(port[from], tcp);
+	sg_put_unaligned_be16(port[to], tcp + 2);
+	sg_put_unaligned_be32(1 + flow->sent[from], tcp + 4);
+	sg_put_unaligned_be32(1 + flow->sent[to], tcp + 8);
+	sg_put_unaligned_be32(0x5018ffff, tcp + 12); /* no options; PSH and ACK; a full window */
 	memcpy(tcp + TCP_SIZE, packet->pdu.data, packet->pdu.size);
 	/* The sum takes in the two addresses, which lie just before. */
-	cmdrec_set_be(tcp + 16, 2, checksum(PROTO_TCP + size, tcp - 8, 8 + size));
+	sg_put_unaligned_be16(checksum(PROTO_TCP + size, tcp - 8, 8 + size), tcp + 16);
 
 	flow->sent[from] += packet->pdu.size;
 	add(block, ip, IP_SIZE + size);

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "format/stats.h"
+#include "format/json.h"
 
 #define BAR	     "########################################"
 #define SIDE_BY_SIDE 4 /* devices */
@@ -66,15 +66,6 @@ static void put_processes(struct cmdrec_out *out, const struct cmdrec_device_sta
 	}
 }
 
-static void put_moment(struct cmdrec_out *out, const struct cmdrec_view *view, uint64_t time_ns)
-{
-	char value[CMDREC_VALUE_MAX];
-
-	if (view->style->clock == CMDREC_CLOCK_WALL)
-		cmdrec_printf(out, "%s ", cmdrec_date_words(value, view->cap, time_ns));
-	cmdrec_puts(out, cmdrec_time_words(value, view->cap, view->style->clock, time_ns, 3));
-}
-
 static void put_device(struct cmdrec_out *out, const struct cmdrec_stats *all,
 		       const struct cmdrec_device_stats *stats)
 {
@@ -90,7 +81,7 @@ static void put_device(struct cmdrec_out *out, const struct cmdrec_stats *all,
 	cmdrec_printf(out, "%s%s from ", stats->all.count ? "" : "no commands in ",
 		      cmdrec_duration_words(value, stats->until_ns -
 							   MIN(stats->since_ns, stats->until_ns)));
-	put_moment(out, all->view, stats->since_ns);
+	cmdrec_put_moment(all->view, out, "", stats->since_ns);
 	cmdrec_puts(out, "\n");
 	if (stats->all.count) {
 		cmdrec_printf(out, "  %-29s %9s %6s %9s %6s %6s %6s %6s %6s %6s\n", "COMMAND",
@@ -235,8 +226,8 @@ static uint64_t count_slower(const struct cmdrec_counts *counts, int bucket)
 
 static void put_since_load(struct cmdrec_out *out, const struct cmdrec_stats *stats)
 {
-	cmdrec_puts(out, "Since cmdrec was loaded at ");
-	put_moment(out, stats->view, stats->view->cap->info.loaded_ns);
+	cmdrec_put_moment(stats->view, out, "Since cmdrec was loaded at ",
+			  stats->view->cap->info.loaded_ns);
 	cmdrec_printf(out,
 		      ", whatever was selected:\n  %-19s %11s %7s %7s %7s %7s %9s %7s %7s %7s\n",
 		      "DEVICE", "OK", "ERROR", "TIMEOUT", "ABORTED", "OTHER", "INCIDENTS", ">=16ms",

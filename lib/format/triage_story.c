@@ -198,23 +198,22 @@ static const char *const outcome_nouns[CMDREC_OUTCOMES] = {
 	[CMDREC_UNKNOWN] = "unknown outcome", [CMDREC_IN_FLIGHT] = "stuck command",
 };
 
-/* In the order of escalation. A timeout is counted as its command's outcome. */
+/* The events that a tally names, mildest first. A timeout shows as its command's outcome. */
 static const struct {
 	const char *noun;
 	enum cmdrec_event_type type;
-	bool step;
 } event_nouns[] = {
-	{ "asynchronous event", CMDREC_EV_ASYNC, false },
-	{ "abort", CMDREC_EV_ABORT, true },
-	{ "port freeze", CMDREC_EV_FREEZE, false },
-	{ "soft reset", CMDREC_EV_SOFT_RESET, true },
-	{ "hard reset", CMDREC_EV_HARD_RESET, true },
-	{ "LUN reset", CMDREC_EV_LUN_RESET, true },
-	{ "target reset", CMDREC_EV_TARGET_RESET, true },
-	{ "bus reset", CMDREC_EV_BUS_RESET, true },
-	{ "host reset", CMDREC_EV_HOST_RESET, true },
-	{ "reset", CMDREC_EV_RESET, true },
-	{ "controller reset", CMDREC_EV_CONTROLLER_RESET, true },
+	{ "asynchronous event", CMDREC_EV_ASYNC },
+	{ "abort", CMDREC_EV_ABORT },
+	{ "port freeze", CMDREC_EV_FREEZE },
+	{ "soft reset", CMDREC_EV_SOFT_RESET },
+	{ "hard reset", CMDREC_EV_HARD_RESET },
+	{ "LUN reset", CMDREC_EV_LUN_RESET },
+	{ "target reset", CMDREC_EV_TARGET_RESET },
+	{ "bus reset", CMDREC_EV_BUS_RESET },
+	{ "host reset", CMDREC_EV_HOST_RESET },
+	{ "reset", CMDREC_EV_RESET },
+	{ "controller reset", CMDREC_EV_CONTROLLER_RESET },
 };
 
 static void say_part(struct cmdrec_page *page, const char **separator, uint32_t count,
@@ -243,7 +242,8 @@ static void say_tally(struct cmdrec_page *page, const struct cmdrec_incident *in
 		say_part(page, &separator, count, event_nouns[i].noun);
 		if (failed && failed < count)
 			say(page, " (%u failed)", failed);
-		else if (count && event_nouns[i].step && !tally->event_open[type])
+		else if (count && cmdrec_event_class(type)->role == CMDREC_EVENT_STEP &&
+			 !tally->event_open[type])
 			say(page, failed ? " (failed)" : " (ok)");
 	}
 	say_part(page, &separator, tally->unanswered, "unanswered recovery command");

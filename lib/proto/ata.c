@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The fields of a taskfile (ACS-5), and the bits of ATA's, SATA's and libata's error reports. */
-#include <stdio.h>
-
 #include "proto/util.h"
 
 #define DEVICE_LBA  0x40
@@ -10,77 +8,32 @@
 #define ERROR_MEDIA 0x51 /* UNC, IDNF or AMNF */
 #define ALL_ZONES   0x01
 
-enum addressing {
-	NO_LBA,
-	LBA28,
-	LBA48,
-	QUEUED,
-	ZONE
-};
-
-static const uint8_t addressing[256] = {
-	[0x20] = LBA28,	 /* READ SECTORS */
-	[0x21] = LBA28,	 /* READ SECTORS WITHOUT RETRY */
-	[0x24] = LBA48,	 /* READ SECTORS EXT */
-	[0x25] = LBA48,	 /* READ DMA EXT */
-	[0x29] = LBA48,	 /* READ MULTIPLE EXT */
-	[0x2a] = LBA48,	 /* READ STREAM DMA EXT */
-	[0x2b] = LBA48,	 /* READ STREAM EXT */
-	[0x30] = LBA28,	 /* WRITE SECTORS */
-	[0x31] = LBA28,	 /* WRITE SECTORS WITHOUT RETRY */
-	[0x34] = LBA48,	 /* WRITE SECTORS EXT */
-	[0x35] = LBA48,	 /* WRITE DMA EXT */
-	[0x38] = LBA28,	 /* CFA WRITE SECTORS WITHOUT ERASE */
-	[0x39] = LBA48,	 /* WRITE MULTIPLE EXT */
-	[0x3a] = LBA48,	 /* WRITE STREAM DMA EXT */
-	[0x3b] = LBA48,	 /* WRITE STREAM EXT */
-	[0x3c] = LBA28,	 /* WRITE VERIFY */
-	[0x3d] = LBA48,	 /* WRITE DMA FUA EXT */
-	[0x40] = LBA28,	 /* READ VERIFY SECTORS */
-	[0x41] = LBA28,	 /* READ VERIFY SECTORS WITHOUT RETRY */
-	[0x42] = LBA48,	 /* READ VERIFY SECTORS EXT */
-	[0x44] = LBA48,	 /* ZERO EXT */
-	[0x45] = LBA48,	 /* WRITE UNCORRECTABLE EXT */
-	[0x60] = QUEUED, /* READ FPDMA QUEUED */
-	[0x61] = QUEUED, /* WRITE FPDMA QUEUED */
-	[0x9f] = ZONE,	 /* ZAC MANAGEMENT OUT */
-	[0xc0] = LBA28,	 /* CFA ERASE SECTORS */
-	[0xc4] = LBA28,	 /* READ MULTIPLE */
-	[0xc5] = LBA28,	 /* WRITE MULTIPLE */
-	[0xc8] = LBA28,	 /* READ DMA */
-	[0xc9] = LBA28,	 /* READ DMA WITHOUT RETRY */
-	[0xca] = LBA28,	 /* WRITE DMA */
-	[0xcb] = LBA28,	 /* WRITE DMA WITHOUT RETRY */
-	[0xcd] = LBA28,	 /* CFA WRITE MULTIPLE WITHOUT ERASE */
-	[0xce] = LBA48,	 /* WRITE MULTIPLE FUA EXT */
-};
-
-static uint64_t lba_of(const struct cmdrec_taskfile *tf, enum addressing mode)
+static uint64_t lba_of(const struct cmdrec_taskfile *tf, enum cmdrec_ata_addressing mode)
 {
 	uint64_t high = tf->hob_lbah << 16 | tf->hob_lbam << 8 | tf->hob_lbal;
 
-	if (mode == LBA28)
+	if (mode == ATA_LBA28)
 		high = tf->device & 0xf;
 	return high << 24 | tf->lbah << 16 | tf->lbam << 8 | tf->lbal;
 }
 
 bool cmdrec_ata_extent(const struct cmdrec_taskfile *tf, struct cmdrec_extent *extent)
 {
-	enum addressing mode = addressing[tf->command];
+	enum cmdrec_ata_addressing mode = cmdrec_ata_opcodes[tf->command].addressing;
 	unsigned int count;
 
 	extent->lba = lba_of(tf, mode);
 	switch (mode) {
-	case LBA28:
+	case ATA_LBA28:
 		extent->blocks = tf->nsect ? tf->nsect : 256;
 		return tf->device & DEVICE_LBA;
-	case LBA48:
+	case ATA_LBA48:
 		count = tf->hob_nsect << 8 | tf->nsect;
 		break;
-	case QUEUED:
+	case ATA_QUEUED:
 		count = tf->hob_feature << 8 | tf->feature;
 		break;
-	case ZONE:
+	case ATA_ZONE:
 		extent->blocks = 0;
 		return !(tf->hob_feature & ALL_ZONES);
 	default:
@@ -98,7 +51,7 @@ bool cmdrec_ata_result_lba(const struct cmdrec_taskfile *tf, const struct cmdrec
 	if ((result->status & (STATUS_BSY | STATUS_ERR)) != STATUS_ERR ||
 	    !(result->error & ERROR_MEDIA) || !cmdrec_ata_extent(tf, &extent))
 		return false;
-	*lba = lba_of(result, addressing[tf->command]);
+	*lba = lba_of(result, cmdrec_ata_opcodes[tf->command].addressing);
 	return *lba >= extent.lba && *lba - extent.lba < extent.blocks;
 }
 
@@ -115,18 +68,17 @@ const char *cmdrec_ata_format(const struct cmdrec_taskfile *tf, char buf[CMDREC_
 static const char *list_bits(const char *const *names, size_t size, uint32_t bits,
 			     const char *separator, char buf[CMDREC_NAME_MAX])
 {
-	size_t len = 0;
+	struct cmdrec_words words = { buf, CMDREC_NAME_MAX, 0 };
 
 	buf[0] = '\0';
-	for (size_t bit = size; bit-- && len < CMDREC_NAME_MAX;) {
-		if (!(bits & 1U << bit) || !names[bit])
-			continue;
-		bits &= ~(1U << bit);
-		len += snprintf(buf + len, CMDREC_NAME_MAX - len, "%s%s", len ? separator : "",
-				names[bit]);
+	for (size_t bit = size; bit--;) {
+		if (bits & 1U << bit && names[bit]) {
+			bits &= ~(1U << bit);
+			cmdrec_words_add(&words, separator, "%s", names[bit]);
+		}
 	}
-	if (bits && len < CMDREC_NAME_MAX)
-		snprintf(buf + len, CMDREC_NAME_MAX - len, "%s0x%x", len ? separator : "", bits);
+	if (bits)
+		cmdrec_words_add(&words, separator, "0x%x", bits);
 	return buf;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The names of ATA commands and subcommands: ACS-5 and ZAC-2, with the obsolete ones still met. */
+/* The ATA commands and subcommands of ACS-5 and ZAC-2, with the obsolete ones still in use. */
 #include "proto/util.h"
 
 enum {
@@ -29,190 +29,173 @@ enum {
 	SMART_WRITE_LOG = 0xd6,
 };
 
-static const char *const commands[] = {
-	[0x00] = "NOP",
-	[0x03] = "CFA REQUEST EXTENDED ERROR",
-	[0x06] = "DATA SET MANAGEMENT",
-	[0x07] = "DATA SET MANAGEMENT XL",
-	[0x08] = "DEVICE RESET",
-	[0x0b] = "REQUEST SENSE DATA EXT",
-	[0x10] = "RECALIBRATE",
-	[0x12] = "GET PHYSICAL ELEMENT STATUS",
-	[0x20] = "READ SECTORS",
-	[0x21] = "READ SECTORS WITHOUT RETRY",
-	[0x22] = "READ LONG",
-	[0x23] = "READ LONG WITHOUT RETRY",
-	[0x24] = "READ SECTORS EXT",
-	[0x25] = "READ DMA EXT",
-	[0x26] = "READ DMA QUEUED EXT",
-	[0x27] = "READ NATIVE MAX ADDRESS EXT",
-	[0x29] = "READ MULTIPLE EXT",
-	[0x2a] = "READ STREAM DMA EXT",
-	[0x2b] = "READ STREAM EXT",
-	[0x2f] = "READ LOG EXT",
-	[0x30] = "WRITE SECTORS",
-	[0x31] = "WRITE SECTORS WITHOUT RETRY",
-	[0x32] = "WRITE LONG",
-	[0x33] = "WRITE LONG WITHOUT RETRY",
-	[0x34] = "WRITE SECTORS EXT",
-	[0x35] = "WRITE DMA EXT",
-	[0x36] = "WRITE DMA QUEUED EXT",
-	[0x37] = "SET MAX ADDRESS EXT",
-	[0x38] = "CFA WRITE SECTORS WITHOUT ERASE",
-	[0x39] = "WRITE MULTIPLE EXT",
-	[0x3a] = "WRITE STREAM DMA EXT",
-	[0x3b] = "WRITE STREAM EXT",
-	[0x3c] = "WRITE VERIFY",
-	[0x3d] = "WRITE DMA FUA EXT",
-	[0x3e] = "WRITE DMA QUEUED FUA EXT",
-	[0x3f] = "WRITE LOG EXT",
-	[0x40] = "READ VERIFY SECTORS",
-	[0x41] = "READ VERIFY SECTORS WITHOUT RETRY",
-	[0x42] = "READ VERIFY SECTORS EXT",
-	[0x44] = "ZERO EXT",
-	[0x45] = "WRITE UNCORRECTABLE EXT",
-	[0x47] = "READ LOG DMA EXT",
-	[0x4a] = "ZAC MANAGEMENT IN",
-	[0x51] = "CONFIGURE STREAM",
-	[0x57] = "WRITE LOG DMA EXT",
-	[0x5b] = "TRUSTED NON-DATA",
-	[0x5c] = "TRUSTED RECEIVE",
-	[0x5d] = "TRUSTED RECEIVE DMA",
-	[0x5e] = "TRUSTED SEND",
-	[0x5f] = "TRUSTED SEND DMA",
-	[0x60] = "READ FPDMA QUEUED",
-	[0x61] = "WRITE FPDMA QUEUED",
-	[0x63] = "NCQ NON-DATA",
-	[0x64] = "SEND FPDMA QUEUED",
-	[0x65] = "RECEIVE FPDMA QUEUED",
-	[0x70] = "SEEK",
-	[0x77] = "SET DATE & TIME EXT",
-	[0x78] = "ACCESSIBLE MAX ADDRESS CONFIGURATION",
-	[0x7c] = "REMOVE ELEMENT AND TRUNCATE",
-	[0x7d] = "RESTORE ELEMENTS AND REBUILD",
-	[0x7e] = "REMOVE ELEMENT AND MODIFY ZONES",
-	[0x87] = "CFA TRANSLATE SECTOR",
-	[0x90] = "EXECUTE DEVICE DIAGNOSTIC",
-	[0x91] = "INITIALIZE DEVICE PARAMETERS",
-	[0x92] = "DOWNLOAD MICROCODE",
-	[0x93] = "DOWNLOAD MICROCODE DMA",
-	[0x96] = "MUTATE EXT",
-	[0x9f] = "ZAC MANAGEMENT OUT",
-	[0xa0] = "PACKET",
-	[0xa1] = "IDENTIFY PACKET DEVICE",
-	[0xa2] = "SERVICE",
-	[0xb0] = "SMART",
-	[0xb1] = "DEVICE CONFIGURATION",
-	[0xb2] = "SET SECTOR CONFIGURATION EXT",
-	[0xb4] = "SANITIZE DEVICE",
-	[0xb6] = "NV CACHE",
-	[0xc0] = "CFA ERASE SECTORS",
-	[0xc4] = "READ MULTIPLE",
-	[0xc5] = "WRITE MULTIPLE",
-	[0xc6] = "SET MULTIPLE MODE",
-	[0xc7] = "READ DMA QUEUED",
-	[0xc8] = "READ DMA",
-	[0xc9] = "READ DMA WITHOUT RETRY",
-	[0xca] = "WRITE DMA",
-	[0xcb] = "WRITE DMA WITHOUT RETRY",
-	[0xcc] = "WRITE DMA QUEUED",
-	[0xcd] = "CFA WRITE MULTIPLE WITHOUT ERASE",
-	[0xce] = "WRITE MULTIPLE FUA EXT",
-	[0xd1] = "CHECK MEDIA CARD TYPE",
-	[0xda] = "GET MEDIA STATUS",
-	[0xde] = "MEDIA LOCK",
-	[0xdf] = "MEDIA UNLOCK",
-	[0xe0] = "STANDBY IMMEDIATE",
-	[0xe1] = "IDLE IMMEDIATE",
-	[0xe2] = "STANDBY",
-	[0xe3] = "IDLE",
-	[0xe4] = "READ BUFFER",
-	[0xe5] = "CHECK POWER MODE",
-	[0xe6] = "SLEEP",
-	[0xe7] = "FLUSH CACHE",
-	[0xe8] = "WRITE BUFFER",
-	[0xe9] = "READ BUFFER DMA",
-	[0xea] = "FLUSH CACHE EXT",
-	[0xeb] = "WRITE BUFFER DMA",
-	[0xec] = "IDENTIFY DEVICE",
-	[0xed] = "MEDIA EJECT",
-	[0xef] = "SET FEATURES",
-	[0xf1] = "SECURITY SET PASSWORD",
-	[0xf2] = "SECURITY UNLOCK",
-	[0xf3] = "SECURITY ERASE PREPARE",
-	[0xf4] = "SECURITY ERASE UNIT",
-	[0xf5] = "SECURITY FREEZE LOCK",
-	[0xf6] = "SECURITY DISABLE PASSWORD",
-	[0xf8] = "READ NATIVE MAX ADDRESS",
-	[0xf9] = "SET MAX ADDRESS",
+const struct cmdrec_ata_opcode cmdrec_ata_opcodes[256] = {
+	[0x00] = { .name = "NOP" },
+	[0x03] = { .name = "CFA REQUEST EXTENDED ERROR" },
+	[0x06] = { .name = "DATA SET MANAGEMENT", .op = CMDREC_OP_DISCARD },
+	[0x07] = { .name = "DATA SET MANAGEMENT XL", .op = CMDREC_OP_DISCARD },
+	[0x08] = { .name = "DEVICE RESET" },
+	[0x0b] = { .name = "REQUEST SENSE DATA EXT" },
+	[0x10] = { .name = "RECALIBRATE" },
+	[0x12] = { .name = "GET PHYSICAL ELEMENT STATUS" },
+	[0x20] = { "READ SECTORS", ATA_LBA28, CMDREC_OP_READ },
+	[0x21] = { .name = "READ SECTORS WITHOUT RETRY", .addressing = ATA_LBA28 },
+	[0x22] = { .name = "READ LONG" },
+	[0x23] = { .name = "READ LONG WITHOUT RETRY" },
+	[0x24] = { "READ SECTORS EXT", ATA_LBA48, CMDREC_OP_READ },
+	[0x25] = { "READ DMA EXT", ATA_LBA48, CMDREC_OP_READ },
+	[0x26] = { .name = "READ DMA QUEUED EXT" },
+	[0x27] = { .name = "READ NATIVE MAX ADDRESS EXT" },
+	[0x29] = { "READ MULTIPLE EXT", ATA_LBA48, CMDREC_OP_READ },
+	[0x2a] = { .name = "READ STREAM DMA EXT", .addressing = ATA_LBA48 },
+	[0x2b] = { .name = "READ STREAM EXT", .addressing = ATA_LBA48 },
+	[0x2f] = { .name = "READ LOG EXT" },
+	[0x30] = { "WRITE SECTORS", ATA_LBA28, CMDREC_OP_WRITE },
+	[0x31] = { .name = "WRITE SECTORS WITHOUT RETRY", .addressing = ATA_LBA28 },
+	[0x32] = { .name = "WRITE LONG" },
+	[0x33] = { .name = "WRITE LONG WITHOUT RETRY" },
+	[0x34] = { "WRITE SECTORS EXT", ATA_LBA48, CMDREC_OP_WRITE },
+	[0x35] = { "WRITE DMA EXT", ATA_LBA48, CMDREC_OP_WRITE },
+	[0x36] = { .name = "WRITE DMA QUEUED EXT" },
+	[0x37] = { .name = "SET MAX ADDRESS EXT" },
+	[0x38] = { .name = "CFA WRITE SECTORS WITHOUT ERASE", .addressing = ATA_LBA28 },
+	[0x39] = { "WRITE MULTIPLE EXT", ATA_LBA48, CMDREC_OP_WRITE },
+	[0x3a] = { .name = "WRITE STREAM DMA EXT", .addressing = ATA_LBA48 },
+	[0x3b] = { .name = "WRITE STREAM EXT", .addressing = ATA_LBA48 },
+	[0x3c] = { .name = "WRITE VERIFY", .addressing = ATA_LBA28 },
+	[0x3d] = { "WRITE DMA FUA EXT", ATA_LBA48, CMDREC_OP_WRITE },
+	[0x3e] = { .name = "WRITE DMA QUEUED FUA EXT" },
+	[0x3f] = { .name = "WRITE LOG EXT" },
+	[0x40] = { .name = "READ VERIFY SECTORS", .addressing = ATA_LBA28 },
+	[0x41] = { .name = "READ VERIFY SECTORS WITHOUT RETRY", .addressing = ATA_LBA28 },
+	[0x42] = { .name = "READ VERIFY SECTORS EXT", .addressing = ATA_LBA48 },
+	[0x44] = { .name = "ZERO EXT", .addressing = ATA_LBA48 },
+	[0x45] = { .name = "WRITE UNCORRECTABLE EXT", .addressing = ATA_LBA48 },
+	[0x47] = { .name = "READ LOG DMA EXT" },
+	[0x4a] = { .name = "ZAC MANAGEMENT IN" },
+	[0x51] = { .name = "CONFIGURE STREAM" },
+	[0x57] = { .name = "WRITE LOG DMA EXT" },
+	[0x5b] = { .name = "TRUSTED NON-DATA" },
+	[0x5c] = { .name = "TRUSTED RECEIVE" },
+	[0x5d] = { .name = "TRUSTED RECEIVE DMA" },
+	[0x5e] = { .name = "TRUSTED SEND" },
+	[0x5f] = { .name = "TRUSTED SEND DMA" },
+	[0x60] = { "READ FPDMA QUEUED", ATA_QUEUED, CMDREC_OP_READ },
+	[0x61] = { "WRITE FPDMA QUEUED", ATA_QUEUED, CMDREC_OP_WRITE },
+	[0x63] = { .name = "NCQ NON-DATA" },
+	[0x64] = { .name = "SEND FPDMA QUEUED" },
+	[0x65] = { .name = "RECEIVE FPDMA QUEUED" },
+	[0x70] = { .name = "SEEK" },
+	[0x77] = { .name = "SET DATE & TIME EXT" },
+	[0x78] = { .name = "ACCESSIBLE MAX ADDRESS CONFIGURATION" },
+	[0x7c] = { .name = "REMOVE ELEMENT AND TRUNCATE" },
+	[0x7d] = { .name = "RESTORE ELEMENTS AND REBUILD" },
+	[0x7e] = { .name = "REMOVE ELEMENT AND MODIFY ZONES" },
+	[0x87] = { .name = "CFA TRANSLATE SECTOR" },
+	[0x90] = { .name = "EXECUTE DEVICE DIAGNOSTIC" },
+	[0x91] = { .name = "INITIALIZE DEVICE PARAMETERS" },
+	[0x92] = { .name = "DOWNLOAD MICROCODE" },
+	[0x93] = { .name = "DOWNLOAD MICROCODE DMA" },
+	[0x96] = { .name = "MUTATE EXT" },
+	[0x9f] = { .name = "ZAC MANAGEMENT OUT", .addressing = ATA_ZONE },
+	[0xa0] = { .name = "PACKET" },
+	[0xa1] = { .name = "IDENTIFY PACKET DEVICE" },
+	[0xa2] = { .name = "SERVICE" },
+	[0xb0] = { .name = "SMART" },
+	[0xb1] = { .name = "DEVICE CONFIGURATION" },
+	[0xb2] = { .name = "SET SECTOR CONFIGURATION EXT" },
+	[0xb4] = { .name = "SANITIZE DEVICE" },
+	[0xb6] = { .name = "NV CACHE" },
+	[0xc0] = { .name = "CFA ERASE SECTORS", .addressing = ATA_LBA28 },
+	[0xc4] = { "READ MULTIPLE", ATA_LBA28, CMDREC_OP_READ },
+	[0xc5] = { "WRITE MULTIPLE", ATA_LBA28, CMDREC_OP_WRITE },
+	[0xc6] = { .name = "SET MULTIPLE MODE" },
+	[0xc7] = { .name = "READ DMA QUEUED" },
+	[0xc8] = { "READ DMA", ATA_LBA28, CMDREC_OP_READ },
+	[0xc9] = { .name = "READ DMA WITHOUT RETRY", .addressing = ATA_LBA28 },
+	[0xca] = { "WRITE DMA", ATA_LBA28, CMDREC_OP_WRITE },
+	[0xcb] = { .name = "WRITE DMA WITHOUT RETRY", .addressing = ATA_LBA28 },
+	[0xcc] = { .name = "WRITE DMA QUEUED" },
+	[0xcd] = { .name = "CFA WRITE MULTIPLE WITHOUT ERASE", .addressing = ATA_LBA28 },
+	[0xce] = { "WRITE MULTIPLE FUA EXT", ATA_LBA48, CMDREC_OP_WRITE },
+	[0xd1] = { .name = "CHECK MEDIA CARD TYPE" },
+	[0xda] = { .name = "GET MEDIA STATUS" },
+	[0xde] = { .name = "MEDIA LOCK" },
+	[0xdf] = { .name = "MEDIA UNLOCK" },
+	[0xe0] = { .name = "STANDBY IMMEDIATE" },
+	[0xe1] = { .name = "IDLE IMMEDIATE" },
+	[0xe2] = { .name = "STANDBY" },
+	[0xe3] = { .name = "IDLE" },
+	[0xe4] = { .name = "READ BUFFER" },
+	[0xe5] = { .name = "CHECK POWER MODE" },
+	[0xe6] = { .name = "SLEEP" },
+	[0xe7] = { .name = "FLUSH CACHE", .op = CMDREC_OP_FLUSH },
+	[0xe8] = { .name = "WRITE BUFFER" },
+	[0xe9] = { .name = "READ BUFFER DMA" },
+	[0xea] = { .name = "FLUSH CACHE EXT", .op = CMDREC_OP_FLUSH },
+	[0xeb] = { .name = "WRITE BUFFER DMA" },
+	[0xec] = { .name = "IDENTIFY DEVICE" },
+	[0xed] = { .name = "MEDIA EJECT" },
+	[0xef] = { .name = "SET FEATURES" },
+	[0xf1] = { .name = "SECURITY SET PASSWORD" },
+	[0xf2] = { .name = "SECURITY UNLOCK" },
+	[0xf3] = { .name = "SECURITY ERASE PREPARE" },
+	[0xf4] = { .name = "SECURITY ERASE UNIT" },
+	[0xf5] = { .name = "SECURITY FREEZE LOCK" },
+	[0xf6] = { .name = "SECURITY DISABLE PASSWORD" },
+	[0xf8] = { .name = "READ NATIVE MAX ADDRESS" },
+	[0xf9] = { .name = "SET MAX ADDRESS" },
 };
 
-static const char *const smart[] = {
-	[0xd0] = "SMART READ DATA",
-	[0xd1] = "SMART READ THRESHOLDS",
-	[0xd2] = "SMART ENABLE/DISABLE ATTRIBUTE AUTOSAVE",
-	[0xd3] = "SMART SAVE ATTRIBUTE VALUES",
-	[0xd4] = "SMART EXECUTE OFF-LINE IMMEDIATE",
-	[0xd5] = "SMART READ LOG",
-	[0xd6] = "SMART WRITE LOG",
-	[0xd8] = "SMART ENABLE OPERATIONS",
-	[0xd9] = "SMART DISABLE OPERATIONS",
-	[0xda] = "SMART RETURN STATUS",
-	[0xdb] = "SMART ENABLE/DISABLE AUTOMATIC OFF-LINE",
-};
-
-static const char *const configuration[] = {
-	[0xc0] = "DEVICE CONFIGURATION RESTORE",
-	[0xc1] = "DEVICE CONFIGURATION FREEZE LOCK",
-	[0xc2] = "DEVICE CONFIGURATION IDENTIFY",
-	[0xc3] = "DEVICE CONFIGURATION SET",
-};
-
-static const char *const max_address[] = {
-	[0x00] = "GET NATIVE MAX ADDRESS EXT",
-	[0x01] = "SET ACCESSIBLE MAX ADDRESS EXT",
-	[0x02] = "FREEZE ACCESSIBLE MAX ADDRESS EXT",
-};
-
-static const char *const sanitize[] = {
-	[0x00] = "SANITIZE STATUS EXT",	     [0x11] = "CRYPTO SCRAMBLE EXT",
-	[0x12] = "BLOCK ERASE EXT",	     [0x14] = "OVERWRITE EXT",
-	[0x20] = "SANITIZE FREEZE LOCK EXT", [0x40] = "SANITIZE ANTIFREEZE LOCK EXT",
-};
-
-static const char *const zac_in[] = {
-	[0x00] = "REPORT ZONES EXT",
-};
-
-static const char *const zac_out[] = {
-	[0x01] = "CLOSE ZONE EXT",
-	[0x02] = "FINISH ZONE EXT",
-	[0x03] = "OPEN ZONE EXT",
-	[0x04] = "RESET WRITE POINTER EXT",
-};
-
-static const char *const ncq_non_data[] = {
-	[0x00] = "NCQ NON-DATA, ABORT NCQ QUEUE",
-	[0x01] = "NCQ NON-DATA, DEADLINE HANDLING",
-	[0x02] = "NCQ NON-DATA, HYBRID DEMOTE BY SIZE",
-	[0x03] = "NCQ NON-DATA, HYBRID CHANGE BY LBA RANGE",
-	[0x04] = "NCQ NON-DATA, HYBRID CONTROL",
-	[0x05] = "NCQ NON-DATA, SET FEATURES",
-	[0x06] = "NCQ NON-DATA, ZERO EXT",
-	[0x07] = "NCQ NON-DATA, ZAC MANAGEMENT OUT",
-};
-
-static const char *const ncq_send[] = {
-	[0x00] = "SEND FPDMA QUEUED, DATA SET MANAGEMENT",
-	[0x01] = "SEND FPDMA QUEUED, HYBRID EVICT",
-	[0x02] = "SEND FPDMA QUEUED, WRITE LOG DMA EXT",
-	[0x03] = "SEND FPDMA QUEUED, ZAC MANAGEMENT OUT",
-	[0x04] = "SEND FPDMA QUEUED, DATA SET MANAGEMENT XL",
-};
-
-static const char *const ncq_receive[] = {
-	[0x01] = "RECEIVE FPDMA QUEUED, READ LOG DMA EXT",
-	[0x02] = "RECEIVE FPDMA QUEUED, ZAC MANAGEMENT IN",
+/* The commands that go by the name of their subcommand. */
+static const struct {
+	uint8_t command, code;
+	const char *name;
+} subcommands[] = {
+	{ CMD_ZAC_IN, 0x00, "REPORT ZONES EXT" },
+	{ CMD_NCQ_NON_DATA, 0x00, "NCQ NON-DATA, ABORT NCQ QUEUE" },
+	{ CMD_NCQ_NON_DATA, 0x01, "NCQ NON-DATA, DEADLINE HANDLING" },
+	{ CMD_NCQ_NON_DATA, 0x02, "NCQ NON-DATA, HYBRID DEMOTE BY SIZE" },
+	{ CMD_NCQ_NON_DATA, 0x03, "NCQ NON-DATA, HYBRID CHANGE BY LBA RANGE" },
+	{ CMD_NCQ_NON_DATA, 0x04, "NCQ NON-DATA, HYBRID CONTROL" },
+	{ CMD_NCQ_NON_DATA, 0x05, "NCQ NON-DATA, SET FEATURES" },
+	{ CMD_NCQ_NON_DATA, 0x06, "NCQ NON-DATA, ZERO EXT" },
+	{ CMD_NCQ_NON_DATA, 0x07, "NCQ NON-DATA, ZAC MANAGEMENT OUT" },
+	{ CMD_NCQ_SEND, 0x00, "SEND FPDMA QUEUED, DATA SET MANAGEMENT" },
+	{ CMD_NCQ_SEND, 0x01, "SEND FPDMA QUEUED, HYBRID EVICT" },
+	{ CMD_NCQ_SEND, 0x02, "SEND FPDMA QUEUED, WRITE LOG DMA EXT" },
+	{ CMD_NCQ_SEND, 0x03, "SEND FPDMA QUEUED, ZAC MANAGEMENT OUT" },
+	{ CMD_NCQ_SEND, 0x04, "SEND FPDMA QUEUED, DATA SET MANAGEMENT XL" },
+	{ CMD_NCQ_RECEIVE, 0x01, "RECEIVE FPDMA QUEUED, READ LOG DMA EXT" },
+	{ CMD_NCQ_RECEIVE, 0x02, "RECEIVE FPDMA QUEUED, ZAC MANAGEMENT IN" },
+	{ CMD_MAX_ADDRESS, 0x00, "GET NATIVE MAX ADDRESS EXT" },
+	{ CMD_MAX_ADDRESS, 0x01, "SET ACCESSIBLE MAX ADDRESS EXT" },
+	{ CMD_MAX_ADDRESS, 0x02, "FREEZE ACCESSIBLE MAX ADDRESS EXT" },
+	{ CMD_ZAC_OUT, 0x01, "CLOSE ZONE EXT" },
+	{ CMD_ZAC_OUT, 0x02, "FINISH ZONE EXT" },
+	{ CMD_ZAC_OUT, 0x03, "OPEN ZONE EXT" },
+	{ CMD_ZAC_OUT, 0x04, "RESET WRITE POINTER EXT" },
+	{ CMD_SMART, 0xd0, "SMART READ DATA" },
+	{ CMD_SMART, 0xd1, "SMART READ THRESHOLDS" },
+	{ CMD_SMART, 0xd2, "SMART ENABLE/DISABLE ATTRIBUTE AUTOSAVE" },
+	{ CMD_SMART, 0xd3, "SMART SAVE ATTRIBUTE VALUES" },
+	{ CMD_SMART, 0xd4, "SMART EXECUTE OFF-LINE IMMEDIATE" },
+	{ CMD_SMART, 0xd5, "SMART READ LOG" },
+	{ CMD_SMART, 0xd6, "SMART WRITE LOG" },
+	{ CMD_SMART, 0xd8, "SMART ENABLE OPERATIONS" },
+	{ CMD_SMART, 0xd9, "SMART DISABLE OPERATIONS" },
+	{ CMD_SMART, 0xda, "SMART RETURN STATUS" },
+	{ CMD_SMART, 0xdb, "SMART ENABLE/DISABLE AUTOMATIC OFF-LINE" },
+	{ CMD_CONFIGURATION, 0xc0, "DEVICE CONFIGURATION RESTORE" },
+	{ CMD_CONFIGURATION, 0xc1, "DEVICE CONFIGURATION FREEZE LOCK" },
+	{ CMD_CONFIGURATION, 0xc2, "DEVICE CONFIGURATION IDENTIFY" },
+	{ CMD_CONFIGURATION, 0xc3, "DEVICE CONFIGURATION SET" },
+	{ CMD_SANITIZE, 0x00, "SANITIZE STATUS EXT" },
+	{ CMD_SANITIZE, 0x11, "CRYPTO SCRAMBLE EXT" },
+	{ CMD_SANITIZE, 0x12, "BLOCK ERASE EXT" },
+	{ CMD_SANITIZE, 0x14, "OVERWRITE EXT" },
+	{ CMD_SANITIZE, 0x20, "SANITIZE FREEZE LOCK EXT" },
+	{ CMD_SANITIZE, 0x40, "SANITIZE ANTIFREEZE LOCK EXT" },
 };
 
 static const char *const features[] = {
@@ -282,37 +265,30 @@ static const char *const self_tests[] = {
 	[0x84] = "selective self-test, captive",
 };
 
-static unsigned int ncq_subcommand(const struct cmdrec_taskfile *tf)
+static unsigned int subcommand_of(const struct cmdrec_taskfile *tf)
 {
-	return tf->command == CMD_NCQ_NON_DATA ? tf->feature & 0xf : tf->hob_nsect & 0x1f;
+	if (tf->command == CMD_NCQ_SEND || tf->command == CMD_NCQ_RECEIVE)
+		return tf->hob_nsect & 0x1f;
+	if (tf->command == CMD_NCQ_NON_DATA)
+		return tf->feature & 0xf;
+	return tf->command == CMD_SANITIZE ? tf->hob_feature << 8 | tf->feature : tf->feature;
 }
 
 const char *cmdrec_ata_name(const struct cmdrec_taskfile *tf, char buf[CMDREC_NAME_MAX])
 {
-	const char *name = NAME_OR_HEX(commands, tf->command, "ATA COMMAND", buf);
+	const char *name = cmdrec_ata_opcodes[tf->command].name;
+	bool has_subcommands = false;
 
-	switch (tf->command) {
-	case CMD_ZAC_IN:
-		return NAME_OR_HEX(zac_in, tf->feature, name, buf);
-	case CMD_NCQ_NON_DATA:
-		return NAME_OR_HEX(ncq_non_data, ncq_subcommand(tf), name, buf);
-	case CMD_NCQ_SEND:
-		return NAME_OR_HEX(ncq_send, ncq_subcommand(tf), name, buf);
-	case CMD_NCQ_RECEIVE:
-		return NAME_OR_HEX(ncq_receive, ncq_subcommand(tf), name, buf);
-	case CMD_MAX_ADDRESS:
-		return NAME_OR_HEX(max_address, tf->feature, name, buf);
-	case CMD_ZAC_OUT:
-		return NAME_OR_HEX(zac_out, tf->feature, name, buf);
-	case CMD_SMART:
-		return NAME_OR_HEX(smart, tf->feature, name, buf);
-	case CMD_CONFIGURATION:
-		return NAME_OR_HEX(configuration, tf->feature, name, buf);
-	case CMD_SANITIZE:
-		return NAME_OR_HEX(sanitize, tf->hob_feature << 8 | tf->feature, name, buf);
-	default:
-		return name;
+	if (!name)
+		return cmdrec_namef(buf, "ATA COMMAND 0x%02x", tf->command);
+	for (size_t i = 0; i < TABLE_SIZE(subcommands); i++) {
+		if (subcommands[i].command != tf->command)
+			continue;
+		if (subcommands[i].code == subcommand_of(tf))
+			return subcommands[i].name;
+		has_subcommands = true;
 	}
+	return has_subcommands ? cmdrec_namef(buf, "%s 0x%02x", name, subcommand_of(tf)) : name;
 }
 
 static bool is_log_command(const struct cmdrec_taskfile *tf)
@@ -324,9 +300,9 @@ static bool is_log_command(const struct cmdrec_taskfile *tf)
 	case CMD_WRITE_LOG_DMA:
 		return true;
 	case CMD_NCQ_SEND:
-		return ncq_subcommand(tf) == NCQ_SEND_LOG;
+		return subcommand_of(tf) == NCQ_SEND_LOG;
 	case CMD_NCQ_RECEIVE:
-		return ncq_subcommand(tf) == NCQ_RECEIVE_LOG;
+		return subcommand_of(tf) == NCQ_RECEIVE_LOG;
 	case CMD_SMART:
 		return tf->feature == SMART_READ_LOG || tf->feature == SMART_WRITE_LOG;
 	default:

@@ -5,22 +5,6 @@
 
 #define STATUS_ERR 0x01
 
-#define R CMDREC_OP_READ
-#define W CMDREC_OP_WRITE
-#define F CMDREC_OP_FLUSH
-#define D CMDREC_OP_DISCARD
-
-static const uint8_t ops[256] = {
-	[0x20] = R, [0x24] = R, [0x25] = R, [0x29] = R, [0x60] = R, [0xc4] = R, [0xc8] = R,
-	[0x30] = W, [0x34] = W, [0x35] = W, [0x39] = W, [0x3d] = W, [0x61] = W, [0xc5] = W,
-	[0xca] = W, [0xce] = W, [0xe7] = F, [0xea] = F, [0x06] = D, [0x07] = D,
-};
-
-enum cmdrec_op cmdrec_ata_op(const struct cmdrec_taskfile *tf)
-{
-	return ops[tf->command];
-}
-
 static void decode_original(struct cmdrec_item *item)
 {
 	const struct cmdrec_record *rec = item->rec;
@@ -45,7 +29,7 @@ static void decode(struct cmdrec_item *item)
 
 	item->opcode = tf->command;
 	item->name = cmdrec_ata_name(tf, item->name_buf);
-	item->op = cmdrec_ata_op(tf);
+	item->op = cmdrec_ata_opcodes[tf->command].op;
 	item->has_extent = cmdrec_ata_extent(tf, &item->extent);
 	if (item->op == CMDREC_OP_OTHER)
 		item->about = cmdrec_ata_detail(tf, item->about_buf);

@@ -36,8 +36,8 @@ static uint8_t *iscsi_header(struct cmdrec_pdu *pdu, uint8_t opcode, size_t data
 	pdu->session->commands += !pdu->reply;
 	header[0] = opcode;
 	header[1] = ISCSI_FINAL;
-	cmdrec_set_be(header + 5, 3, data_size);
-	cmdrec_set_be(header + 16, 4, pdu->session->commands);
+	sg_put_unaligned_be24(data_size, header + 5);
+	sg_put_unaligned_be32(pdu->session->commands, header + 16);
 	return header;
 }
 
@@ -47,13 +47,13 @@ static void number(struct cmdrec_pdu *pdu)
 
 	if (!pdu->reply) {
 		session->delivered++;
-		cmdrec_set_be(pdu->data + 24, 4, session->delivered);
-		cmdrec_set_be(pdu->data + 28, 4, session->replies);
+		sg_put_unaligned_be32(session->delivered, pdu->data + 24);
+		sg_put_unaligned_be32(session->replies, pdu->data + 28);
 		return;
 	}
-	cmdrec_set_be(pdu->data + 24, 4, session->replies++);
-	cmdrec_set_be(pdu->data + 28, 4, session->delivered + 1);
-	cmdrec_set_be(pdu->data + 32, 4, session->delivered + ISCSI_WINDOW);
+	sg_put_unaligned_be32(session->replies++, pdu->data + 24);
+	sg_put_unaligned_be32(session->delivered + 1, pdu->data + 28);
+	sg_put_unaligned_be32(session->delivered + ISCSI_WINDOW, pdu->data + 32);
 }
 
 static void iscsi_command(struct cmdrec_pdu *pdu, const struct cmdrec_item *item,
@@ -62,7 +62,7 @@ static void iscsi_command(struct cmdrec_pdu *pdu, const struct cmdrec_item *item
 	uint8_t *header = iscsi_header(pdu, ISCSI_COMMAND, 0);
 	uint64_t lun = item->device_info->lun;
 
-	cmdrec_set_be(header + 8, 2, lun < 256 ? lun : 0x4000 | (lun & 0x3fff));
+	sg_put_unaligned_be16(lun < 256 ? lun : 0x4000 | (lun & 0x3fff), header + 8);
 	memcpy(header + 32, cdb, MIN(len, ISCSI_CDB));
 	if (len <= ISCSI_CDB)
 		return;
@@ -71,7 +71,7 @@ static void iscsi_command(struct cmdrec_pdu *pdu, const struct cmdrec_item *item
 	len -= ISCSI_CDB;
 	header[4] = 1 + howmany(len, 4);
 	pdu->size += 4 * header[4];
-	cmdrec_set_be(header + ISCSI_HEADER, 3, (len + 1) << 8 | 1);
+	sg_put_unaligned_be24((len + 1) << 8 | 1, header + ISCSI_HEADER);
 	memcpy(header + ISCSI_HEADER + 4, cdb + ISCSI_CDB, len);
 }
 
@@ -79,7 +79,7 @@ static void iscsi_command(struct cmdrec_pdu *pdu, const struct cmdrec_item *item
 static void iscsi_transfer(struct cmdrec_pdu *pdu, uint8_t direction, uint32_t bytes)
 {
 	pdu->data[1] |= direction;
-	cmdrec_set_be(pdu->data + 20, 4, bytes);
+	sg_put_unaligned_be32(bytes, pdu->data + 20);
 }
 
 static void scsi_request(struct cmdrec_pdu *pdu, const struct cmdrec_item *item)
@@ -159,7 +159,7 @@ static void iscsi_response(struct cmdrec_pdu *pdu, const struct cmdrec_item *ite
 	size_t len;
 
 	pdu->made_up = fill_sense(data + 2, &len, item);
-	cmdrec_set_be(data, 2, len);
+	sg_put_unaligned_be16(len, data);
 	iscsi_header(pdu, ISCSI_RESPONSE, len ? 2 + len : 0)[3] = status;
 }
 
@@ -202,7 +202,7 @@ static size_t scsi_preamble(struct cmdrec_pdu pdus[2], const struct cmdrec_item 
 
 	header = iscsi_header(&pdus[1], ISCSI_DATA_IN, INQUIRY_SIZE);
 	header[1] |= ISCSI_STATUS;
-	cmdrec_set_be(header + 20, 4, UINT32_MAX); /* no transfer tag */
+	sg_put_unaligned_be32(UINT32_MAX, header + 20); /* no transfer tag */
 	data = header + ISCSI_HEADER;
 	data[0] = type;
 	data[3] = 2;

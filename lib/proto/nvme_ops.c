@@ -46,7 +46,8 @@ static void decode(struct cmdrec_item *item)
 	item->opcode = rec->nvme.opcode;
 	item->name = cmdrec_nvme_name(command, admin, item->name_buf);
 	item->has_extent = cmdrec_nvme_extent(command, admin, &item->extent);
-	item->log_tag = cmdrec_nvme_cid_generation(rec->nvme.id) ? rec->nvme.id : 0;
+	/* Linux keeps a count of the tag's uses in the top four bits of a command id. */
+	item->log_tag = rec->nvme.id >> 12 ? rec->nvme.id : 0;
 	item->op = admin ? CMDREC_OP_OTHER : cmdrec_nvme_op(&rec->nvme);
 	if (item->op == CMDREC_OP_OTHER)
 		item->about = cmdrec_nvme_detail(command, admin, item->about_buf);

@@ -91,12 +91,12 @@ const char *cmdrec_scsi_status_name(uint8_t status, char buf[CMDREC_NAME_MAX]);
 const char *cmdrec_scsi_host_name(uint8_t host, char buf[CMDREC_NAME_MAX]);
 const char *cmdrec_sense_key_name(uint8_t key, char buf[CMDREC_NAME_MAX]);
 const char *cmdrec_asc_name(uint8_t asc, uint8_t ascq, char buf[CMDREC_NAME_MAX]);
-bool cmdrec_sense_parse(const uint8_t *data, size_t len, struct cmdrec_sense *sense);
 /*
- * Use this one when the command was an ATA PASS-THROUGH. Its fixed-format sense data holds
+ * @passthrough says that the command was an ATA PASS-THROUGH. Its fixed-format sense data holds
  * registers where an LBA would be, and after a failure nothing in the data itself says so.
  */
-bool cmdrec_sense_parse_passthrough(const uint8_t *data, size_t len, struct cmdrec_sense *sense);
+bool cmdrec_sense_parse(const uint8_t *data, size_t len, bool passthrough,
+			struct cmdrec_sense *sense);
 
 /* NVMe. @cmd is the submission queue entry, and @admin says that it was on the admin queue. */
 
@@ -119,11 +119,5 @@ const char *cmdrec_nvme_status_name(uint16_t status, uint8_t opcode, bool admin,
 				    char buf[CMDREC_NAME_MAX]);
 /* @result is dword 0 of an Asynchronous Event Request's completion. */
 const char *cmdrec_nvme_event_name(uint32_t result, char buf[CMDREC_NAME_MAX]);
-
-/* Linux builds a command id from the request's tag and a count of that tag's uses. */
-static inline unsigned int cmdrec_nvme_cid_generation(uint16_t cid)
-{
-	return cid >> 12;
-}
 
 #endif

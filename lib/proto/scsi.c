@@ -29,66 +29,45 @@ enum layout_flags {
 	ZONE = 1 << 4,	 /* no count, but a bit that means all zones */
 };
 
-/* Where a CDB keeps its extent. */
+/* Where a CDB keeps its first block and its count of blocks: offsets and lengths, in bytes. */
 struct layout {
 	uint8_t lba_at, lba_len, count_at, count_len, flags;
 };
 
-#define CDB_6(flags)              \
-	{                         \
-		1, 3, 4, 1, flags \
-	}
-#define CDB_10(flags)             \
-	{                         \
-		2, 4, 7, 2, flags \
-	}
-#define CDB_12(flags)             \
-	{                         \
-		2, 4, 6, 4, flags \
-	}
-#define CDB_16(flags)              \
-	{                          \
-		2, 8, 10, 4, flags \
-	}
-#define CDB_32(flags)               \
-	{                           \
-		12, 8, 28, 4, flags \
-	}
-
 static const struct layout layouts[256] = {
-	[0x08] = CDB_6(DISK | CD | SHORT),     /* READ */
-	[0x0a] = CDB_6(DISK | CD | SHORT),     /* WRITE */
-	[0x28] = CDB_10(DISK | CD),	       /* READ */
-	[0x2a] = CDB_10(DISK | CD),	       /* WRITE */
-	[0x2e] = CDB_10(DISK | CD),	       /* WRITE AND VERIFY */
-	[0x2f] = CDB_10(DISK | CD),	       /* VERIFY */
-	[0x34] = CDB_10(DISK | TO_END),	       /* PRE-FETCH */
-	[0x35] = CDB_10(DISK | CD | TO_END),   /* SYNCHRONIZE CACHE */
-	[0x41] = CDB_10(DISK | TO_END),	       /* WRITE SAME */
-	[0x53] = CDB_10(DISK),		       /* XDWRITEREAD */
-	[0x88] = CDB_16(DISK),		       /* READ */
-	[0x89] = { 2, 8, 13, 1, DISK },	       /* COMPARE AND WRITE */
-	[0x8a] = CDB_16(DISK),		       /* WRITE */
-	[0x8b] = CDB_16(DISK),		       /* ORWRITE */
-	[0x8e] = CDB_16(DISK),		       /* WRITE AND VERIFY */
-	[0x8f] = CDB_16(DISK),		       /* VERIFY */
-	[0x90] = CDB_16(DISK | TO_END),	       /* PRE-FETCH */
-	[0x91] = CDB_16(DISK | TO_END),	       /* SYNCHRONIZE CACHE */
-	[0x93] = CDB_16(DISK | TO_END),	       /* WRITE SAME */
-	[0x94] = { 2, 8, 14, 1, DISK | ZONE }, /* open, close, finish or reset a zone */
-	[0x9a] = { 2, 8, 12, 2, DISK },	       /* WRITE STREAM */
-	[0x9c] = { 2, 8, 12, 2, DISK },	       /* WRITE ATOMIC */
-	[0xa8] = CDB_12(DISK | CD),	       /* READ */
-	[0xaa] = CDB_12(DISK | CD),	       /* WRITE */
-	[0xae] = CDB_12(DISK),		       /* WRITE AND VERIFY */
-	[0xaf] = CDB_12(DISK),		       /* VERIFY */
-	[0xbe] = { 2, 4, 6, 3, CD },	       /* READ CD */
+	[0x08] = { 1, 3, 4, 1, DISK | CD | SHORT },  /* READ(6) */
+	[0x0a] = { 1, 3, 4, 1, DISK | CD | SHORT },  /* WRITE(6) */
+	[0x28] = { 2, 4, 7, 2, DISK | CD },	     /* READ(10) */
+	[0x2a] = { 2, 4, 7, 2, DISK | CD },	     /* WRITE(10) */
+	[0x2e] = { 2, 4, 7, 2, DISK | CD },	     /* WRITE AND VERIFY(10) */
+	[0x2f] = { 2, 4, 7, 2, DISK | CD },	     /* VERIFY(10) */
+	[0x34] = { 2, 4, 7, 2, DISK | TO_END },	     /* PRE-FETCH(10) */
+	[0x35] = { 2, 4, 7, 2, DISK | CD | TO_END }, /* SYNCHRONIZE CACHE(10) */
+	[0x41] = { 2, 4, 7, 2, DISK | TO_END },	     /* WRITE SAME(10) */
+	[0x53] = { 2, 4, 7, 2, DISK },		     /* XDWRITEREAD(10) */
+	[0x88] = { 2, 8, 10, 4, DISK },		     /* READ(16) */
+	[0x89] = { 2, 8, 13, 1, DISK },		     /* COMPARE AND WRITE */
+	[0x8a] = { 2, 8, 10, 4, DISK },		     /* WRITE(16) */
+	[0x8b] = { 2, 8, 10, 4, DISK },		     /* ORWRITE(16) */
+	[0x8e] = { 2, 8, 10, 4, DISK },		     /* WRITE AND VERIFY(16) */
+	[0x8f] = { 2, 8, 10, 4, DISK },		     /* VERIFY(16) */
+	[0x90] = { 2, 8, 10, 4, DISK | TO_END },     /* PRE-FETCH(16) */
+	[0x91] = { 2, 8, 10, 4, DISK | TO_END },     /* SYNCHRONIZE CACHE(16) */
+	[0x93] = { 2, 8, 10, 4, DISK | TO_END },     /* WRITE SAME(16) */
+	[0x94] = { 2, 8, 14, 1, DISK | ZONE },	     /* open, close, finish or reset a zone */
+	[0x9a] = { 2, 8, 12, 2, DISK },		     /* WRITE STREAM */
+	[0x9c] = { 2, 8, 12, 2, DISK },		     /* WRITE ATOMIC */
+	[0xa8] = { 2, 4, 6, 4, DISK | CD },	     /* READ(12) */
+	[0xaa] = { 2, 4, 6, 4, DISK | CD },	     /* WRITE(12) */
+	[0xae] = { 2, 4, 6, 4, DISK },		     /* WRITE AND VERIFY(12) */
+	[0xaf] = { 2, 4, 6, 4, DISK },		     /* VERIFY(12) */
+	[0xbe] = { 2, 4, 6, 3, CD },		     /* READ CD */
 };
 
 /* The service action of a whole 32-byte CDB, and 0 for anything else. */
 static unsigned int action_32(const uint8_t *cdb, size_t len)
 {
-	return len >= 32 && cdb[0] == OP_VARIABLE_LENGTH ? cmdrec_get_be(cdb + 8, 2) : 0;
+	return len >= 32 && cdb[0] == OP_VARIABLE_LENGTH ? sg_get_unaligned_be16(cdb + 8) : 0;
 }
 
 static struct layout layout_of(const uint8_t *cdb, size_t len)
@@ -96,10 +75,10 @@ static struct layout layout_of(const uint8_t *cdb, size_t len)
 	unsigned int action = action_32(cdb, len);
 
 	if (action == ACTION_WRITE_SAME_32)
-		return (struct layout)CDB_32(DISK | TO_END);
+		return (struct layout){ 12, 8, 28, 4, DISK | TO_END };
 	if (action == ACTION_XDWRITEREAD_32 ||
 	    (action >= ACTION_READ_32 && action <= ACTION_WRITE_STREAM_32))
-		return (struct layout)CDB_32(DISK);
+		return (struct layout){ 12, 8, 28, 4, DISK };
 	return layouts[cdb[0]];
 }
 
@@ -114,8 +93,8 @@ bool cmdrec_scsi_extent(const uint8_t *cdb, size_t len, uint8_t type, struct cmd
 	    len < (size_t)layout.count_at + layout.count_len)
 		return false;
 
-	extent->lba = cmdrec_get_be(cdb + layout.lba_at, layout.lba_len);
-	extent->blocks = cmdrec_get_be(cdb + layout.count_at, layout.count_len);
+	extent->lba = sg_get_unaligned_be(layout.lba_len, cdb + layout.lba_at);
+	extent->blocks = sg_get_unaligned_be(layout.count_len, cdb + layout.count_at);
 	if (layout.flags & SHORT) {
 		extent->lba &= 0x1fffff;
 		extent->blocks = extent->blocks ? extent->blocks : 256;

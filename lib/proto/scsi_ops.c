@@ -18,7 +18,7 @@ static void describe_passthrough(struct cmdrec_item *item, const struct cmdrec_t
 
 	item->about = cmdrec_namef(item->about_buf, "%s%s%s", cmdrec_ata_name(tf, name),
 				   detail ? ", " : "", detail ? detail : "");
-	item->op = cmdrec_ata_op(tf);
+	item->op = cmdrec_ata_opcodes[tf->command].op;
 	item->has_extent = cmdrec_ata_extent(tf, &item->extent);
 }
 
@@ -27,15 +27,16 @@ static void find_failing_lba(struct cmdrec_item *item, uint8_t type)
 	const struct cmdrec_detail *detail = item->detail;
 	struct cmdrec_taskfile tf;
 	struct cmdrec_sense sense;
+	bool passthrough = cmdrec_scsi_ata_passthrough(item->rec->cdb, item->rec->cdb_len, type,
+						       &tf);
 
-	if (cmdrec_scsi_ata_passthrough(item->rec->cdb, item->rec->cdb_len, type, &tf)) {
-		item->has_failing_lba = cmdrec_sense_parse_passthrough(detail->sense,
-								       detail->sense_len, &sense) &&
-					sense.has_ata && !sense.ata_partial &&
-					cmdrec_ata_result_lba(&tf, &sense.ata, &item->failing_lba);
-	} else if (cmdrec_sense_parse(detail->sense, detail->sense_len, &sense) && sense.has_lba) {
+	if (!cmdrec_sense_parse(detail->sense, detail->sense_len, passthrough, &sense))
+		return;
+	if (sense.has_lba) {
 		item->has_failing_lba = true;
 		item->failing_lba = sense.info;
+	} else if (passthrough && sense.has_ata && !sense.ata_partial) {
+		item->has_failing_lba = cmdrec_ata_result_lba(&tf, &sense.ata, &item->failing_lba);
 	}
 }
 
@@ -102,7 +103,7 @@ void cmdrec_scsi_result_words(const struct cmdrec_item *item, struct cmdrec_word
 		cmdrec_words_add(words, " ", "%sat %" PRIu64, words->used ? "" : "error ",
 				 item->failing_lba);
 	/* A failure that comes late, such as a cached write's, is reported to the next command. */
-	if (detail && cmdrec_sense_parse(detail->sense, detail->sense_len, &sense) &&
+	if (detail && cmdrec_sense_parse(detail->sense, detail->sense_len, false, &sense) &&
 	    sense.deferred)
 		cmdrec_words_add(words, ", ", "deferred from an earlier command");
 }

@@ -49,7 +49,7 @@ static void parse_info(uint8_t flags, const uint8_t *info, size_t len, struct cm
 {
 	if (flags & VALID) {
 		sense->has_info = true;
-		sense->info = cmdrec_get_be(info, len);
+		sense->info = sg_get_unaligned_be(len, info);
 	}
 }
 
@@ -101,7 +101,7 @@ static void parse_descriptor_format(const uint8_t *data, size_t len, struct cmdr
  */
 static void parse_fixed_ata(const uint8_t *data, size_t len, struct cmdrec_sense *sense)
 {
-	bool old = !(data[0] & VALID) && !cmdrec_get_be(data + 3, 4) && data[9];
+	bool old = !(data[0] & VALID) && !sg_get_unaligned_be(4, data + 3) && data[9];
 	size_t flags_at = old ? 16 : 8;
 	struct cmdrec_taskfile tf;
 
@@ -144,7 +144,8 @@ static bool info_is_lba(const struct cmdrec_sense *sense)
 	}
 }
 
-static bool parse(const uint8_t *data, size_t len, bool passthrough, struct cmdrec_sense *sense)
+bool cmdrec_sense_parse(const uint8_t *data, size_t len, bool passthrough,
+			struct cmdrec_sense *sense)
 {
 	unsigned int code = len ? data[0] & 0x7f : 0;
 
@@ -160,14 +161,4 @@ static bool parse(const uint8_t *data, size_t len, bool passthrough, struct cmdr
 	}
 	sense->has_lba = sense->has_info && !passthrough && info_is_lba(sense);
 	return true;
-}
-
-bool cmdrec_sense_parse(const uint8_t *data, size_t len, struct cmdrec_sense *sense)
-{
-	return parse(data, len, false, sense);
-}
-
-bool cmdrec_sense_parse_passthrough(const uint8_t *data, size_t len, struct cmdrec_sense *sense)
-{
-	return parse(data, len, true, sense);
 }

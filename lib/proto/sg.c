@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* SCSI's names, from libsgutils2. No other file uses that library. */
+/* SCSI's names, from libsgutils2. No other file asks that library for words. */
 #include <ctype.h>
 #include <scsi/sg_lib.h>
 #include <string.h>
@@ -10,70 +10,52 @@
 #define TYPE_LAST	  0x1e
 #define NO_SERVICE_ACTION 0x10000
 
-#define CACHE_BITS   10
-#define CACHE_PROBES 8
-
-/* The library searches and formats for each name. Entries here stay, so callers may keep them. */
+/* The library is slow to search for a name, so each opcode's latest one is kept. */
 static struct cached_name {
-	uint32_t key;
+	unsigned int action, type;
 	char name[124];
-} cache[1 << CACHE_BITS];
+} cache[256];
 
 static unsigned int service_action(const uint8_t *cdb, size_t len)
 {
 	if (cdb[0] == VARIABLE_LENGTH)
-		return len >= 10 ? cmdrec_get_be(cdb + 8, 2) : NO_SERVICE_ACTION;
+		return len >= 10 ? sg_get_unaligned_be16(cdb + 8) : NO_SERVICE_ACTION;
 	return len >= 2 ? cdb[1] & 0x1f : NO_SERVICE_ACTION;
 }
 
 /* As the standards write names. Hexadecimal numbers are left alone. */
-static char *upper_case(char *name)
+static void upper_case(char *name)
 {
-	for (char *c = name; *c;) {
-		if (c[0] == '0' && c[1] == 'x') {
-			c += 2 + strspn(c + 2, "0123456789abcdef");
-		} else {
+	for (char *c = name; *c; c++) {
+		if (c[0] == '0' && c[1] == 'x')
+			c += 1 + strspn(c + 2, "0123456789abcdef");
+		else
 			*c = (char)toupper((unsigned char)*c);
-			c++;
-		}
 	}
-	return name;
-}
-
-static char *ask_library(uint8_t opcode, unsigned int action, uint8_t type, char *buf, int size)
-{
-	if (action == NO_SERVICE_ACTION)
-		sg_get_opcode_name(opcode, type, size, buf);
-	else
-		sg_get_opcode_sa_name(opcode, (int)action, type, size, buf);
-	return upper_case(buf);
 }
 
 const char *cmdrec_scsi_name(const uint8_t *cdb, size_t len, uint8_t type,
 			     char buf[CMDREC_NAME_MAX])
 {
+	struct cached_name *last;
 	unsigned int action;
-	uint32_t key, hash;
 
 	if (!len)
 		return "NO CDB";
 	if (type > TYPE_LAST)
-		type = 0;
+		type = CMDREC_TYPE_DISK;
 	action = service_action(cdb, len);
-	key = 1U << 31 | action << 13 | type << 8 | cdb[0];
-	hash = key * 0x9e3779b1U >> (32 - CACHE_BITS);
-
-	for (unsigned int i = 0; i < CACHE_PROBES; i++) {
-		struct cached_name *slot = &cache[(hash + i) % TABLE_SIZE(cache)];
-
-		if (slot->key == key)
-			return slot->name;
-		if (!slot->key) {
-			slot->key = key;
-			return ask_library(cdb[0], action, type, slot->name, sizeof(slot->name));
-		}
+	last = &cache[cdb[0]];
+	if (!last->name[0] || last->action != action || last->type != type) {
+		*last = (struct cached_name){ .action = action, .type = type };
+		if (action == NO_SERVICE_ACTION)
+			sg_get_opcode_name(cdb[0], type, sizeof(last->name), last->name);
+		else
+			sg_get_opcode_sa_name(cdb[0], (int)action, type, sizeof(last->name),
+					      last->name);
+		upper_case(last->name);
 	}
-	return ask_library(cdb[0], action, type, buf, CMDREC_NAME_MAX);
+	return strcpy(buf, last->name);
 }
 
 const char *cmdrec_scsi_status_name(uint8_t status, char buf[CMDREC_NAME_MAX])

@@ -3,6 +3,8 @@
 #ifndef CMDREC_PROTO_UTIL_H
 #define CMDREC_PROTO_UTIL_H
 
+#include <scsi/sg_unaligned.h>
+
 #include "proto/ops.h"
 
 #define TABLE_SIZE(table) (sizeof(table) / sizeof((table)[0]))
@@ -22,18 +24,24 @@ const char *cmdrec_name_or_hex(const char *const *table, size_t size, unsigned i
 const char *cmdrec_namef(char buf[CMDREC_NAME_MAX], const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
-static inline uint64_t cmdrec_get_be(const uint8_t *bytes, size_t len)
-{
-	uint64_t value = 0;
-
-	for (size_t i = 0; i < len; i++)
-		value = value << 8 | bytes[i];
-	return value;
-}
-
 /* @at is each register's offset in @bytes, or 0. The upper ones count only if @extended. */
 void cmdrec_taskfile_gather(struct cmdrec_taskfile *tf, const uint8_t *bytes, size_t len,
 			    const uint8_t at[sizeof(*tf)], bool extended);
+
+/* Which registers hold a command's first sector and its count. */
+enum cmdrec_ata_addressing {
+	ATA_NO_LBA,
+	ATA_LBA28,
+	ATA_LBA48,
+	ATA_QUEUED,
+	ATA_ZONE
+};
+
+extern const struct cmdrec_ata_opcode {
+	const char *name; /* NULL if no standard defines it */
+	enum cmdrec_ata_addressing addressing;
+	enum cmdrec_op op;
+} cmdrec_ata_opcodes[256];
 
 #define SCSI_TYPE_CHANGER 0x08
 
@@ -86,7 +94,6 @@ static inline const struct cmdrec_taskfile *cmdrec_taskfile_of(const struct cmdr
 }
 
 /* Linux sends an ATA command as a SCSI command first, so the two tables share these. */
-enum cmdrec_op cmdrec_ata_op(const struct cmdrec_taskfile *tf);
 void cmdrec_scsi_result_words(const struct cmdrec_item *item, struct cmdrec_words *words);
 void cmdrec_scsi_raw(const struct cmdrec_item *item, struct cmdrec_raw *raw);
 void cmdrec_scsi_raw_lines(const struct cmdrec_item *item, bool every_byte, struct cmdrec_out *out);

@@ -37,10 +37,4 @@ struct cmdrec_wire {
 
 extern const struct cmdrec_wire cmdrec_scsi_wire, cmdrec_ata_wire, cmdrec_nvme_wire;
 
-static inline void cmdrec_set_be(uint8_t *bytes, size_t len, uint64_t value)
-{
-	for (; len--; value >>= 8)
-		bytes[len] = (uint8_t)value;
-}
-
 #endif

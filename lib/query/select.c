@@ -17,7 +17,7 @@ static bool is_in_time(const struct cmdrec_view *view, const struct cmdrec_recor
 }
 
 static bool is_match(const struct cmdrec_view *view, const struct cmdrec_query *query, size_t index,
-		     const struct cmdrec_map *scopes)
+		     const struct cmdrec_strings *scopes)
 {
 	const struct cmdrec_record *rec = view->cap->entries[index].rec;
 	const struct cmdrec_device *device = cmdrec_device_of(view->cap, rec);
@@ -40,13 +40,13 @@ static bool find_matches(struct cmdrec_view *view, const struct cmdrec_query *qu
 	/* While every named device is still awaited, even an event of no device is left out. */
 	bool none = query->await_devices && view->some_devices &&
 		    !memchr(view->device_selected, true, cap->device_count);
-	struct cmdrec_map scopes = { 0 };
+	struct cmdrec_strings scopes = { 0 };
 	bool ok = !view->some_devices || cmdrec_find_scopes(view, &scopes);
 
 	for (size_t i = 0; ok && !none && i < cap->count; i++)
 		if (is_match(view, query, i, &scopes))
 			view->selected[view->count++] = i;
-	free(scopes.slots);
+	cmdrec_strings_free(&scopes);
 	if (query->has_last && view->count > query->last) {
 		memmove(view->selected, view->selected + view->count - query->last,
 			query->last * sizeof(*view->selected));

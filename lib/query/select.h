@@ -4,7 +4,7 @@
 #define CMDREC_LIB_SELECT_H
 
 #include "query/view.h"
-#include "util/map.h"
+#include "util/strings.h"
 
 /* when.c. Sets view->since_ns and view->until_ns. */
 enum cmdrec_status cmdrec_select_times(struct cmdrec_view *view, const struct cmdrec_query *query,
@@ -14,10 +14,10 @@ enum cmdrec_status cmdrec_select_times(struct cmdrec_view *view, const struct cm
 enum cmdrec_status cmdrec_select_devices(struct cmdrec_view *view, const struct cmdrec_query *query,
 					 struct cmdrec_error *err);
 /* The ports, hosts, buses and targets of the selected devices. False if out of memory. */
-bool cmdrec_find_scopes(const struct cmdrec_view *view, struct cmdrec_map *scopes);
+bool cmdrec_find_scopes(const struct cmdrec_view *view, struct cmdrec_strings *scopes);
 /* Whether an entry of another device concerns a selected one, as a host reset does. */
 bool cmdrec_concerns_selected(const struct cmdrec_view *view, const struct cmdrec_item *item,
-			      const struct cmdrec_map *scopes);
+			      const struct cmdrec_strings *scopes);
 
 /* select_op.c. The second is slow: it tries every name that there is. */
 bool cmdrec_is_op(const char *wanted, const struct cmdrec_item *item);

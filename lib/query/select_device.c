@@ -6,16 +6,8 @@
 #include <strings.h>
 
 #include "query/select.h"
-#include "util/out.h"
 
 #define KNOWN_MAX 640 /* bytes of names, in a message */
-
-enum scope {
-	SCOPE_TARGET = 0x02,
-	SCOPE_BUS = 0x04,
-	SCOPE_HOST = 0x08, /* or NVMe controller */
-	SCOPE_PORT = 0x10,
-};
 
 static const char *after_prefix(const char *text, const char *prefix)
 {
@@ -180,93 +172,51 @@ enum cmdrec_status cmdrec_select_devices(struct cmdrec_view *view, const struct 
 
 /*
  * A reset that is recorded on one device also hits the others on its target, bus, host or port.
- * To tell quickly whether it hits a selected one, the map @scopes holds the addresses of those as
- * a tree: host, then bus, then target. A node is found by its parent and its own number. The
- * parent of a host is the initial of its name, which tells host2 from nvme2; that of an ATA port
- * is 0. Returns 0 if there is no such node.
+ * This names that part of @device's address, as in "host2:0". False if it has no such part.
  */
-static uint32_t find_node(const struct cmdrec_map *scopes, uint32_t parent, uint32_t number)
-{
-	return cmdrec_map_get(scopes, (uint64_t)parent << 32 | number);
-}
-
-/* 0 if out of memory. */
-static uint32_t add_node(struct cmdrec_map *scopes, uint32_t parent, uint32_t number)
-{
-	uint32_t node = find_node(scopes, parent, number), next = UINT8_MAX + 1 + scopes->count;
-
-	if (node)
-		return node;
-	return cmdrec_map_add(scopes, (uint64_t)parent << 32 | number, next) ? next : 0;
-}
-
-static bool add_scopes(struct cmdrec_map *scopes, const struct cmdrec_device *device)
+static bool name_scope(char name[CMDREC_NAME_MAX], const struct cmdrec_device *device,
+		       enum cmdrec_scope scope)
 {
 	const struct cmdrec_device_info *info = &device->info;
-	uint32_t host, bus;
 
-	if (info->ata_port && !add_node(scopes, 0, info->ata_port))
-		return false;
-	if (!*device->host)
-		return true;
-	host = add_node(scopes, (uint8_t)*device->host, info->host);
-	bus = host ? add_node(scopes, host, info->channel) : 0;
-	return bus && add_node(scopes, bus, info->target);
+	if (scope == CMDREC_SCOPE_PORT)
+		snprintf(name, CMDREC_NAME_MAX, "ata%u", info->ata_port);
+	else if (scope == CMDREC_SCOPE_TARGET)
+		snprintf(name, CMDREC_NAME_MAX, "%s:%u:%u", device->host, info->channel,
+			 info->target);
+	else if (scope == CMDREC_SCOPE_BUS)
+		snprintf(name, CMDREC_NAME_MAX, "%s:%u", device->host, info->channel);
+	else
+		snprintf(name, CMDREC_NAME_MAX, "%s", device->host);
+	return scope == CMDREC_SCOPE_PORT ? info->ata_port : scope && *device->host;
 }
 
-bool cmdrec_find_scopes(const struct cmdrec_view *view, struct cmdrec_map *scopes)
+bool cmdrec_find_scopes(const struct cmdrec_view *view, struct cmdrec_strings *scopes)
 {
+	char name[CMDREC_NAME_MAX];
+
 	for (size_t i = 0; i < view->cap->device_count; i++)
-		if (view->device_selected[i] && !add_scopes(scopes, view->cap->devices[i]))
-			return false;
+		for (int scope = CMDREC_SCOPE_TARGET; scope <= CMDREC_SCOPE_PORT; scope++)
+			if (view->device_selected[i] &&
+			    name_scope(name, view->cap->devices[i], scope) &&
+			    cmdrec_strings_add(scopes, name) < 0)
+				return false;
 	return true;
 }
 
-/* The scopes that @device shares with any selected device. */
-static unsigned int shared_scope(const struct cmdrec_map *scopes,
-				 const struct cmdrec_device *device)
-{
-	const struct cmdrec_device_info *info = &device->info;
-	uint32_t host = *device->host ? find_node(scopes, (uint8_t)*device->host, info->host) : 0;
-	uint32_t bus = host ? find_node(scopes, host, info->channel) : 0;
-
-	return (find_node(scopes, 0, info->ata_port) ? SCOPE_PORT : 0) | (host ? SCOPE_HOST : 0) |
-	       (bus ? SCOPE_BUS : 0) |
-	       (bus && find_node(scopes, bus, info->target) ? SCOPE_TARGET : 0);
-}
-
-/* The scope that an entry affects, beyond the device that it is recorded on; or 0. */
-static unsigned int affected_scope(const struct cmdrec_item *item)
-{
-	if (!item->is_event)
-		return cmdrec_is_abort(item->rec) ? SCOPE_HOST : 0;
-	switch (item->rec->event.type) {
-	case CMDREC_EV_TARGET_RESET:
-		return SCOPE_TARGET;
-	case CMDREC_EV_BUS_RESET:
-		return SCOPE_BUS;
-	case CMDREC_EV_HOST_RESET:
-	case CMDREC_EV_CONTROLLER_RESET:
-	case CMDREC_EV_ASYNC:
-		return SCOPE_HOST;
-	case CMDREC_EV_FREEZE:
-	case CMDREC_EV_HARD_RESET:
-	case CMDREC_EV_SOFT_RESET:
-		return SCOPE_PORT;
-	default:
-		return 0;
-	}
-}
-
 bool cmdrec_concerns_selected(const struct cmdrec_view *view, const struct cmdrec_item *item,
-			      const struct cmdrec_map *scopes)
+			      const struct cmdrec_strings *scopes)
 {
 	const struct cmdrec_capture *cap = view->cap;
 	ssize_t index = item->is_event ? -1 : cmdrec_find(cap, item->cause);
 	const struct cmdrec_record *victim = index < 0 ? NULL : cap->entries[index].rec;
+	enum cmdrec_scope scope = item->is_abort ? CMDREC_SCOPE_HOST : CMDREC_SCOPE_DEVICE;
+	char name[CMDREC_NAME_MAX];
 
-	/* A forged stream can give the id of an earlier batch's command to an event. */
+	/* An abort concerns its victim's device. In a forged stream, that id may be an event's. */
 	if (victim && cmdrec_is_command(victim))
 		return view->device_selected[cmdrec_device_of(cap, victim)->index];
-	return shared_scope(scopes, item->device) & affected_scope(item);
+	if (item->is_event)
+		scope = cmdrec_event_class(item->rec->event.type)->scope;
+	return name_scope(name, item->device, scope) && cmdrec_strings_find(scopes, name) >= 0;
 }

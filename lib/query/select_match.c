@@ -69,13 +69,10 @@ static bool within(const struct cmdrec_span *span, uint64_t value)
 
 static bool has_tag(const struct cmdrec_span *span, const struct cmdrec_item *item)
 {
-	const struct cmdrec_record *rec = item->rec;
-
 	if (item->is_event)
 		return false;
-	return (rec->tag != CMDREC_NO_TAG && within(span, rec->tag)) ||
-	       (cmdrec_is_nvme(rec) && cmdrec_nvme_cid_generation(rec->nvme.id) &&
-		within(span, rec->nvme.id));
+	return (item->rec->tag != CMDREC_NO_TAG && within(span, item->rec->tag)) ||
+	       (item->log_tag && within(span, item->log_tag));
 }
 
 bool cmdrec_matches(const struct cmdrec_query *query, const struct cmdrec_item *item)

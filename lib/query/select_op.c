@@ -5,7 +5,7 @@
 
 #include "query/select.h"
 
-/* Case and punctuation do not count, and "MODE SENSE" is any length of it. */
+/* Compares names without case or punctuation. "MODE SENSE" matches MODE SENSE(6) and (10). */
 static bool is_name(const char *wanted, const char *name)
 {
 	for (;; wanted++, name++) {
@@ -20,7 +20,7 @@ static bool is_name(const char *wanted, const char *name)
 	}
 }
 
-/* CMDREC_OPS if it is none. */
+/* The op, such as "read", that has this name; CMDREC_OPS if none has. */
 static enum cmdrec_op op_called(const char *wanted)
 {
 	enum cmdrec_op op = CMDREC_OP_OTHER;
@@ -32,46 +32,23 @@ static enum cmdrec_op op_called(const char *wanted)
 
 static bool is_event(const char *wanted, enum cmdrec_event_type type)
 {
-	return is_name(wanted, cmdrec_event_kind(type)) || is_name(wanted, cmdrec_event_name(type));
+	return is_name(wanted, cmdrec_event_class(type)->kind) ||
+	       is_name(wanted, cmdrec_event_class(type)->name);
 }
 
 bool cmdrec_is_op(const char *wanted, const struct cmdrec_item *item)
 {
-	const struct cmdrec_record *rec = item->rec;
 	enum cmdrec_op op = op_called(wanted);
-	char buf[CMDREC_NAME_MAX];
 	uint64_t code;
 
 	if (cmdrec_parse_number(wanted, &code))
 		return item->opcode == (int)code;
 	if (item->is_event)
-		return is_event(wanted, rec->event.type);
+		return is_event(wanted, item->rec->event.type);
 	if (op != CMDREC_OPS)
 		return item->op == op;
-	if (is_name(wanted, item->name) || (item->about && is_name(wanted, item->about)))
-		return true;
-	return rec->kind == CMDREC_KIND_ATA && rec->cdb_len &&
-	       is_name(wanted,
-		       cmdrec_scsi_name(rec->ata.cdb, rec->cdb_len, item->device->info.type, buf));
-}
-
-/* @variant is what tells commands with one opcode apart, in each protocol. */
-static bool names_opcode(const char *wanted, uint8_t opcode, uint8_t variant)
-{
-	static const uint8_t types[] = { 0x00, 0x01, 0x05, 0x08, 0x14 };
-	const uint8_t cdb[32] = { opcode, variant, [9] = variant };
-	const uint8_t nvme[CMDREC_NVME_CMD_SIZE] = { opcode, [4] = variant };
-	const struct cmdrec_taskfile tf = { .command = opcode,
-					    .feature = variant,
-					    .hob_nsect = variant };
-	char buf[CMDREC_NAME_MAX];
-
-	for (size_t i = 0; variant < 32 && i < sizeof(types); i++)
-		if (is_name(wanted, cmdrec_scsi_name(cdb, sizeof(cdb), types[i], buf)))
-			return true;
-	return is_name(wanted, cmdrec_ata_name(&tf, buf)) ||
-	       is_name(wanted, cmdrec_nvme_name(nvme, true, buf)) ||
-	       is_name(wanted, cmdrec_nvme_name(nvme, false, buf));
+	return is_name(wanted, item->name) || (item->about && is_name(wanted, item->about)) ||
+	       (item->alias && is_name(wanted, item->alias));
 }
 
 bool cmdrec_op_exists(const char *wanted)
@@ -83,8 +60,5 @@ bool cmdrec_op_exists(const char *wanted)
 	for (enum cmdrec_event_type type = CMDREC_EV_NONE; type < CMDREC_EVENT_TYPES; type++)
 		if (is_event(wanted, type))
 			return true;
-	for (unsigned int i = 0; i <= UINT16_MAX; i++)
-		if (names_opcode(wanted, i & 0xff, i >> 8))
-			return true;
-	return false;
+	return cmdrec_command_exists(is_name, wanted);
 }

@@ -4,21 +4,15 @@
 
 struct cmdrec_out *cmdrec_json_key(struct cmdrec_json *json, const char *key)
 {
-	struct cmdrec_out *out = json->out;
-	size_t len = key ? strlen(key) : 0;
-	char *to = cmdrec_room(out, len + strlen(",\"\":"));
-
 	if (json->needs_comma)
-		*to++ = ',';
+		cmdrec_putc(json->out, ',');
 	if (key) {
-		*to++ = '"';
-		to = mempcpy(to, key, len);
-		*to++ = '"';
-		*to++ = ':';
+		cmdrec_putc(json->out, '"');
+		cmdrec_puts(json->out, key);
+		cmdrec_puts(json->out, "\":");
 	}
-	out->used = to - out->buf;
 	json->needs_comma = true;
-	return out;
+	return json->out;
 }
 
 static void open_level(struct cmdrec_json *json, const char *key, bool array)
@@ -31,6 +25,12 @@ static void open_level(struct cmdrec_json *json, const char *key, bool array)
 void cmdrec_json_object(struct cmdrec_json *json, const char *key)
 {
 	open_level(json, key, false);
+}
+
+bool cmdrec_json_maybe_object(struct cmdrec_json *json, const char *key, bool applies)
+{
+	(applies ? cmdrec_json_object : cmdrec_json_null)(json, key);
+	return applies;
 }
 
 void cmdrec_json_array(struct cmdrec_json *json, const char *key)

@@ -21,6 +21,8 @@ struct cmdrec_json {
 void cmdrec_json_object(struct cmdrec_json *json, const char *key);
 void cmdrec_json_array(struct cmdrec_json *json, const char *key);
 void cmdrec_json_end(struct cmdrec_json *json);
+/* Opens an object if it @applies, and otherwise writes null. Returns @applies. */
+bool cmdrec_json_maybe_object(struct cmdrec_json *json, const char *key, bool applies);
 /* Closes the outermost level and ends the line. The next value starts a new document. */
 void cmdrec_json_end_line(struct cmdrec_json *json);
 /* Puts the value that follows on a new line, unless it is the first of its level. */

@@ -24,14 +24,9 @@ static inline uint64_t cmdrec_mix(uint64_t value)
 	return (value ^ value >> 32) * 0x9e3779b97f4a7c15ULL >> 32;
 }
 
-static inline size_t cmdrec_map_home(const struct cmdrec_map *map, uint64_t key)
-{
-	return cmdrec_mix(key + map->seed) & map->mask;
-}
-
 static inline struct cmdrec_map_slot *cmdrec_map_slot(const struct cmdrec_map *map, uint64_t key)
 {
-	size_t at = cmdrec_map_home(map, key);
+	size_t at = cmdrec_mix(key + map->seed) & map->mask;
 
 	while (map->slots[at].value && map->slots[at].key != key)
 		at = (at + 1) & map->mask;

@@ -74,7 +74,7 @@ static bool sense_agrees(const uint8_t *data, size_t len)
 	struct cmdrec_sense sense;
 	const char *asc;
 
-	if (!cmdrec_sense_parse(data, len, &sense))
+	if (!cmdrec_sense_parse(data, len, false, &sense))
 		return false;
 	asc = cmdrec_asc_name(sense.asc, sense.ascq, buf);
 	cmdrec_namef(want, " %s; Sense key: %s\n%s%s\n",
@@ -106,7 +106,7 @@ static void check_ata_registers(void)
 	struct cmdrec_sense sense;
 	struct cmdrec_taskfile *tf = &sense.ata;
 
-	cmdrec_sense_parse(data, sizeof(data), &sense);
+	cmdrec_sense_parse(data, sizeof(data), false, &sense);
 	cmdrec_namef(buf,
 		     " count=0x%02x%02x lba=0x%02x%02x%02x%02x%02x%02x device=0x%x status=0x%x",
 		     tf->hob_nsect, tf->nsect, tf->hob_lbah, tf->hob_lbam, tf->hob_lbal, tf->lbah,

@@ -101,7 +101,7 @@ static void describe_sense(FILE *out, const uint8_t *data, size_t len, uint8_t p
 {
 	struct cmdrec_sense sense;
 
-	if (!(passthrough ? cmdrec_sense_parse_passthrough : cmdrec_sense_parse)(data, len, &sense))
+	if (!cmdrec_sense_parse(data, len, passthrough, &sense))
 		return;
 	fputs(cmdrec_sense_key_name(sense.key, buf), out);
 	if (sense.has_asc)
@@ -285,12 +285,11 @@ static void check_result_names(void)
 		   "Vendor Specific Status 0x701");
 	CHECK_NAME(cmdrec_nvme_event_name(0x020101, buf), "Temperature Threshold");
 	CHECK_NAME(cmdrec_nvme_event_name(0x040002, buf), "Namespace Attribute Changed");
-	tap_num(cmdrec_nvme_cid_generation(0x7009), 7, "generation of id 0x7009");
 }
 
 static void describe_codes(FILE *out, const uint8_t *bytes, size_t len, uint8_t admin)
 {
-	uint32_t code = cmdrec_get_be(bytes, len);
+	uint32_t code = sg_get_unaligned_be((int)len, bytes);
 
 	fputs(cmdrec_scsi_status_name(code, buf), out);
 	fputs(cmdrec_scsi_host_name(code, buf), out);
@@ -339,8 +338,6 @@ static void check_random(void)
 
 int main(void)
 {
-	const char *kept = cmdrec_scsi_name((const uint8_t[]){ 0x28, 0 }, 2, DISK, buf);
-
 	check_vectors(describe_cdb, cdbs, TABLE_SIZE(cdbs));
 	check_vectors(describe_sense, senses, TABLE_SIZE(senses));
 	check_vectors(describe_ata, taskfiles, TABLE_SIZE(taskfiles));
@@ -348,8 +345,9 @@ int main(void)
 	check_result_names();
 	check_random();
 
-	/* By now the cache of SCSI names is full. */
-	tap_str(kept, "READ(10)", "a cached name stays");
+	/* By now the cache has held other names for this opcode. */
+	tap_str(cmdrec_scsi_name((const uint8_t[]){ 0x28, 0 }, 2, DISK, buf), "READ(10)",
+		"no stale name comes from the cache");
 	CHECK_NAME(cmdrec_scsi_name((const uint8_t[]){ 0x2a, 0x1d }, 2, ZONED, buf), "WRITE(10)");
 	return tap_done();
 }

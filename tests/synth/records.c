@@ -205,7 +205,7 @@ void synth_sense(struct cmdrec_record *rec, struct cmdrec_detail *detail, const 
 	struct cmdrec_sense sense;
 
 	detail->sense_len = synth_hex(detail->sense, hex);
-	cmdrec_sense_parse(detail->sense, detail->sense_len, &sense);
+	cmdrec_sense_parse(detail->sense, detail->sense_len, false, &sense);
 	rec->flags |= CMDREC_F_SENSE;
 	rec->scsi.status = 0x02;
 	rec->scsi.key = sense.key;
