@@ -36,7 +36,7 @@ struct follower {
 	struct cmdrec_output output;
 	struct cmdrec_vector contexts; /* of struct context, by device index */
 	struct cmdrec_view view;       /* of the latest batch */
-	void *state;		       /* the format's */
+	struct cmdrec_listing list;
 	bool opened, begun;
 	uint64_t missed;
 	uint64_t delivered_ns; /* everything that ended before this has been read */
@@ -49,7 +49,7 @@ static struct context *context_at(const struct follower *f, size_t index)
 
 static void put_item(struct follower *f, const struct cmdrec_item *item)
 {
-	f->opts->format->item(&f->view, &f->output.out, f->state, item);
+	f->opts->format->item(&f->list, item);
 }
 
 static bool hold_back(struct follower *f, struct context *context, const struct cmdrec_item *item)
@@ -81,7 +81,7 @@ static bool put_in_context(struct follower *f, const struct cmdrec_item *item, b
 	struct context *context = item->device ? context_at(f, item->device->index) : NULL;
 
 	if (match) {
-		while (context && context->tail < context->head)
+		while (f->before && context && context->tail < context->head)
 			put_item(f, &context->held[context->tail++ % f->before].item);
 		if (context)
 			context->owed = f->after;
@@ -115,7 +115,7 @@ static bool put_batch(struct follower *f)
 		ok = put_in_context(f, &item, match);
 	}
 	if (f->opts->format->pause)
-		f->opts->format->pause(&f->output.out, f->state);
+		f->opts->format->pause(&f->list);
 	return ok;
 }
 
@@ -133,7 +133,6 @@ static enum cmdrec_status open_output(struct follower *f, struct cmdrec_error *e
 static enum cmdrec_status select_batch(struct follower *f, struct cmdrec_capture *cap,
 				       struct cmdrec_error *err)
 {
-	const struct cmdrec_format *format = f->opts->format;
 	struct cmdrec_view view;
 	enum cmdrec_status status;
 
@@ -145,8 +144,8 @@ static enum cmdrec_status select_batch(struct follower *f, struct cmdrec_capture
 		cmdrec_view_deinit(&f->view);
 	f->view = view;
 	f->view.style = &f->opts->style;
-	if (!f->begun && format->begin)
-		status = format->begin(&f->view, &f->output.out, &f->state, err);
+	if (!f->begun)
+		status = cmdrec_listing_begin(&f->list, err);
 	f->begun = true;
 	return status;
 }
@@ -163,8 +162,8 @@ static enum cmdrec_status on_batch(void *context, struct cmdrec_capture *cap, ui
 		return status;
 	f->missed += missed;
 	f->delivered_ns = cap->info.time_ns;
-	if (missed && f->opts->format->loss)
-		f->opts->format->loss(&f->view, &f->output.out, f->state, missed);
+	if (missed)
+		f->opts->format->loss(&f->list, missed);
 	if (!put_batch(f))
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory for -A and -B");
 	cmdrec_flush(&f->output.out);
@@ -252,8 +251,8 @@ static enum cmdrec_status follow(struct follower *f, int fd, struct cmdrec_error
 	status = read_until_stopped(f, reader, fd, err);
 	if (f->begun) {
 		f->view.count = 0; /* its entries are gone */
-		if (f->opts->format->end)
-			f->opts->format->end(&f->view, &f->output.out, f->state);
+		if (f->list.state)
+			cmdrec_listing_end(&f->list);
 		cmdrec_view_deinit(&f->view);
 	}
 	cmdrec_reader_destroy(reader);
@@ -279,10 +278,13 @@ static enum cmdrec_status open_input(int *fd, const struct cmdrec_options *opts,
 
 enum cmdrec_status cmdrec_follow(const struct cmdrec_options *opts, struct cmdrec_error *err)
 {
-	struct follower f = { .opts = opts,
-			      .query = opts->query,
-			      .after = opts->query.after,
-			      .before = opts->query.before };
+	struct follower f = {
+		.opts = opts,
+		.query = opts->query,
+		.list = { .format = opts->format, .view = &f.view, .out = &f.output.out },
+		.after = opts->query.after,
+		.before = opts->query.before
+	};
 	enum cmdrec_status status;
 	int fd;
 

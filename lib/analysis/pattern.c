@@ -2,7 +2,6 @@
 /* Picks the commands to repeat, and their timing. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "analysis/pattern.h"
 

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "analysis/stats.h"
 #include "capture/label.h"
@@ -123,7 +122,7 @@ static bool count_process(struct pass *pass, const struct cmdrec_item *item)
 			   !cmdrec_vector_push(&pass->processes, sizeof(*process))))
 		return false;
 	process = (struct cmdrec_process_stats *)pass->processes.data + number;
-	strcpy(process->comm, item->comm);
+	memcpy(process->comm, item->comm, sizeof(item->comm));
 	process->pid = !process->count || process->pid == item->rec->pid ? item->rec->pid : 0;
 	process->count++;
 	process->inferred += !!(item->inferred & CMDREC_INFERRED_TASK);
@@ -394,7 +393,7 @@ enum cmdrec_status cmdrec_stats_init(struct cmdrec_stats *stats, const struct cm
 
 void cmdrec_stats_deinit(struct cmdrec_stats *stats)
 {
-	for (size_t i = 0; i < stats->count; i++) {
+	for (size_t i = 0; stats->devices && i < stats->count; i++) {
 		for (size_t j = 0; j < stats->devices[i].opcode_count; j++)
 			free(stats->devices[i].opcodes[j].name);
 		free(stats->devices[i].opcodes);

@@ -2,7 +2,6 @@
 /* Sorts a selection into incidents and episodes, and picks the first failure of each. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "analysis/triage.h"
 #include "capture/label.h"

@@ -2,7 +2,6 @@
 /* What surrounds a first failure: its lead-up, its retries, and who failed beside it. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "capture/label.h"
 #include "analysis/triage.h"

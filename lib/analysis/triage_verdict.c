@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The state that each device is in, the verdict, and the reasons to doubt a good one. */
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "analysis/triage.h"
 #include "capture/label.h"

@@ -34,7 +34,8 @@ struct cmdrec_device {
 	const char *driver, *adapter, *model, *revision, *serial, *wwid;
 	uint64_t complete_ns; /* every command issued to it from then on is here */
 	uint32_t updates;     /* counts the times that a stream has described it */
-	bool was_selected;    /* for selection to remember a match that redaction then hides */
+	bool redacted;
+	bool was_selected; /* for selection to remember a match that redaction then hides */
 };
 
 struct cmdrec_entry {
@@ -62,6 +63,8 @@ struct cmdrec_capture {
 	/* Every command issued in this window, on any device, is here. Empty if since > until. */
 	uint64_t since_ns, until_ns;
 	bool damaged;
+	bool later_batch;	      /* it holds a batch of a stream, and not the first */
+	bool out_of_memory;	      /* an allocation failed, so the capture is of no use */
 	struct cmdrec_vector anchors; /* of struct cmdrec_timed_anchor, oldest first */
 	/* Bytes: the sections of a later release that may be copied, each with its header. */
 	struct cmdrec_vector unknown_sections;
@@ -84,11 +87,6 @@ const struct cmdrec_device *cmdrec_device_of(const struct cmdrec_capture *cap,
 /* The detail that was recorded with it, or NULL. */
 const struct cmdrec_detail *cmdrec_detail_of(const struct cmdrec_capture *cap,
 					     const struct cmdrec_record *rec);
-bool cmdrec_device_is_redacted(const struct cmdrec_device *device);
-/* Whether @cap holds a batch of a stream, and not the first. */
-bool cmdrec_is_later_batch(const struct cmdrec_capture *cap);
-/* Whether an allocation failed, as in cmdrec_redact(). The capture is then of no use. */
-bool cmdrec_out_of_memory(const struct cmdrec_capture *cap);
 
 /* Takes out what names the machine, its drives and its processes, and vendors' own bytes. */
 void cmdrec_redact(struct cmdrec_capture *cap);

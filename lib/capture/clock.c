@@ -11,8 +11,8 @@
 static uint64_t shift(uint64_t value, uint64_t from, uint64_t to)
 {
 	if (to < from)
-		return value - cmdrec_min(value, from - to);
-	return value + cmdrec_min(UINT64_MAX - value, to - from);
+		return value - MIN(value, from - to);
+	return value + MIN(UINT64_MAX - value, to - from);
 }
 
 static uint64_t distance(uint64_t a, uint64_t b)
@@ -40,7 +40,7 @@ void cmdrec_anchors_arrange(struct cmdrec_capture *cap)
 	for (size_t i = 1; i < vector->count; i++)
 		if (anchors[i].time_ns != anchors[kept - 1].time_ns)
 			anchors[kept++] = anchors[i];
-	vector->count = cap->priv->following ? cmdrec_min(kept, STREAM_ANCHORS) : kept;
+	vector->count = cap->priv->following ? MIN(kept, STREAM_ANCHORS) : kept;
 	memmove(anchors, anchors + kept - vector->count, vector->count * sizeof(*anchors));
 }
 

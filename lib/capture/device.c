@@ -34,7 +34,7 @@ static void clean_fields(struct cmdrec_capture *cap, char **block, const struct 
 	if (copy)
 		memcpy(copy, buf, used);
 	else
-		cap->priv->out_of_memory = true;
+		cap->out_of_memory = true;
 	for (size_t i = 0; i < count; i++) {
 		*fields[i].cleaned = copy ? copy : "";
 		if (copy)
@@ -58,7 +58,7 @@ static void spell_stand_in(char name[CMDREC_VALUE_MAX], const struct cmdrec_devi
 			   const struct cmdrec_address *at)
 {
 	if (at->name[0] || at->path[0])
-		strcpy(name, at->name[0] ? at->name : at->path);
+		snprintf(name, CMDREC_VALUE_MAX, "%s", at->name[0] ? at->name : at->path);
 	else if (info->id)
 		snprintf(name, CMDREC_VALUE_MAX, "#%u", info->id);
 	else
@@ -112,7 +112,7 @@ void cmdrec_device_update(struct cmdrec_capture *cap, struct cmdrec_device *devi
 	device->updates++;
 	cmdrec_device_describe(cap, device);
 	cmdrec_stored(device)->wwid_hash = hash_of(device->wwid);
-	cmdrec_stored(device)->redacted = false;
+	device->redacted = false;
 }
 
 struct cmdrec_device *cmdrec_device_get(struct cmdrec_capture *cap, uint32_t id)
@@ -128,7 +128,7 @@ struct cmdrec_device *cmdrec_device_get(struct cmdrec_capture *cap, uint32_t id)
 	cap->devices = priv->devices.data;
 	stored = calloc(1, sizeof(*stored));
 	if (!slot || !stored || !cmdrec_map_add(&priv->device_ids, id, cap->device_count + 1)) {
-		priv->out_of_memory = true;
+		cap->out_of_memory = true;
 		free(stored);
 		return NULL;
 	}
@@ -162,7 +162,7 @@ static void label_paths(struct cmdrec_capture *cap)
 		if (!device->path_name[0])
 			continue;
 		if (!number) {
-			cap->priv->out_of_memory |= !cmdrec_map_add(&first_paths, key, i + 1);
+			cap->out_of_memory |= !cmdrec_map_add(&first_paths, key, i + 1);
 			continue;
 		}
 		first = cap->devices[number - 1];
@@ -182,7 +182,7 @@ void cmdrec_devices_arrange(struct cmdrec_capture *cap)
 		return;
 	priv->devices_changed = false;
 	/* Ids are handed out in order. A stream's users rely on indexes that stay. */
-	if (!priv->batches) {
+	if (!cap->later_batch) {
 		qsort(cap->devices, cap->device_count, sizeof(*cap->devices), by_id);
 		for (size_t i = 0; i < cap->device_count; i++) {
 			cap->devices[i]->index = i;

@@ -31,7 +31,7 @@ static la_ssize_t read_input(struct archive *archive, void *context, const void 
 {
 	static const uint8_t zeros[65536];
 	struct input *in = context;
-	size_t kept = cmdrec_min(in->held, LOOK_AHEAD);
+	size_t kept = MIN(in->held, LOOK_AHEAD);
 	ssize_t got;
 
 	(void)archive;
@@ -84,7 +84,7 @@ static void feed_unused(struct cmdrec_reader *reader, const struct input *in, si
 {
 	struct cmdrec_error ignored;
 
-	unused = cmdrec_min(unused, in->held);
+	unused = MIN(unused, in->held);
 	cmdrec_reader_feed(reader, in->buf + in->held - unused, unused, &ignored);
 }
 

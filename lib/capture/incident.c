@@ -24,7 +24,7 @@ static void number_run(struct cmdrec_capture *cap, struct cmdrec_stored_device *
 		state->unnumbered = note->next_unnumbered;
 	}
 	state->run_number = number;
-	state->last_number = cmdrec_max(state->last_number, number);
+	state->last_number = MAX(state->last_number, number);
 }
 
 /* Numbers a run in which no record has a number, by comparing it with the device's latest incident. */
@@ -37,7 +37,7 @@ static void close_run(struct cmdrec_capture *cap, struct cmdrec_stored_device *s
 	if (!state->unnumbered)
 		return;
 	if (!latest.number || state->run_start_ns > latest_end_ns + CMDREC_INCIDENT_GAP_NS)
-		number = cmdrec_max(latest.number, state->last_number) + 1;
+		number = MAX(latest.number, state->last_number) + 1;
 	else if (state->run_end_ns + CMDREC_INCIDENT_GAP_NS >= latest_end_ns || latest.number == 1)
 		number = latest.number;
 	number_run(cap, state, number);
@@ -55,7 +55,7 @@ static void add_to_run(struct cmdrec_capture *cap, const struct cmdrec_item *ite
 		state->run_number = 0;
 		state->run_start_ns = start_ns;
 	}
-	state->run_end_ns = cmdrec_max(state->run_end_ns, cmdrec_end_ns(rec));
+	state->run_end_ns = MAX(state->run_end_ns, cmdrec_end_ns(rec));
 	if (item->incident) {
 		number_run(cap, state, item->incident);
 		return;

@@ -80,8 +80,7 @@ void cmdrec_decode(const struct cmdrec_capture *cap, size_t index, struct cmdrec
 	item->latency_ns = rec->latency_ns;
 	item->opcode = -1;
 	cmdrec_clean_string(item->comm, rec->comm, sizeof(rec->comm));
-	if (rec->seq)
-		apply_note(item, cmdrec_note_at(cap, rec->seq));
+	apply_note(item, cmdrec_note_of(cap, rec));
 	if (rec->flags & CMDREC_F_TASK_INFERRED)
 		item->inferred |= CMDREC_INFERRED_TASK;
 

@@ -21,10 +21,6 @@ const char *cmdrec_result_words(const struct cmdrec_item *item, char buf[CMDREC_
 const char *cmdrec_outcome_name(enum cmdrec_outcome outcome);
 const char *cmdrec_op_name(enum cmdrec_op op);
 
-/* "slot", and a sentence that says what was lost. */
-const char *cmdrec_loss_name(enum cmdrec_loss loss);
-const char *cmdrec_loss_words(enum cmdrec_loss loss);
-
 enum cmdrec_event_role {
 	CMDREC_EVENT_NOTICE,
 	CMDREC_EVENT_ALARM, /* it sets recovery off, or ends it */
@@ -53,5 +49,12 @@ struct cmdrec_event_class {
 const struct cmdrec_event_class *cmdrec_event_class(enum cmdrec_event_type type);
 /* A step, an alarm, or a command that error handling sent. */
 bool cmdrec_is_recovery(const struct cmdrec_record *rec);
+
+struct cmdrec_loss_class {
+	const char *name;  /* in JSON */
+	const char *words; /* to follow a count */
+};
+
+const struct cmdrec_loss_class *cmdrec_loss_class(enum cmdrec_loss loss);
 
 #endif

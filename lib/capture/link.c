@@ -41,7 +41,7 @@ static struct cmdrec_recent *recent_of(struct cmdrec_capture *cap)
 {
 	if (!cap->priv->recent)
 		cap->priv->recent = calloc(1, sizeof(*cap->priv->recent));
-	cap->priv->out_of_memory |= !cap->priv->recent;
+	cap->out_of_memory |= !cap->priv->recent;
 	return cap->priv->recent;
 }
 
@@ -138,7 +138,7 @@ static void link_abort(struct cmdrec_capture *cap, const struct cmdrec_record *r
 		struct cmdrec_note *note;
 
 		if (!victim->id.time_ns || victim->key != key ||
-		    rec->time_ns - cmdrec_min(rec->time_ns, victim->end_ns) > ABORT_RACE_NS)
+		    rec->time_ns - MIN(rec->time_ns, victim->end_ns) > ABORT_RACE_NS)
 			continue;
 		note = cmdrec_note(cap, rec);
 		if (note && victim->id.time_ns > note->cause.time_ns)
@@ -201,8 +201,8 @@ static void link_failovers(struct cmdrec_capture *cap)
 		link_failover(cap, rec, key);
 		if (fails_over) {
 			remember(recent->failovers, key, rec);
-			recent->failover_until_ns = cmdrec_max(recent->failover_until_ns,
-							       cmdrec_end_ns(rec) + DEDUCTION_NS);
+			recent->failover_until_ns = MAX(recent->failover_until_ns,
+							cmdrec_end_ns(rec) + DEDUCTION_NS);
 		}
 	}
 }
@@ -229,7 +229,7 @@ static void list_ata_disks(struct cmdrec_capture *cap, struct cmdrec_vector *dis
 {
 	struct ata_disk *list = cmdrec_vector_room(disks, cap->device_count, sizeof(*list));
 
-	cap->priv->out_of_memory |= !list;
+	cap->out_of_memory |= !list;
 	for (size_t i = 0; list && i < cap->device_count; i++) {
 		const struct cmdrec_device_info *info = &cap->devices[i]->info;
 

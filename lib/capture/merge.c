@@ -37,7 +37,7 @@ static void sort_unique(struct cmdrec_capture *cap, struct cmdrec_vector *vector
 
 	if (!count)
 		return;
-	cap->priv->out_of_memory |= !cmdrec_sort(entries, count);
+	cap->out_of_memory |= !cmdrec_sort(entries, count);
 	for (size_t i = 0, same; i < count; i += same) {
 		for (same = 1; i + same < count; same++)
 			if (entries[i + same].time_ns != entries[i].time_ns)
@@ -54,9 +54,7 @@ static const struct cmdrec_device *device_for(struct cmdrec_capture *cap, struct
 
 	if (!rec->device && !cmdrec_is_command(rec))
 		return NULL;
-	device = cmdrec_device_by_id(cap, rec->device);
-	if (!device)
-		device = cmdrec_device_get(cap, rec->device);
+	device = cmdrec_device_get(cap, rec->device);
 	if (device)
 		return device;
 	rec->device = 0;
@@ -74,8 +72,8 @@ static bool was_cleared(const struct cmdrec_capture *cap, const struct cmdrec_re
 static bool needs_linking(const struct cmdrec_record *rec, const struct cmdrec_device *device)
 {
 	return rec->flags & MARKED_FLAGS || rec->outcome != CMDREC_OK || !device ||
-	       rec->kind == CMDREC_KIND_NVME_ADMIN || rec->kind == CMDREC_KIND_REQUEST ||
-	       rec->kind == CMDREC_KIND_EVENT || device->info.kind == CMDREC_DEV_ATA_PORT;
+	       cmdrec_is_abort(rec) || rec->kind == CMDREC_KIND_REQUEST ||
+	       rec->kind == CMDREC_KIND_EVENT || cmdrec_class_of(&device->info)->is_port;
 }
 
 /* Makes the entries from what was not cleared, and lists the few that need linking in @marked. */
@@ -84,15 +82,14 @@ static void make_entries(struct cmdrec_capture *cap, struct cmdrec_vector *marke
 	struct cmdrec_entry *entries = cap->priv->entries.data;
 	size_t count = cap->priv->entries.count, kept = 0;
 
-	for (size_t i = 0; i < count && !cap->priv->out_of_memory; i++) {
+	for (size_t i = 0; i < count && !cap->out_of_memory; i++) {
 		struct cmdrec_record *rec = cmdrec_writable(entries[i].rec);
 		const struct cmdrec_device *device = device_for(cap, rec);
 
 		rec->note_number = 0;
 		if (rec->outcome == CMDREC_IN_FLIGHT) /* its latency is its age */
-			rec->latency_ns =
-				cmdrec_min(cmdrec_max(cap->until_ns, rec->time_ns) - rec->time_ns,
-					   CMDREC_LATENCY_MAX);
+			rec->latency_ns = MIN(MAX(cap->until_ns, rec->time_ns) - rec->time_ns,
+					      CMDREC_LATENCY_MAX);
 		else if (was_cleared(cap, rec, device))
 			continue;
 		if (needs_linking(rec, device)) {
@@ -111,13 +108,13 @@ static void make_entries(struct cmdrec_capture *cap, struct cmdrec_vector *marke
 static uint64_t earliest_ns(const struct cmdrec_capture *cap)
 {
 	const struct cmdrec_info *info = &cap->info;
-	uint64_t ns = cmdrec_max(info->started_ns, info->cleared_ns);
+	uint64_t ns = MAX(info->started_ns, info->cleared_ns);
 
 	if (cap->priv->has_gaps || info->flags & CMDREC_INFO_BRIEF ||
 	    info->losses[CMDREC_LOSS_DUMP] || (!info->started_ns && !cap->count))
 		return CMDREC_NEVER;
 	if (info->flags & CMDREC_INFO_STREAM)
-		ns = cmdrec_max(ns, cap->priv->origin_ns);
+		ns = MAX(ns, cap->priv->origin_ns);
 	return ns;
 }
 
@@ -134,9 +131,9 @@ static void find_windows(struct cmdrec_capture *cap)
 	const struct cmdrec_info *info = &cap->info;
 	uint64_t floor_ns = earliest_ns(cap);
 
-	cap->since_ns = cmdrec_max(floor_ns, cap->priv->rings_ns);
+	cap->since_ns = MAX(floor_ns, cap->priv->rings_ns);
 	if (info->losses[CMDREC_LOSS_RING] || info->losses[CMDREC_LOSS_STREAM])
-		cap->since_ns = cmdrec_max(cap->since_ns, info->last_loss_ns);
+		cap->since_ns = MAX(cap->since_ns, info->last_loss_ns);
 
 	for (size_t i = 0; i < cap->device_count; i++) {
 		struct cmdrec_device *device = cap->devices[i];
@@ -145,8 +142,8 @@ static void find_windows(struct cmdrec_capture *cap)
 		if (device->info.complete_ns)
 			ns = device->info.complete_ns;
 		else if (has_own_history(cap, device))
-			ns = cmdrec_min(ns, cmdrec_stored(device)->shards_ns);
-		device->complete_ns = cmdrec_max(cmdrec_max(ns, floor_ns), device->info.cleared_ns);
+			ns = MIN(ns, cmdrec_stored(device)->shards_ns);
+		device->complete_ns = MAX(MAX(ns, floor_ns), device->info.cleared_ns);
 	}
 }
 
@@ -163,7 +160,7 @@ void cmdrec_merge(struct cmdrec_capture *cap)
 	sort_unique(cap, &priv->unknown);
 	cmdrec_count_skipped(cap, priv->unknown.count);
 	make_entries(cap, &marked);
-	if (!priv->out_of_memory) {
+	if (!cap->out_of_memory) {
 		cmdrec_devices_arrange(cap);
 		find_windows(cap);
 		cmdrec_link(cap, marked.data, marked.count);
@@ -172,23 +169,18 @@ void cmdrec_merge(struct cmdrec_capture *cap)
 	free(marked.data);
 }
 
+static int by_id(const void *key, const void *element)
+{
+	const struct cmdrec_entry *entry = element;
+	const struct cmdrec_id *id = key;
+
+	return cmdrec_order(id->time_ns, entry->time_ns) ?: cmdrec_order(id->cpu, entry->rec->cpu);
+}
+
 ssize_t cmdrec_find(const struct cmdrec_capture *cap, struct cmdrec_id id)
 {
-	size_t low = 0, high = cap->count;
+	const struct cmdrec_entry *entry =
+		cap->count ? bsearch(&id, cap->entries, cap->count, sizeof(*entry), by_id) : NULL;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-		const struct cmdrec_entry *entry = &cap->entries[middle];
-		int order = cmdrec_order(entry->time_ns, id.time_ns);
-
-		if (!order)
-			order = cmdrec_order(entry->rec->cpu, id.cpu);
-		if (!order)
-			return (ssize_t)middle;
-		if (order < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return -1;
+	return entry ? entry - cap->entries : -1;
 }

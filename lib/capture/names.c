@@ -35,9 +35,7 @@ static const struct cmdrec_event_class events[CMDREC_EVENT_TYPES] = {
 			      .scope = CMDREC_SCOPE_HOST, .decode = cmdrec_nvme_event_decode },
 };
 
-static const struct loss {
-	const char *name, *words;
-} losses[] = {
+static const struct cmdrec_loss_class losses[] = {
 	[CMDREC_LOSS_SLOT] = { "slot",
 			       "commands found the in-flight table full, and have no issue time" },
 	[CMDREC_LOSS_DEVICE] = { "device", "records name no device, for want of a descriptor" },
@@ -66,19 +64,9 @@ bool cmdrec_is_recovery(const struct cmdrec_record *rec)
 	return cmdrec_event_class(rec->event.type)->role != CMDREC_EVENT_NOTICE;
 }
 
-static const struct loss *loss_of(enum cmdrec_loss loss)
+const struct cmdrec_loss_class *cmdrec_loss_class(enum cmdrec_loss loss)
 {
-	return &losses[loss == CMDREC_LOSS_SKIPPED ? loss : cmdrec_min(loss, CMDREC_LOSSES)];
-}
-
-const char *cmdrec_loss_name(enum cmdrec_loss loss)
-{
-	return loss_of(loss)->name;
-}
-
-const char *cmdrec_loss_words(enum cmdrec_loss loss)
-{
-	return loss_of(loss)->words;
+	return &losses[loss == CMDREC_LOSS_SKIPPED ? loss : MIN(loss, CMDREC_LOSSES)];
 }
 
 const char *cmdrec_outcome_name(enum cmdrec_outcome outcome)

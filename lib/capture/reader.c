@@ -108,7 +108,7 @@ static void advance(struct cmdrec_reader *reader, size_t size)
 
 static bool check_memory(struct cmdrec_reader *reader)
 {
-	if (!reader->cap->priv->out_of_memory)
+	if (!reader->cap->out_of_memory)
 		return true;
 	reader->status = cmdrec_fail(&reader->error, CMDREC_FAILED,
 				     "out of memory; reading takes 1.5 times the capture's size");
@@ -119,7 +119,7 @@ static bool check_memory(struct cmdrec_reader *reader)
 static void close_batch(struct cmdrec_reader *reader)
 {
 	struct cmdrec_capture *cap = reader->cap;
-	uint64_t missed = cmdrec_max(cap->info.losses[CMDREC_LOSS_STREAM], reader->missed);
+	uint64_t missed = MAX(cap->info.losses[CMDREC_LOSS_STREAM], reader->missed);
 	struct cmdrec_error err = { "" };
 	enum cmdrec_status status;
 
@@ -137,7 +137,7 @@ static void close_batch(struct cmdrec_reader *reader)
 	reader->records = 0;
 	reader->overhead = 0;
 	reader->unknown = 0;
-	cap->priv->batches++;
+	cap->later_batch = true;
 	cmdrec_store_empty(cap);
 }
 
@@ -296,7 +296,7 @@ static void parse_header(struct cmdrec_reader *reader, bool last)
 	struct cmdrec_file_header header;
 	size_t have = reader->end;
 
-	if (memcmp(reader->buf, good.magic, cmdrec_min(have, sizeof(good.magic))) != 0 || !have) {
+	if (memcmp(reader->buf, good.magic, MIN(have, sizeof(good.magic))) != 0 || !have) {
 		if (have >= CMDREC_SNIFF_SIZE || last) {
 			reader->status = cmdrec_refuse(reader->buf, have, &reader->error);
 			reader->phase = STOPPED;
@@ -386,7 +386,7 @@ enum cmdrec_status cmdrec_reader_feed(struct cmdrec_reader *reader, const void *
 				      struct cmdrec_error *err)
 {
 	for (size_t done = 0; done < size && reader->phase != STOPPED;) {
-		size_t piece = cmdrec_min(size - done, READ_SIZE);
+		size_t piece = MIN(size - done, READ_SIZE);
 
 		memcpy(reader->buf + reader->end, (const char *)data + done, piece);
 		reader->end += piece;

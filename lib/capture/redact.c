@@ -9,9 +9,7 @@
 
 static void redact_record(struct cmdrec_capture *cap, struct cmdrec_record *rec)
 {
-	const struct cmdrec_detail *detail = rec->note_number ?
-						     cmdrec_note_at(cap, rec->note_number)->detail :
-						     NULL;
+	const struct cmdrec_detail *detail = cmdrec_detail_of(cap, rec);
 	const struct cmdrec_protocol *protocol = cmdrec_protocol_of(rec);
 	bool vendor = false;
 
@@ -32,13 +30,13 @@ static void redact_device(struct cmdrec_capture *cap, struct cmdrec_stored_devic
 	WIPE(info->wwid);
 	if (stored->wwid_hash) {
 		if (!cmdrec_map_get(wwids, stored->wwid_hash))
-			cap->priv->out_of_memory |= !cmdrec_map_add(wwids, stored->wwid_hash,
-								    wwids->count + 1);
+			cap->out_of_memory |= !cmdrec_map_add(wwids, stored->wwid_hash,
+							      wwids->count + 1);
 		snprintf(info->wwid, sizeof(info->wwid), "redacted-%u",
 			 cmdrec_map_get(wwids, stored->wwid_hash));
 	}
 	cmdrec_device_describe(cap, &stored->device);
-	stored->redacted = true;
+	stored->device.redacted = true;
 }
 
 void cmdrec_redact(struct cmdrec_capture *cap)
@@ -48,7 +46,7 @@ void cmdrec_redact(struct cmdrec_capture *cap)
 	WIPE(cap->info.boot_id);
 	cmdrec_capture_describe(cap);
 	for (size_t i = 0; i < cap->device_count; i++)
-		if (!cmdrec_stored(cap->devices[i])->redacted)
+		if (!cap->devices[i]->redacted)
 			redact_device(cap, cmdrec_stored(cap->devices[i]));
 	cmdrec_devices_arrange(cap);
 	for (size_t i = 0; i < cap->count; i++)

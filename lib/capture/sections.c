@@ -17,7 +17,7 @@
 static void copy_struct(void *to, size_t size, const void *payload, size_t length)
 {
 	memset(to, 0, size);
-	memcpy(to, payload, cmdrec_min(size, length));
+	memcpy(to, payload, MIN(size, length));
 }
 
 bool cmdrec_take_info(struct cmdrec_capture *cap, const void *payload, size_t length)
@@ -47,7 +47,7 @@ bool cmdrec_take_hooks(struct cmdrec_capture *cap, const void *payload, size_t l
 	cap->hook_count = 0;
 	cap->hooks = calloc(count + 1, sizeof(*cap->hooks));
 	if (!cap->hooks) {
-		cap->priv->out_of_memory = true;
+		cap->out_of_memory = true;
 		return true;
 	}
 	memcpy(cap->hooks, payload, length);
@@ -83,7 +83,7 @@ void cmdrec_keep_section(struct cmdrec_capture *cap, const struct cmdrec_section
 	if (section->type & CMDREC_SEC_ATTACHED || cap->priv->following)
 		return;
 	copy = cmdrec_vector_room(&cap->unknown_sections, size, 1);
-	cap->priv->out_of_memory |= !copy;
+	cap->out_of_memory |= !copy;
 	if (!copy)
 		return;
 	memcpy(mempcpy(copy, section, sizeof(*section)), payload, section->length);
@@ -145,12 +145,12 @@ void cmdrec_close_ring(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ri
 		cap->priv->has_holes = cap->priv->has_gaps = true;
 
 	if (info->kind == CMDREC_RING_SAVED) {
-		cap->priv->rings_ns = cmdrec_max(cap->priv->rings_ns, info->complete_ns);
-		cap->priv->origin_ns = cmdrec_min(cap->priv->origin_ns, info->complete_ns);
+		cap->priv->rings_ns = MAX(cap->priv->rings_ns, info->complete_ns);
+		cap->priv->origin_ns = MIN(cap->priv->origin_ns, info->complete_ns);
 	} else if (info->kind == CMDREC_RING_CPU && !(cap->info.flags & CMDREC_INFO_STREAM)) {
-		cap->priv->rings_ns = cmdrec_max(cap->priv->rings_ns, ns);
+		cap->priv->rings_ns = MAX(cap->priv->rings_ns, ns);
 	} else if (info->kind == CMDREC_RING_HISTORY && device) {
-		cmdrec_stored(device)->shards_ns = cmdrec_max(cmdrec_stored(device)->shards_ns, ns);
+		cmdrec_stored(device)->shards_ns = MAX(cmdrec_stored(device)->shards_ns, ns);
 		cmdrec_stored(device)->has_shards = true;
 	}
 	memset(ring, 0, sizeof(*ring));
@@ -258,7 +258,7 @@ static bool admit_from_ring(struct cmdrec_ring_reader *ring, union cmdrec_cell *
 
 		ring->undated_gap |= !ring->started || ring->info.skipped || hole > PENDING_MAX;
 		if (ring->started || ring->info.kind == CMDREC_RING_SAVED)
-			ring->hole = cmdrec_max(ring->hole, hole);
+			ring->hole = MAX(ring->hole, hole);
 	}
 	ring->started = true;
 	ring->seq = rec->seq;
@@ -270,7 +270,7 @@ static bool admit_from_ring(struct cmdrec_ring_reader *ring, union cmdrec_cell *
 	 */
 	if (ring->undated_gap && cmdrec_is_command(rec) && !(rec->flags & CMDREC_F_DETAIL) &&
 	    rec->outcome != CMDREC_REQUEUED) {
-		ring->complete_ns = cmdrec_max(ring->complete_ns, cmdrec_end_ns(rec));
+		ring->complete_ns = MAX(ring->complete_ns, cmdrec_end_ns(rec));
 		ring->undated_gap = false;
 	}
 	return true;

@@ -88,15 +88,14 @@ enum cmdrec_status cmdrec_refuse(const uint8_t *start, size_t size, struct cmdre
 	if (!size)
 		return cmdrec_fail(err, CMDREC_FAILED,
 				   "empty, not a capture; to read this machine's ring, use --live");
-	return cmdrec_fail(err, CMDREC_FAILED, "%s",
-			   identify(start, cmdrec_min(size, CMDREC_SNIFF_SIZE)));
+	return cmdrec_fail(err, CMDREC_FAILED, "%s", identify(start, MIN(size, CMDREC_SNIFF_SIZE)));
 }
 
 const char *cmdrec_trailing_words(const uint8_t *start, size_t size)
 {
 	static const uint8_t zeros[CMDREC_SNIFF_SIZE];
 
-	size = cmdrec_min(size, CMDREC_SNIFF_SIZE);
+	size = MIN(size, CMDREC_SNIFF_SIZE);
 	if (cmdrec_begins_capture(start, size))
 		return "it is another capture, and was not read; keep each in a file of its own";
 	if (has_prefix(start, size, "\x1f\x8b"))

@@ -9,7 +9,7 @@ void *cmdrec_store_push(struct cmdrec_capture *cap, struct cmdrec_vector *vector
 {
 	void *element = cmdrec_vector_push(vector, size);
 
-	cap->priv->out_of_memory |= !element;
+	cap->out_of_memory |= !element;
 	return element;
 }
 
@@ -21,7 +21,7 @@ union cmdrec_cell *cmdrec_store_cells(struct cmdrec_capture *cap, const void *ce
 	if (!block)
 		return NULL;
 	*block = malloc(size);
-	cap->priv->out_of_memory |= !*block;
+	cap->out_of_memory |= !*block;
 	return *block ? memcpy(*block, cells, size) : NULL;
 }
 
@@ -56,21 +56,6 @@ const struct cmdrec_detail *cmdrec_detail_of(const struct cmdrec_capture *cap,
 					     const struct cmdrec_record *rec)
 {
 	return cmdrec_note_of(cap, rec)->detail;
-}
-
-bool cmdrec_device_is_redacted(const struct cmdrec_device *device)
-{
-	return cmdrec_stored(device)->redacted;
-}
-
-bool cmdrec_is_later_batch(const struct cmdrec_capture *cap)
-{
-	return cap->priv->batches;
-}
-
-bool cmdrec_out_of_memory(const struct cmdrec_capture *cap)
-{
-	return cap->priv->out_of_memory;
 }
 
 void cmdrec_count_skipped(struct cmdrec_capture *cap, size_t records)

@@ -39,7 +39,6 @@ struct cmdrec_stored_device {
 	uint64_t wwid_hash; /* 0 if it has no WWID; redaction leaves it alone */
 	uint64_t shards_ns; /* from when its history rings are complete */
 	bool has_shards;
-	bool redacted;
 
 	/* incident.c: the run of bad records so far. */
 	uint64_t run_start_ns, run_end_ns;
@@ -58,13 +57,11 @@ struct cmdrec_capture_private {
 
 	uint64_t origin_ns;
 	uint64_t rings_ns; /* from when the CPU rings, or the saved one, are complete */
-	uint64_t batches;  /* merged so far; 0 unless a stream is being followed */
 	uint64_t skipped;  /* records of a later release, so far */
 	bool following;
 	bool has_gaps;	/* records are missing, and nobody knows which */
 	bool has_holes; /* a ring lacks records that its writer cannot have left out */
 	bool devices_changed;
-	bool out_of_memory; /* once set, the capture is of no use */
 };
 
 static inline struct cmdrec_stored_device *cmdrec_stored(const struct cmdrec_device *device)

@@ -82,19 +82,6 @@ static void save_anchors(struct saver *saver)
 							  .anchor = anchors[i].clocks });
 }
 
-static int by_index(const void *a, const void *b)
-{
-	return cmdrec_order(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
-static bool is_saved(const struct cmdrec_view *view, struct cmdrec_id id)
-{
-	ssize_t found = cmdrec_find(view->cap, id);
-	uint32_t index = found;
-
-	return found >= 0 && bsearch(&index, view->selected, view->count, sizeof(index), by_index);
-}
-
 static void save_entry(struct saver *saver, size_t index)
 {
 	const struct cmdrec_record *rec = saver->view->cap->entries[index].rec;
@@ -103,7 +90,7 @@ static void save_entry(struct saver *saver, size_t index)
 	cmdrec_decode(saver->view->cap, index, &item);
 	/* The link is in the earlier attempt's detail. Without that attempt, save the link alone. */
 	if (item.retry_of.time_ns && !(item.inferred & CMDREC_INFERRED_RETRY_OF) &&
-	    !is_saved(saver->view, item.retry_of))
+	    cmdrec_view_row(saver->view, cmdrec_find(saver->view->cap, item.retry_of)) < 0)
 		save_cell(saver, &(struct cmdrec_detail){ .device = rec->device,
 							  .time_ns = item.retry_of.time_ns,
 							  .cpu = item.retry_of.cpu,

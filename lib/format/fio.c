@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* --format fio: one device's commands as a version 3 I/O log. */
 #include <inttypes.h>
-#include <sys/param.h>
 
 #include "format/fio.h"
 

@@ -15,27 +15,32 @@ struct cmdrec_style {
 	bool writes;	      /* --write, for --format fio */
 };
 
+/* A list of entries that is being written. Whoever writes one fills in the first three members. */
+struct cmdrec_listing {
+	const struct cmdrec_format *format;
+	const struct cmdrec_view
+		*view; /* changes with each batch of a stream, but its devices stay */
+	struct cmdrec_out *out;
+	void *state; /* the format's own: .state_size bytes, which start as zeros */
+};
+
 /*
- * A format that lists entries has .item, and can follow a stream: .begin once, then .item for
- * each entry of each batch, with a view that changes from batch to batch while its devices stay.
- * Any other has .write alone. @state starts as NULL; .end always comes, and frees it.
- * What is missing is not called. A failed write is left in @out.
+ * A format that lists entries has .begin, .item and .end, and can follow a stream. Any other has
+ * .write alone. A failed write is left in the struct cmdrec_out.
  */
 struct cmdrec_format {
 	const char *name;
 	bool binary; /* not for a terminal */
 	enum cmdrec_status (*write)(const struct cmdrec_view *view, struct cmdrec_out *out,
 				    struct cmdrec_error *err);
-	enum cmdrec_status (*begin)(const struct cmdrec_view *view, struct cmdrec_out *out,
-				    void **state, struct cmdrec_error *err);
-	void (*item)(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
-		     const struct cmdrec_item *item);
-	/* A batch is over, and the next may be long in coming: write what was held back. */
-	void (*pause)(struct cmdrec_out *out, void *state);
+	size_t state_size;
+	void (*begin)(const struct cmdrec_listing *list);
+	void (*item)(const struct cmdrec_listing *list, const struct cmdrec_item *item);
+	/* A batch is over, and the next may be long in coming: write what was held back. Optional. */
+	void (*pause)(const struct cmdrec_listing *list);
 	/* Records that the stream missed. */
-	void (*loss)(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
-		     uint64_t count);
-	void (*end)(const struct cmdrec_view *view, struct cmdrec_out *out, void *state);
+	void (*loss)(const struct cmdrec_listing *list, uint64_t count);
+	void (*end)(const struct cmdrec_listing *list);
 };
 
 /* What --format chooses from. Each is listed in formats.c. */
@@ -57,6 +62,10 @@ void cmdrec_put_heading(const struct cmdrec_view *view, struct cmdrec_out *out);
 /* Writes @before, then a time to the millisecond, with its date if it is on the wall clock. */
 void cmdrec_put_moment(const struct cmdrec_view *view, struct cmdrec_out *out, const char *before,
 		       uint64_t time_ns);
+
+/* On CMDREC_DONE, give the format its items, and then end the listing. */
+enum cmdrec_status cmdrec_listing_begin(struct cmdrec_listing *list, struct cmdrec_error *err);
+void cmdrec_listing_end(struct cmdrec_listing *list);
 
 /* Writes all of @view in @format, and flushes @out. */
 enum cmdrec_status cmdrec_write_view(const struct cmdrec_view *view,

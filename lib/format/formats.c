@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Lists the formats and runs one. A new one is a file of its own, and a line here. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "format/format.h"
@@ -36,31 +37,42 @@ const char *cmdrec_format_names(char buf[CMDREC_NAME_MAX])
 	return buf;
 }
 
-static enum cmdrec_status write_items(const struct cmdrec_view *view,
-				      const struct cmdrec_format *format, struct cmdrec_out *out,
-				      struct cmdrec_error *err)
+enum cmdrec_status cmdrec_listing_begin(struct cmdrec_listing *list, struct cmdrec_error *err)
 {
-	void *state = NULL;
-	enum cmdrec_status status = format->begin ? format->begin(view, out, &state, err) :
-						    CMDREC_DONE;
+	list->state = calloc(1, list->format->state_size);
+	if (!list->state)
+		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
+	list->format->begin(list);
+	return CMDREC_DONE;
+}
 
-	for (size_t i = 0; !status && i < view->count && !out->error; i++) {
-		struct cmdrec_item item;
+void cmdrec_listing_end(struct cmdrec_listing *list)
+{
+	list->format->end(list);
+	free(list->state);
+}
 
-		cmdrec_decode(view->cap, view->selected[i], &item);
-		format->item(view, out, state, &item);
+static enum cmdrec_status write_items(struct cmdrec_listing list, struct cmdrec_error *err)
+{
+	struct cmdrec_item item;
+
+	if (cmdrec_listing_begin(&list, err))
+		return CMDREC_FAILED;
+	for (size_t i = 0; i < list.view->count && !list.out->error; i++) {
+		cmdrec_decode(list.view->cap, list.view->selected[i], &item);
+		list.format->item(&list, &item);
 	}
-	if (format->end)
-		format->end(view, out, state);
-	return status;
+	cmdrec_listing_end(&list);
+	return CMDREC_DONE;
 }
 
 enum cmdrec_status cmdrec_write_view(const struct cmdrec_view *view,
 				     const struct cmdrec_format *format, struct cmdrec_out *out,
 				     struct cmdrec_error *err)
 {
+	struct cmdrec_listing list = { .format = format, .view = view, .out = out };
 	enum cmdrec_status status = format->write ? format->write(view, out, err) :
-						    write_items(view, format, out, err);
+						    write_items(list, err);
 
 	if (cmdrec_flush(out) && !status)
 		return cmdrec_fail(err, CMDREC_FAILED, "cannot write: %s", strerror(-out->error));

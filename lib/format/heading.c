@@ -100,7 +100,7 @@ static void put_recording(const struct cmdrec_view *view, struct cmdrec_out *out
 	for (size_t i = 0; i < sizeof(info->losses) / sizeof(info->losses[0]); i++)
 		if (info->losses[i])
 			cmdrec_printf(out, "# loss: %llu %s\n", info->losses[i],
-				      cmdrec_loss_words(i));
+				      cmdrec_loss_class(i)->words);
 }
 
 static void put_hooks(const struct cmdrec_capture *cap, struct cmdrec_out *out)

@@ -3,14 +3,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <time.h>
 
 #include "format/html.h"
 #include "format/triage.h"
 #include "util/json.h"
-
-#define SECOND 1000000000LL
 
 /* The paths are from the top of the tree. report.mk tells make of them. */
 __asm__(".pushsection .rodata\n"
@@ -91,7 +88,7 @@ static void put_devices(const struct cmdrec_triage *triage, uint64_t origin_ns, 
 static uint64_t clock_reading(const struct cmdrec_view *view, uint64_t time_ns)
 {
 	uint64_t wall_ns = cmdrec_wall_ns(view->cap, time_ns);
-	time_t seconds = wall_ns / SECOND;
+	time_t seconds = wall_ns / CMDREC_NS_PER_S;
 	struct tm local = { 0 };
 
 	if (view->style->clock == CMDREC_CLOCK_DMESG)
@@ -99,7 +96,7 @@ static uint64_t clock_reading(const struct cmdrec_view *view, uint64_t time_ns)
 	if (view->style->clock == CMDREC_CLOCK_RELATIVE)
 		return time_ns - cmdrec_origin_ns(view->cap);
 	localtime_r(&seconds, &local);
-	return wall_ns + local.tm_gmtoff * SECOND;
+	return wall_ns + local.tm_gmtoff * CMDREC_NS_PER_S;
 }
 
 /* A reading for the first row, and for each after a suspend or a change to summer time. */
@@ -125,22 +122,13 @@ static void put_clock(const struct cmdrec_view *view, uint64_t origin_ns, struct
 	cmdrec_json_end(json);
 }
 
-static int compare_indexes(const void *left, const void *right)
-{
-	const uint32_t *a = left, *b = right;
-
-	return (*a > *b) - (*a < *b);
-}
-
 static void put_failure(const struct cmdrec_view *view, const struct cmdrec_incident *incident,
 			struct cmdrec_json *json)
 {
-	uint32_t entry = incident->first;
-	const uint32_t *row = bsearch(&entry, view->selected, view->count, sizeof(entry),
-				      compare_indexes);
+	ssize_t row = cmdrec_view_row(view, incident->first);
 
-	if (row)
-		cmdrec_json_number(json, NULL, row - view->selected);
+	if (row >= 0)
+		cmdrec_json_number(json, NULL, row);
 }
 
 /* The row of each incident's first failure, with the triage's culprit ahead of its episode. */

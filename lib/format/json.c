@@ -180,68 +180,56 @@ void cmdrec_json_open_item(const struct cmdrec_view *view, struct cmdrec_json *j
 
 /*
  * A device is described before its first entry, and in a stream again when it has changed.
- * @described holds, by index, one more than what .updates was at its last description.
+ * The state holds, by index, one more than what .updates was at its last description.
  */
-static void describe(const struct cmdrec_view *view, struct cmdrec_out *out,
-		     struct cmdrec_vector *described, const struct cmdrec_device *device)
+static void describe(const struct cmdrec_listing *list, const struct cmdrec_device *device)
 {
+	struct cmdrec_vector *described = list->state;
 	uint32_t *last;
 
 	while (described->count <= device->index) {
 		if (!cmdrec_vector_push(described, sizeof(*last))) {
-			cmdrec_json_device(view, out, device);
+			cmdrec_json_device(list->view, list->out, device);
 			return;
 		}
 	}
 	last = (uint32_t *)described->data + device->index;
 	if (*last != device->updates + 1)
-		cmdrec_json_device(view, out, device);
+		cmdrec_json_device(list->view, list->out, device);
 	*last = device->updates + 1;
 }
 
-static enum cmdrec_status json_begin(const struct cmdrec_view *view, struct cmdrec_out *out,
-				     void **state, struct cmdrec_error *err)
+static void json_begin(const struct cmdrec_listing *list)
 {
-	*state = calloc(1, sizeof(struct cmdrec_vector));
-	if (!*state)
-		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
-	cmdrec_json_capture(view, out);
-	for (size_t i = 0; i < view->cap->device_count; i++)
-		if (view->device_selected[i])
-			describe(view, out, *state, view->cap->devices[i]);
-	return CMDREC_DONE;
+	cmdrec_json_capture(list->view, list->out);
+	for (size_t i = 0; i < list->view->cap->device_count; i++)
+		if (list->view->device_selected[i])
+			describe(list, list->view->cap->devices[i]);
 }
 
-static void json_item(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
-		      const struct cmdrec_item *item)
+static void json_item(const struct cmdrec_listing *list, const struct cmdrec_item *item)
 {
-	struct cmdrec_json json = { .out = out };
+	struct cmdrec_json json = { .out = list->out };
 
 	if (item->device)
-		describe(view, out, state, item->device);
-	cmdrec_json_open_item(view, &json, NULL, item);
+		describe(list, item->device);
+	cmdrec_json_open_item(list->view, &json, NULL, item);
 	cmdrec_json_end_line(&json);
 }
 
-static void json_loss(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
-		      uint64_t count)
+static void json_loss(const struct cmdrec_listing *list, uint64_t count)
 {
-	(void)view;
-	(void)state;
-	cmdrec_json_loss(out, CMDREC_LOSS_STREAM, count);
+	cmdrec_json_loss(list->out, CMDREC_LOSS_STREAM, count);
 }
 
-static void json_end(const struct cmdrec_view *view, struct cmdrec_out *out, void *state)
+static void json_end(const struct cmdrec_listing *list)
 {
-	(void)view;
-	(void)out;
-	if (state)
-		free(((struct cmdrec_vector *)state)->data);
-	free(state);
+	free(((struct cmdrec_vector *)list->state)->data);
 }
 
 const struct cmdrec_format cmdrec_format_json = {
 	.name = "json",
+	.state_size = sizeof(struct cmdrec_vector),
 	.begin = json_begin,
 	.item = json_item,
 	.loss = json_loss,

@@ -75,9 +75,9 @@ void cmdrec_json_loss(struct cmdrec_out *out, enum cmdrec_loss loss, uint64_t co
 	struct cmdrec_json *json = &(struct cmdrec_json){ .out = out };
 
 	cmdrec_json_open(json, NULL, "loss");
-	cmdrec_json_string(json, "kind", cmdrec_loss_name(loss));
+	cmdrec_json_string(json, "kind", cmdrec_loss_class(loss)->name);
 	cmdrec_json_number(json, "count", count);
-	cmdrec_json_string(json, "text", cmdrec_loss_words(loss));
+	cmdrec_json_string(json, "text", cmdrec_loss_class(loss)->words);
 	cmdrec_json_end_line(json);
 }
 

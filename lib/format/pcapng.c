@@ -17,7 +17,7 @@ struct pcapng {
 	void *flows; /* a search tree */
 	uint32_t interfaces;
 	struct cmdrec_queue queue; /* entries come in order of issue, so replies wait here */
-	/* The packet being built. */
+	/* The packet being built. It and its comment lie just after this structure. */
 	struct cmdrec_packet *packet;
 	struct cmdrec_words comment;
 };
@@ -211,13 +211,10 @@ static void add_command(struct pcapng *p, const struct cmdrec_item *item)
 	add_reply(p, flow, item, &raw);
 }
 
-static void pcapng_item(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
-			const struct cmdrec_item *item)
+static void pcapng_item(const struct cmdrec_listing *list, const struct cmdrec_item *item)
 {
-	struct pcapng *p = state;
+	struct pcapng *p = list->state;
 
-	(void)view;
-	p->out = out;
 	if (item->is_event || !item->protocol->wire)
 		add_note(p, item, item->time_ns, "");
 	else
@@ -225,24 +222,18 @@ static void pcapng_item(const struct cmdrec_view *view, struct cmdrec_out *out, 
 	write_until(p, item->time_ns);
 }
 
-static void pcapng_pause(struct cmdrec_out *out, void *state)
+static void pcapng_pause(const struct cmdrec_listing *list)
 {
-	struct pcapng *p = state;
-
-	p->out = out;
-	write_until(p, UINT64_MAX);
+	write_until(list->state, UINT64_MAX);
 }
 
-static void pcapng_loss(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
-			uint64_t count)
+static void pcapng_loss(const struct cmdrec_listing *list, uint64_t count)
 {
-	struct pcapng *p = state;
+	struct pcapng *p = list->state;
 
-	p->out = out;
 	start_packet(p, NULL)->bad = true;
 	say(p, "cmdrec: %" PRIu64 " records were missed", count);
-	finish_packet(p,
-		      view->cap->count ? view->cap->entries[0].time_ns : view->cap->info.time_ns);
+	finish_packet(p, p->cap->count ? p->cap->entries[0].time_ns : p->cap->info.time_ns);
 	write_until(p, UINT64_MAX);
 }
 
@@ -265,45 +256,35 @@ static void say_history(struct pcapng *p, const struct cmdrec_view *view)
 		say(p, " The capture was damaged or cut.");
 }
 
-static enum cmdrec_status pcapng_begin(const struct cmdrec_view *view, struct cmdrec_out *out,
-				       void **state, struct cmdrec_error *err)
+static void pcapng_begin(const struct cmdrec_listing *list)
 {
-	struct pcapng *p = calloc(1, sizeof(*p));
+	struct pcapng *p = list->state;
 
-	*state = p;
-	if (p)
-		p->packet = malloc(sizeof(*p->packet) + COMMENT_MAX);
-	if (!p || !p->packet)
-		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
-	p->cap = view->cap;
-	p->out = out;
+	p->cap = list->view->cap;
+	p->out = list->out;
+	p->packet = (struct cmdrec_packet *)(p + 1);
 	start_packet(p, NULL);
 	say(p, "Storage commands recorded by cmdrec on %s%sLinux %s. ", p->cap->host,
 	    *p->cap->host ? ", " : "", p->cap->release);
 	say(p, "No network carried them: the IP, TCP, iSCSI and NVMe/TCP headers are synthetic, ");
 	say(p, "and no data was recorded. ");
-	say_history(p, view);
-	cmdrec_pcapng_section(out, p->packet->comment);
-	return CMDREC_DONE;
+	say_history(p, list->view);
+	cmdrec_pcapng_section(p->out, p->packet->comment);
 }
 
-static void pcapng_end(const struct cmdrec_view *view, struct cmdrec_out *out, void *state)
+static void pcapng_end(const struct cmdrec_listing *list)
 {
-	struct pcapng *p = state;
+	struct pcapng *p = list->state;
 
-	(void)view;
-	if (!p)
-		return;
-	pcapng_pause(out, p);
+	pcapng_pause(list);
 	tdestroy(p->flows, free);
 	free(p->queue.heap.data);
-	free(p->packet);
-	free(p);
 }
 
 const struct cmdrec_format cmdrec_format_pcapng = {
 	.name = "pcapng",
 	.binary = true,
+	.state_size = sizeof(struct pcapng) + sizeof(struct cmdrec_packet) + COMMENT_MAX,
 	.begin = pcapng_begin,
 	.item = pcapng_item,
 	.pause = pcapng_pause,

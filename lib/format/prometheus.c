@@ -2,7 +2,6 @@
 /* The counts since load, in Prometheus's text format. The brief file holds all that it needs. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "analysis/triage.h"
 #include "format/format.h"
@@ -164,8 +163,8 @@ static void put_recorder(struct cmdrec_out *out, const struct cmdrec_capture *ca
 	cmdrec_printf(out, "cmdrec_missing_hooks %zu\n", missing);
 	put_family(out, "losses_total", "counter", "What could not be recorded, by kind.");
 	for (int i = 0; i < CMDREC_LOSSES; i++)
-		cmdrec_printf(out, "cmdrec_losses_total{kind=\"%s\"} %llu\n", cmdrec_loss_name(i),
-			      cap->info.losses[i]);
+		cmdrec_printf(out, "cmdrec_losses_total{kind=\"%s\"} %llu\n",
+			      cmdrec_loss_class(i)->name, cap->info.losses[i]);
 }
 
 static void count_in_flight(struct metrics *m)

@@ -7,7 +7,6 @@
  */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "format/text.h"
 
@@ -27,7 +26,6 @@ enum column {
 #define LINE_ROOM 4096 /* more than the longest of every field together */
 
 struct text {
-	bool hex;
 	uint64_t lines;
 	/* The last entry's second on the wall clock, and its words: localtime() is slow. */
 	uint64_t second;
@@ -172,11 +170,13 @@ static char *spell_fields(char *line, char *to, const struct cmdrec_view *view,
 	return spell_remarks(to, view, item);
 }
 
-static void text_item(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
-		      const struct cmdrec_item *item)
+static void text_item(const struct cmdrec_listing *list, const struct cmdrec_item *item)
 {
+	const struct cmdrec_view *view = list->view;
 	uint64_t wall_ns = cmdrec_wall_ns(view->cap, item->time_ns);
-	struct text *text = state;
+	bool hex = list->format == &cmdrec_format_hex;
+	struct cmdrec_out *out = list->out;
+	struct text *text = list->state;
 	char *line, *to;
 
 	if (view->style->clock == CMDREC_CLOCK_WALL && wall_ns / CMDREC_NS_PER_S != text->second) {
@@ -196,55 +196,38 @@ static void text_item(const struct cmdrec_view *view, struct cmdrec_out *out, vo
 
 	if (view->style->verbose)
 		cmdrec_put_particulars(view, out, item);
-	if ((view->style->verbose || text->hex) && item->protocol && item->protocol->raw_lines)
-		item->protocol->raw_lines(item, text->hex, out);
+	if ((view->style->verbose || hex) && item->protocol && item->protocol->raw_lines)
+		item->protocol->raw_lines(item, hex, out);
 }
 
-static enum cmdrec_status text_begin(const struct cmdrec_view *view, struct cmdrec_out *out,
-				     void **state, struct cmdrec_error *err)
+static void text_begin(const struct cmdrec_listing *list)
 {
+	const struct cmdrec_view *view = list->view;
 	const struct cmdrec_capture *cap = view->cap;
 	bool stream = cap->info.flags & CMDREC_INFO_STREAM;
-	struct text *text = calloc(1, sizeof(*text));
+	struct text *text = list->state;
 
-	*state = text;
-	if (!text)
-		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
 	text->second = UINT64_MAX;
 	cmdrec_date_words(text->date, cap, cap->info.time_ns);
-	cmdrec_put_heading(view, out);
+	cmdrec_put_heading(view, list->out);
 	if (view->count < cap->count && !stream)
-		cmdrec_printf(out, "# a selection: %zu of %zu commands and events\n", view->count,
-			      cap->count);
+		cmdrec_printf(list->out, "# a selection: %zu of %zu commands and events\n",
+			      view->count, cap->count);
 	if (!view->count && !stream)
-		return CMDREC_DONE;
+		return;
 	cmdrec_printf(
-		out,
+		list->out,
 		"# marks: ! bad   * recovery or event   > in flight%s   ? inferred, not seen\n",
 		cap->info.flags & CMDREC_INFO_DUMP ? ", for at least that long" : "");
-	cmdrec_printf(out, "  %-*s%-*s%s%*s%*s  %-*s%s\n", DEVICE - TIME, "ISSUED",
+	cmdrec_printf(list->out, "  %-*s%-*s%s%*s%*s  %-*s%s\n", DEVICE - TIME, "ISSUED",
 		      COMMAND - DEVICE, "DEVICE", "COMMAND", EXTENT_END - COMMAND - 7, "LBA+BLOCKS",
 		      TOOK_END - EXTENT_END, "TOOK", RESULT - PROCESS, "PROCESS", "RESULT");
-	return CMDREC_DONE;
 }
 
-static enum cmdrec_status hex_begin(const struct cmdrec_view *view, struct cmdrec_out *out,
-				    void **state, struct cmdrec_error *err)
+static void text_loss(const struct cmdrec_listing *list, uint64_t count)
 {
-	enum cmdrec_status status = text_begin(view, out, state, err);
-
-	if (*state)
-		((struct text *)*state)->hex = true;
-	return status;
-}
-
-static void text_loss(const struct cmdrec_view *view, struct cmdrec_out *out, void *state,
-		      uint64_t count)
-{
-	(void)view;
-	(void)state;
-	cmdrec_printf(out, "# loss: %" PRIu64 " %s\n", count,
-		      cmdrec_loss_words(CMDREC_LOSS_STREAM));
+	cmdrec_printf(list->out, "# loss: %" PRIu64 " %s\n", count,
+		      cmdrec_loss_class(CMDREC_LOSS_STREAM)->words);
 }
 
 static const char *why_none(const struct cmdrec_view *view)
@@ -254,17 +237,17 @@ static const char *why_none(const struct cmdrec_view *view)
 	return view->cap->damaged ? "nothing could be read" : "nothing is recorded";
 }
 
-static void text_end(const struct cmdrec_view *view, struct cmdrec_out *out, void *state)
+static void text_end(const struct cmdrec_listing *list)
 {
-	const struct text *text = state;
+	const struct text *text = list->state;
 
-	if (text && !text->lines)
-		cmdrec_printf(out, "# none: %s\n", why_none(view));
-	free(state);
+	if (!text->lines)
+		cmdrec_printf(list->out, "# none: %s\n", why_none(list->view));
 }
 
 const struct cmdrec_format cmdrec_format_text = {
 	.name = "text",
+	.state_size = sizeof(struct text),
 	.begin = text_begin,
 	.item = text_item,
 	.loss = text_loss,
@@ -273,7 +256,8 @@ const struct cmdrec_format cmdrec_format_text = {
 
 const struct cmdrec_format cmdrec_format_hex = {
 	.name = "hex",
-	.begin = hex_begin,
+	.state_size = sizeof(struct text),
+	.begin = text_begin,
 	.item = text_item,
 	.loss = text_loss,
 	.end = text_end,

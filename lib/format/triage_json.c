@@ -170,7 +170,8 @@ static void put_caveats(struct cmdrec_json *json, const struct cmdrec_triage *tr
 	cmdrec_json_end(json);
 	cmdrec_json_object(json, "losses");
 	for (int i = 0; i < CMDREC_LOSSES; i++)
-		cmdrec_json_number(json, cmdrec_loss_name(i), triage->view->cap->info.losses[i]);
+		cmdrec_json_number(json, cmdrec_loss_class(i)->name,
+				   triage->view->cap->info.losses[i]);
 	cmdrec_json_end(json);
 	cmdrec_json_number(json, "forgotten_incidents", triage->forgotten);
 }

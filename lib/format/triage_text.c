@@ -2,7 +2,6 @@
 /* The triage's text: the heading, the state of things now, the caveats, and fitting it all in. */
 #include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "capture/label.h"
 #include "format/triage_page.h"
@@ -223,7 +222,7 @@ static void say_blind_spots(struct cmdrec_page *page)
 	for (int i = 0; i < CMDREC_LOSSES; i++) {
 		if (!cap->info.losses[i])
 			continue;
-		say(page, "%s%s %llu", separator, cmdrec_loss_name(i), cap->info.losses[i]);
+		say(page, "%s%s %llu", separator, cmdrec_loss_class(i)->name, cap->info.losses[i]);
 		separator = ", ";
 	}
 	if (*separator == ',')

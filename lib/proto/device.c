@@ -23,7 +23,7 @@ static void locate_port(const struct cmdrec_device_info *info, struct cmdrec_add
 
 static void locate_nvme(const struct cmdrec_device_info *info, struct cmdrec_address *at)
 {
-	strcpy(at->path, at->host);
+	memcpy(at->path, at->host, sizeof(at->path));
 	at->nsid = cmdrec_code(info->kind == CMDREC_DEV_NVME_NAMESPACE, info->lun);
 	if (at->nsid.known && at->path[0])
 		snprintf(at->name, sizeof(at->name), "nvme%u/ns%llu", info->host, info->lun);

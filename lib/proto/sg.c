@@ -55,7 +55,7 @@ const char *cmdrec_scsi_name(const uint8_t *cdb, size_t len, uint8_t type,
 					      last->name);
 		upper_case(last->name);
 	}
-	return strcpy(buf, last->name);
+	return memcpy(buf, last->name, sizeof(last->name));
 }
 
 const char *cmdrec_scsi_status_name(uint8_t status, char buf[CMDREC_NAME_MAX])

@@ -15,14 +15,6 @@ const char *cmdrec_namef(char buf[CMDREC_NAME_MAX], const char *format, ...)
 	return buf;
 }
 
-const char *cmdrec_name_or_hex(const char *const *table, size_t size, unsigned int code,
-			       const char *what, char buf[CMDREC_NAME_MAX])
-{
-	const char *name = cmdrec_lookup(table, size, code);
-
-	return name ? name : cmdrec_namef(buf, "%s 0x%02x", what, code);
-}
-
 void cmdrec_taskfile_gather(struct cmdrec_taskfile *tf, const uint8_t *bytes, size_t len,
 			    const uint8_t at[sizeof(*tf)], bool extended)
 {

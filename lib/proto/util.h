@@ -12,15 +12,13 @@
 /* A table is an array of names indexed by code. These give NULL, or "@what 0xNN", for a gap. */
 #define LOOKUP(table, code) cmdrec_lookup(table, TABLE_SIZE(table), code)
 #define NAME_OR_HEX(table, code, what, buf) \
-	cmdrec_name_or_hex(table, TABLE_SIZE(table), code, what, buf)
+	(LOOKUP(table, code) ?: cmdrec_namef(buf, "%s 0x%02x", what, code))
 
 static inline const char *cmdrec_lookup(const char *const *table, size_t size, unsigned int code)
 {
 	return code < size ? table[code] : NULL;
 }
 
-const char *cmdrec_name_or_hex(const char *const *table, size_t size, unsigned int code,
-			       const char *what, char buf[CMDREC_NAME_MAX]);
 const char *cmdrec_namef(char buf[CMDREC_NAME_MAX], const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 

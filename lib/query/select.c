@@ -140,7 +140,7 @@ static enum cmdrec_status fill(struct cmdrec_view *view, const struct cmdrec_que
 	if (!find_matches(view, query) ||
 	    ((query->after || query->before) && !add_context(view, query)))
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
-	if ((view->count && query->ops.count == 1) || cmdrec_is_later_batch(view->cap))
+	if ((view->count && query->ops.count == 1) || view->cap->later_batch)
 		return CMDREC_DONE;
 	return check_ops(view->cap, &query->ops, err);
 }
@@ -160,7 +160,7 @@ enum cmdrec_status cmdrec_view_init(struct cmdrec_view *view, const struct cmdre
 	status = fill(view, query, err);
 	if (!status && query->redact)
 		cmdrec_redact(cap);
-	if (!status && cmdrec_out_of_memory(cap))
+	if (!status && cap->out_of_memory)
 		status = cmdrec_fail(err, CMDREC_FAILED, "out of memory");
 	if (status)
 		cmdrec_view_deinit(view);
@@ -173,4 +173,16 @@ void cmdrec_view_deinit(struct cmdrec_view *view)
 	free(view->device_selected);
 	view->selected = NULL;
 	view->device_selected = NULL;
+}
+
+static int by_index(const void *key, const void *selected)
+{
+	return cmdrec_order(*(const ssize_t *)key, *(const uint32_t *)selected);
+}
+
+ssize_t cmdrec_view_row(const struct cmdrec_view *view, ssize_t index)
+{
+	const uint32_t *row = bsearch(&index, view->selected, view->count, sizeof(*row), by_index);
+
+	return row ? row - view->selected : -1;
 }

@@ -61,8 +61,7 @@ static bool answers_to(const struct cmdrec_capture *cap, const struct cmdrec_dev
 		       const char *given)
 {
 	return is_named(device, without_folder(given)) ||
-	       (cmdrec_is_later_batch(cap) && cmdrec_device_is_redacted(device) &&
-		device->was_selected);
+	       (cap->later_batch && device->redacted && device->was_selected);
 }
 
 static bool select_named(struct cmdrec_view *view, const char *given)
@@ -159,7 +158,7 @@ enum cmdrec_status cmdrec_select_devices(struct cmdrec_view *view, const struct 
 	const struct cmdrec_list *names = &query->devices;
 	const struct cmdrec_capture *cap = view->cap;
 	/* A stream goes on when a device changes its name. */
-	bool must_exist = !query->await_devices && !cmdrec_is_later_batch(cap);
+	bool must_exist = !query->await_devices && !cap->later_batch;
 
 	for (size_t i = 0; !names->count && i < cap->device_count; i++)
 		view->device_selected[i] = query->phantoms ||

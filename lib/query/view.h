@@ -24,6 +24,8 @@ struct cmdrec_view {
 enum cmdrec_status cmdrec_view_init(struct cmdrec_view *view, const struct cmdrec_query *query,
 				    struct cmdrec_capture *cap, struct cmdrec_error *err);
 void cmdrec_view_deinit(struct cmdrec_view *view);
+/* Where in .selected the entry with this @index is; -1 if it is not, or if @index is -1. */
+ssize_t cmdrec_view_row(const struct cmdrec_view *view, ssize_t index);
 
 /* The view may lack entries that were recorded. */
 static inline bool cmdrec_view_is_partial(const struct cmdrec_view *view)

@@ -4,16 +4,7 @@
 #define CMDREC_LIB_COMPARE_H
 
 #include <stdint.h>
-
-static inline uint64_t cmdrec_max(uint64_t a, uint64_t b)
-{
-	return a > b ? a : b;
-}
-
-static inline uint64_t cmdrec_min(uint64_t a, uint64_t b)
-{
-	return a < b ? a : b;
-}
+#include <sys/param.h> /* MIN() and MAX() */
 
 /* -1, 0 or 1, as qsort() wants. */
 static inline int cmdrec_order(uint64_t a, uint64_t b)

@@ -71,7 +71,9 @@ void cmdrec_json_bool(struct cmdrec_json *json, const char *key, bool value)
 
 void cmdrec_json_number(struct cmdrec_json *json, const char *key, uint64_t value)
 {
-	cmdrec_put_number(cmdrec_json_key(json, key), value);
+	struct cmdrec_out *out = cmdrec_json_key(json, key);
+
+	out->used = cmdrec_spell_number(cmdrec_room(out, CMDREC_VALUE_MAX), value) - out->buf;
 }
 
 void cmdrec_json_maybe(struct cmdrec_json *json, const char *key, bool applies, uint64_t value)

@@ -30,11 +30,6 @@ void cmdrec_puts(struct cmdrec_out *out, const char *text)
 	cmdrec_put(out, text, strlen(text));
 }
 
-void cmdrec_put_number(struct cmdrec_out *out, uint64_t value)
-{
-	out->used = cmdrec_spell_number(cmdrec_room(out, 32), value) - out->buf;
-}
-
 void cmdrec_put_hex(struct cmdrec_out *out, const void *data, size_t size)
 {
 	const uint8_t *bytes = data;

@@ -18,7 +18,6 @@ struct cmdrec_out {
 
 void cmdrec_put(struct cmdrec_out *out, const void *data, size_t size);
 void cmdrec_puts(struct cmdrec_out *out, const char *text);
-void cmdrec_put_number(struct cmdrec_out *out, uint64_t value);
 void cmdrec_printf(struct cmdrec_out *out, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 /* "28 00 0a" */

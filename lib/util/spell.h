@@ -46,18 +46,13 @@ static inline char *cmdrec_spell_digits(char *to, uint64_t value, unsigned int d
 	return to + digits;
 }
 
-static inline unsigned int cmdrec_digits(uint64_t value)
+static inline char *cmdrec_spell_number(char *to, uint64_t value)
 {
 	unsigned int digits = 1;
 
 	for (uint64_t power = 1; power <= value / 10; power *= 10)
 		digits++;
-	return digits;
-}
-
-static inline char *cmdrec_spell_number(char *to, uint64_t value)
-{
-	return cmdrec_spell_digits(to, value, cmdrec_digits(value));
+	return cmdrec_spell_digits(to, value, digits);
 }
 
 static inline char *cmdrec_spell_hex(char *to, uint8_t byte)

@@ -34,7 +34,7 @@ ssize_t cmdrec_strings_add(struct cmdrec_strings *strings, const char *text)
 	new = slot ? malloc(sizeof(*new) + strlen(text) + 1) : NULL;
 	if (!new)
 		return -1;
-	new->text = *slot = strcpy((char *)(new + 1), text);
+	new->text = *slot = memcpy(new + 1, text, strlen(text) + 1);
 	if (tsearch(new, &strings->tree, by_text))
 		return new->number = (ssize_t)strings->texts.count++;
 	free(new);

@@ -8,7 +8,7 @@
 void *cmdrec_vector_room(struct cmdrec_vector *vector, size_t more, size_t size)
 {
 	if (!vector->data || vector->room - vector->count < more) {
-		size_t room = cmdrec_max(vector->count + more, 2 * vector->room + 16);
+		size_t room = MAX(vector->count + more, 2 * vector->room + 16);
 		void *data = reallocarray(vector->data, room, size);
 
 		if (!data)

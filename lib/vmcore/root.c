@@ -54,9 +54,9 @@ bool cmdrec_memory_find(struct cmdrec_memory *memory)
 /* Copies a structure that is stored as @length bytes at @offset, as far as the page reaches. */
 static void copy_part(void *to, size_t size, const char *page, size_t offset, size_t length)
 {
-	offset = cmdrec_min(offset, CMDREC_PAGE);
+	offset = MIN(offset, CMDREC_PAGE);
 	memset(to, 0, size);
-	memcpy(to, page + offset, cmdrec_min(cmdrec_min(size, length), CMDREC_PAGE - offset));
+	memcpy(to, page + offset, MIN(MIN(size, length), CMDREC_PAGE - offset));
 }
 
 static enum cmdrec_status check_sizes(const struct cmdrec_root *root, struct cmdrec_error *err)

@@ -5,7 +5,6 @@
  */
 #include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "capture/writer.h"
 #include "vmcore/peek.h"

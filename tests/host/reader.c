@@ -179,7 +179,7 @@ static void test_invalid(void)
 static void *resized(struct synth *s, uint32_t type, const void *start, size_t size, size_t length)
 {
 	return memcpy(memset(synth_section(s, type, length), 0xa5, length), start,
-		      cmdrec_min(size, length));
+		      MIN(size, length));
 }
 
 /* Three commands that can be shown, and three records that cannot. */
@@ -216,7 +216,9 @@ static void test_later_release(void)
 	size_t size;
 	uint8_t *bytes = synth_bytes(s, &size);
 
-	expect_column(s, "", "device", "sda sdz sdz sdz", "a later release's capture is read");
+	expect_column(s, "", "time_ns", "10000000000 20000000000 21000000000 22000000000",
+		      "a later release's capture is read");
+	expect_column(s, "-d sdz", "lba", "7 8", "with the name from its longer DEVICE");
 	expect(s, "", "history complete since", "and is complete");
 	expect(s, "", "# loss: 3 records were skipped", "new kinds and rings are counted, once");
 	expect(s, "", "unknown event", "an unknown event is shown as such");
