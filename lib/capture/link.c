@@ -220,9 +220,8 @@ static uint64_t ata_address(uint32_t port, uint32_t device)
 static int by_address(const void *a, const void *b)
 {
 	const struct ata_disk *x = a, *y = b;
-	int order = cmdrec_order(x->address, y->address);
 
-	return order ? order : cmdrec_order(x->first_ns, y->first_ns);
+	return cmdrec_order(x->address, y->address) ?: cmdrec_order(x->first_ns, y->first_ns);
 }
 
 static void list_ata_disks(struct cmdrec_capture *cap, struct cmdrec_vector *disks)

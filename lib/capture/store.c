@@ -2,8 +2,11 @@
 /* The memory of a capture. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "capture/store.h"
+
+#define BLOCK_SIZE (2UL << 20) /* a huge page */
 
 void *cmdrec_store_push(struct cmdrec_capture *cap, struct cmdrec_vector *vector, size_t size)
 {
@@ -15,14 +18,24 @@ void *cmdrec_store_push(struct cmdrec_capture *cap, struct cmdrec_vector *vector
 
 union cmdrec_cell *cmdrec_store_cells(struct cmdrec_capture *cap, const void *cells, size_t count)
 {
-	void **block = cmdrec_store_push(cap, &cap->priv->blocks, sizeof(*block));
+	struct cmdrec_capture_private *priv = cap->priv;
 	size_t size = count * sizeof(union cmdrec_cell);
 
-	if (!block)
-		return NULL;
-	*block = malloc(size);
-	cap->out_of_memory |= !*block;
-	return *block ? memcpy(*block, cells, size) : NULL;
+	if (!priv->blocks.count || priv->block_used + size > BLOCK_SIZE) {
+		void **block = cmdrec_store_push(cap, &priv->blocks, sizeof(*block));
+
+		if (!block || posix_memalign(block, BLOCK_SIZE, BLOCK_SIZE)) {
+			cap->out_of_memory = true;
+			return NULL;
+		}
+		/* Faulting in small pages takes much of the time to read a large capture. */
+		if (priv->blocks.count > 1)
+			madvise(*block, BLOCK_SIZE, MADV_HUGEPAGE);
+		priv->block = *block;
+		priv->block_used = 0;
+	}
+	priv->block_used += size;
+	return memcpy(priv->block + priv->block_used - size, cells, size);
 }
 
 struct cmdrec_note *cmdrec_note(struct cmdrec_capture *cap, const struct cmdrec_record *rec)

@@ -46,7 +46,9 @@ struct cmdrec_stored_device {
 };
 
 struct cmdrec_capture_private {
-	struct cmdrec_vector blocks; /* of pointers to the cells of each RECORDS section */
+	struct cmdrec_vector blocks; /* of pointers to the memory that holds the records */
+	char *block;		     /* the last of them */
+	size_t block_used;
 	/* Of struct cmdrec_entry: commands and events, their details, and kinds of a later release. */
 	struct cmdrec_vector entries, details, unknown;
 	struct cmdrec_vector notes, devices;

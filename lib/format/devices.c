@@ -10,21 +10,17 @@ static void put_field(struct cmdrec_out *out, const char *before, const char *va
 		cmdrec_printf(out, "%s%s", before, value);
 }
 
-static const char *kind_words(const struct cmdrec_device_info *info)
-{
-	struct cmdrec_address at;
-
-	cmdrec_address_of(info, &at);
-	return info->flags & CMDREC_DEV_PHANTOM ? "scanned, and nothing was there" : at.words;
-}
-
 static void put_identity(struct cmdrec_out *out, const struct cmdrec_device *device)
 {
 	const struct cmdrec_device_info *info = &device->info;
 	char size[CMDREC_VALUE_MAX];
+	struct cmdrec_address at;
 	uint64_t bytes;
 
-	cmdrec_printf(out, "%s: %s", device->name, kind_words(info));
+	cmdrec_address_of(info, &at);
+	cmdrec_printf(out, "%s: %s", device->name,
+		      info->flags & CMDREC_DEV_PHANTOM ? "scanned, and nothing was there" :
+							 at.words);
 	if (strcmp(device->path, device->name) != 0)
 		put_field(out, " at ", device->path);
 	put_field(out, ", ", device->path_name);

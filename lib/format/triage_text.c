@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The triage's text: the heading, the state of things now, the caveats, and fitting it all in. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "capture/label.h"

@@ -105,7 +105,6 @@ bool cmdrec_sense_parse(const uint8_t *data, size_t len, bool passthrough,
 /* Linux's status is the completion's status field without the phase bit. */
 #define CMDREC_NVME_STATUS_CODE 0x07ff
 #define CMDREC_NVME_STATUS_MORE 0x2000
-#define CMDREC_NVME_STATUS_DNR	0x4000
 
 bool cmdrec_nvme_extent(const uint8_t cmd[CMDREC_NVME_CMD_SIZE], bool admin,
 			struct cmdrec_extent *extent);

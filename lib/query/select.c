@@ -171,8 +171,6 @@ void cmdrec_view_deinit(struct cmdrec_view *view)
 {
 	free(view->selected);
 	free(view->device_selected);
-	view->selected = NULL;
-	view->device_selected = NULL;
 }
 
 static int by_index(const void *key, const void *selected)

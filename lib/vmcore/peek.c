@@ -28,15 +28,14 @@ bool cmdrec_peeker_spent(const struct cmdrec_peeker *peeker)
 
 static bool load_page(struct cmdrec_peeker *peeker, uint64_t address)
 {
-	if (peeker->state == CMDREC_PAGE_NONE || peeker->address != address) {
-		bool present = !cmdrec_peeker_spent(peeker) &&
-			       peeker->memory.peek(peeker->memory.context, address, peeker->page);
-
-		peeker->state = present ? CMDREC_PAGE_PRESENT : CMDREC_PAGE_MISSING;
+	if (!peeker->peeks || peeker->address != address) {
+		peeker->present = !cmdrec_peeker_spent(peeker) &&
+				  peeker->memory.peek(peeker->memory.context, address,
+						      peeker->page);
 		peeker->address = address;
 		peeker->peeks++;
 	}
-	return peeker->state == CMDREC_PAGE_PRESENT;
+	return peeker->present;
 }
 
 bool cmdrec_peeker_get(struct cmdrec_peeker *peeker, uint64_t address, void *buf, size_t size)

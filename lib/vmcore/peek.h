@@ -8,14 +8,10 @@
 struct cmdrec_peeker {
 	struct cmdrec_memory memory;
 	uint64_t peeks;
-	uint64_t found; /* bytes of capture so far, which the user of the peeker adds to */
-	void *claims;	/* a tsearch(3) tree of address ranges */
-	enum {
-		CMDREC_PAGE_NONE,
-		CMDREC_PAGE_MISSING,
-		CMDREC_PAGE_PRESENT
-	} state;
-	uint64_t address;
+	uint64_t found;	  /* bytes of capture so far, which the user of the peeker adds to */
+	void *claims;	  /* a tsearch(3) tree of address ranges */
+	uint64_t address; /* of the page that was last asked for */
+	bool present;
 	char page[CMDREC_PAGE];
 };
 

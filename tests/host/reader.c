@@ -398,9 +398,11 @@ static enum cmdrec_status count_on_sda(void *count, struct cmdrec_capture *cap, 
 	enum cmdrec_status status = cmdrec_view_init(&view, &query, cap, err);
 
 	(void)missed;
+	if (status)
+		return status;
 	*(size_t *)count += view.count;
 	cmdrec_view_deinit(&view);
-	return status;
+	return CMDREC_DONE;
 }
 
 static void test_reused_id(void)
