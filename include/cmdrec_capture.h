@@ -26,15 +26,20 @@ enum cmdrec_section_type {
 	CMDREC_SEC_HOOKS,    /* an array of struct cmdrec_hook_info */
 	CMDREC_SEC_DEVICE,   /* struct cmdrec_device_info; a later one with its id replaces it */
 	CMDREC_SEC_RING,     /* struct cmdrec_ring_info, for the RECORDS sections that follow */
-	CMDREC_SEC_RECORDS,  /* an array of union cmdrec_cell, oldest first */
+	CMDREC_SEC_RECORDS,  /* an array of struct cmdrec_record, oldest first */
 	CMDREC_SEC_END,	     /* empty; a capture without it was cut */
+	CMDREC_SEC_WAITERS,  /* an array of struct cmdrec_waiter; a later one replaces it */
+	CMDREC_SEC_PARTS,    /* an array of struct cmdrec_part; a later one adds to it */
 };
 
 /*
  * Set in the type of a section that makes sense only where it stands, such as one that adds to the
- * RECORDS before it. A tool may copy any other section to a new capture without understanding it.
+ * RECORDS beside it. A tool may copy any other section to a new capture without understanding it.
  */
 #define CMDREC_SEC_ATTACHED 0x80000000U
+
+/* The tail of each record in the RECORDS section that comes straight after it. */
+#define CMDREC_SEC_TAILS (CMDREC_SEC_ATTACHED | 1)
 
 struct cmdrec_section {
 	__u32 type;
@@ -74,6 +79,7 @@ enum cmdrec_loss {
 	CMDREC_LOSS_STEP,   /* recovery steps that a kprobe or the table had no room for */
 	CMDREC_LOSS_STREAM, /* records overwritten before this reader of the stream took them */
 	CMDREC_LOSS_DUMP,   /* records, slots and descriptors on pages that the dump lacks */
+	CMDREC_LOSS_DISK,   /* disks that are not watched, for want of a descriptor */
 	CMDREC_LOSSES,
 	/* Records of a later release that a reader skipped. Unlike those above, no metric has it. */
 	CMDREC_LOSS_SKIPPED = 14,
@@ -94,6 +100,14 @@ enum cmdrec_info_flag {
 	CMDREC_INFO_SELECTED = 0x08, /* saved through a filter: absence proves nothing */
 	CMDREC_INFO_REDACTED = 0x10,
 	CMDREC_INFO_DAMAGED = 0x20, /* saved from damaged or cut input */
+};
+
+/* Which other drivers' requests are recorded. */
+enum cmdrec_block_mode {
+	CMDREC_BLOCK_UNAWARE, /* release 1.0, which saw no other disk, stall, wait or waiter */
+	CMDREC_BLOCK_AUTO,
+	CMDREC_BLOCK_ALL,
+	CMDREC_BLOCK_NONE,
 };
 
 struct cmdrec_info {
@@ -125,10 +139,12 @@ struct cmdrec_info {
 	char host[64];
 	char release[64];
 	char machine[16];
+	__u32 stall_ms; /* 0 if stalls are not looked for */
+	__u32 block;	/* enum cmdrec_block_mode */
 };
 
 enum cmdrec_hook_state {
-	CMDREC_HOOK_WAITING, /* for its driver to load */
+	CMDREC_HOOK_WAITING, /* for its driver to load, or for a disk that needs it */
 	CMDREC_HOOK_ATTACHED,
 	CMDREC_HOOK_MISSING, /* its driver is there, and it could not attach */
 	CMDREC_HOOK_OFF,     /* recording is off */
@@ -148,8 +164,11 @@ enum cmdrec_device_kind {
 	/* Takes what libata does on a port that has no SCSI device yet, or has several. */
 	CMDREC_DEV_ATA_PORT,
 	CMDREC_DEV_NVME_NAMESPACE, /* one path to one */
-	/* An admin queue. A fabrics controller has up to three, alive together under one name. */
+	/* Release 1.0 made up to three for one fabrics controller, alive together under one name. */
 	CMDREC_DEV_NVME_CONTROLLER,
+	/* The disk of any other driver. .driver says which: virtio_blk, nbd, loop, md, dm... */
+	CMDREC_DEV_BLOCK,
+	CMDREC_DEV_NVME_HEAD, /* above the namespaces that have its .name, and a .path_name */
 };
 
 enum cmdrec_device_flag {
@@ -158,6 +177,9 @@ enum cmdrec_device_flag {
 	CMDREC_DEV_NO_RINGS = 0x04,	 /* no memory for any ring of its own */
 	CMDREC_DEV_LATE_RINGS = 0x08,	 /* its rings lack some commands from before they existed */
 	CMDREC_DEV_DISK = 0x10,		 /* slow_ms applies to it */
+	CMDREC_DEV_UNRECORDED = 0x20,	 /* only its stalls and errors are, and not its requests */
+	CMDREC_DEV_UNWATCHED = 0x40,	 /* I/O could wait on it unseen, as with iostats off */
+	CMDREC_DEV_OWN_RECOVERY = 0x80,	 /* its driver aborts and resets unseen, as libsas does */
 };
 
 #define CMDREC_TAIL_BUCKETS 18
@@ -205,12 +227,45 @@ struct cmdrec_device_info {
 	char serial[48];
 	char wwid[144];
 	struct cmdrec_counts counts;
+	__u32 major, minor; /* of its disk; both 0 if it has none */
+	char transport[16]; /* iscsi, fc, sas, sata, usb, srp, virtio, pcie, tcp, rdma, loop... */
+	char portal[56];    /* where its target is on the network, as ADDRESS:PORT */
+	union {
+		char remote[176];  /* its target's IQN, NQN, WWPN or SAS address; its USB port */
+		char dm_name[176]; /* where .driver is dm: its name in /dev/mapper */
+	};
 };
+
+/*
+ * A partition, or the use of a disk or a partition by a device that is stacked on it. One that has
+ * ended is kept until its room is needed.
+ */
+struct cmdrec_part {
+	__u32 device; /* the disk; 0 in an unused entry */
+	__u32 holder; /* the device that is stacked on it; 0 for the partition's own entry */
+	__u32 number; /* of the partition; 0 for the whole disk */
+	__u32 devt;   /* of the partition: its major number, above 20 bits of minor */
+	__u64 start, sectors; /* of the partition, in units of 512 bytes */
+	__u64 ended_ns;	      /* when it was seen to be gone; 0 while it is there */
+};
+
+/* A task that has slept in I/O wait for stall_ms, without a break. Nothing ties it to a device. */
+struct cmdrec_waiter {
+	__u64 since_ns; /* when it was first seen there; 0 in an unused entry */
+	__u64 until_ns; /* when it was seen to have run; 0 while it waits */
+	__u32 pid;
+	__u32 reserved;
+	char comm[16];
+	char function[40]; /* in which it sleeps; may be empty */
+};
+
+#define CMDREC_WAITERS_MAX 64
+#define CMDREC_PARTS_MAX   (2 * CMDREC_DEVICES_MAX)
 
 enum cmdrec_ring_kind {
 	/*
 	 * Not a ring: the occupied slots of the in-flight table, each with its .slot_state. A slot
-	 * that has ended is followed by its detail.
+	 * is followed by its detail, where cmdrec_slot_has_detail() says so.
 	 */
 	CMDREC_RING_TABLE = 1,
 	CMDREC_RING_CPU,   /* .owner is the CPU; everything, in the order of writing */
@@ -235,11 +290,13 @@ struct cmdrec_ring_info {
 
 CMDREC_ASSERT_SIZE(struct cmdrec_file_header, 16);
 CMDREC_ASSERT_SIZE(struct cmdrec_section, 16);
-CMDREC_ASSERT_SIZE(struct cmdrec_info, 440);
+CMDREC_ASSERT_SIZE(struct cmdrec_info, 448);
 CMDREC_ASSERT_SIZE(struct cmdrec_hook_info, 64);
 CMDREC_ASSERT_SIZE(struct cmdrec_counts, 208);
 CMDREC_ASSERT_SIZE(union cmdrec_incident_state, 8);
-CMDREC_ASSERT_SIZE(struct cmdrec_device_info, 648);
+CMDREC_ASSERT_SIZE(struct cmdrec_device_info, 904);
+CMDREC_ASSERT_SIZE(struct cmdrec_part, 40);
+CMDREC_ASSERT_SIZE(struct cmdrec_waiter, 80);
 CMDREC_ASSERT_SIZE(struct cmdrec_ring_info, 32);
 
 /*
@@ -256,6 +313,7 @@ enum cmdrec_slot_state {
 	CMDREC_SLOT_OWNED = 0x08, /* a probe is at work on it */
 	CMDREC_SLOT_TIMED_OUT = 0x10,
 	CMDREC_SLOT_TASKFILE = 0x20, /* without it, an issued ATA record with a CDB is still SCSI */
+	CMDREC_SLOT_REPEAT = 0x40,   /* its request has been issued before */
 	CMDREC_SLOT_GENERATION = 0x100, /* this bit and up count the times it was rewritten */
 };
 
@@ -265,8 +323,14 @@ static inline int cmdrec_slot_has_record(__u32 phase)
 	       phase == CMDREC_SLOT_RETRYING;
 }
 
+static inline int cmdrec_slot_has_detail(__u32 state)
+{
+	return (state & CMDREC_SLOT_PHASE) != CMDREC_SLOT_ISSUED || state & CMDREC_SLOT_REPEAT;
+}
+
 /* The flags that can be trusted in the ISSUED phase. */
-#define CMDREC_ISSUE_FLAGS \
-	(CMDREC_F_MANAGEMENT | CMDREC_F_RECOVERY | CMDREC_F_EXTENT | CMDREC_F_TASK_INFERRED)
+#define CMDREC_ISSUE_FLAGS                                                                    \
+	(CMDREC_F_MANAGEMENT | CMDREC_F_RECOVERY | CMDREC_F_EXTENT | CMDREC_F_TASK_INFERRED | \
+	 CMDREC_F_ISSUED)
 
 #endif

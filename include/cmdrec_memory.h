@@ -22,7 +22,7 @@
 #define CMDREC_ROOT_UNLOADED  0x2e636572646d63c7ULL
 #define CMDREC_MEMORY_VERSION 2
 
-#define CMDREC_HOOKS_MAX  40
+#define CMDREC_HOOKS_MAX  48
 #define CMDREC_SHARDS_MAX 8
 
 /*
@@ -100,6 +100,10 @@ struct cmdrec_root {
 	struct cmdrec_ring now; /* the last two anchors, a second apart */
 	struct cmdrec_ring early;
 	struct cmdrec_layout layout;
+	CMDREC_PTR(struct cmdrec_waiter) waiters; /* CMDREC_WAITERS_MAX of them */
+	CMDREC_PTR(struct cmdrec_part) parts;
+	__u32 part_count; /* the entries after these have never been used */
+	__u16 waiter_size, part_size;
 	/* New members go here. The next two may move, since .layout says where they are. */
 	struct cmdrec_hook_info hooks[CMDREC_HOOKS_MAX];
 	/* Its .time_ns and .clocks are 0: take them from .now and from the latest record. */
@@ -107,25 +111,27 @@ struct cmdrec_root {
 };
 
 /* For the initializer of a root. */
-#define CMDREC_ROOT_LAYOUT                                                     \
-	.version = CMDREC_MEMORY_VERSION, .layout = {                          \
-		.root_size = __builtin_offsetof(struct cmdrec_root, hooks),    \
-		.cell_size = sizeof(union cmdrec_cell),                        \
-		.hooks_offset = __builtin_offsetof(struct cmdrec_root, hooks), \
-		.hook_size = sizeof(struct cmdrec_hook_info),                  \
-		.info_offset = __builtin_offsetof(struct cmdrec_root, info),   \
-		.info_size = sizeof(struct cmdrec_info),                       \
-		.device_info_size = sizeof(struct cmdrec_device_info),         \
-		.device_rings_size = sizeof(struct cmdrec_device_rings),       \
+#define CMDREC_ROOT_LAYOUT                                                             \
+	.version = CMDREC_MEMORY_VERSION, .waiter_size = sizeof(struct cmdrec_waiter), \
+	.part_size = sizeof(struct cmdrec_part),                                       \
+	.layout = {                                                                    \
+		.root_size = __builtin_offsetof(struct cmdrec_root, hooks),            \
+		.cell_size = sizeof(union cmdrec_cell),                                \
+		.hooks_offset = __builtin_offsetof(struct cmdrec_root, hooks),         \
+		.hook_size = sizeof(struct cmdrec_hook_info),                          \
+		.info_offset = __builtin_offsetof(struct cmdrec_root, info),           \
+		.info_size = sizeof(struct cmdrec_info),                               \
+		.device_info_size = sizeof(struct cmdrec_device_info),                 \
+		.device_rings_size = sizeof(struct cmdrec_device_rings),               \
 	}
 
 CMDREC_ASSERT_SIZE(struct cmdrec_ring, 32);
 CMDREC_ASSERT_SIZE(struct cmdrec_shard, 256);
 CMDREC_ASSERT_SIZE(struct cmdrec_device_rings, 192);
-CMDREC_ASSERT_SIZE(struct cmdrec_descriptor_head, 656);
-CMDREC_ASSERT_SIZE(struct cmdrec_slot_head, 104);
+CMDREC_ASSERT_SIZE(struct cmdrec_descriptor_head, 912);
+CMDREC_ASSERT_SIZE(struct cmdrec_slot_head, 112);
 CMDREC_ASSERT_SIZE(struct cmdrec_layout, 16);
-CMDREC_ASSERT_SIZE(struct cmdrec_root, 3184);
+CMDREC_ASSERT_SIZE(struct cmdrec_root, 3728);
 _Static_assert(sizeof(struct cmdrec_root) <= 4096, "the root is found by its page");
 
 #endif

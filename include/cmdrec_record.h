@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The record: 96 bytes, the same in memory and in a capture.
+ * The record: 96 bytes, the same in memory and in a capture, and the 8 bytes of its tail.
  *
  * The format is frozen. Reserved space is written as zero, and every enum here only grows.
  * Times are nanoseconds of CLOCK_BOOTTIME. A string is NUL-padded, and not terminated when full.
@@ -21,7 +21,7 @@ enum cmdrec_kind {
 	CMDREC_KIND_ATA,	/* .ata */
 	CMDREC_KIND_NVME,	/* .nvme, on an I/O queue */
 	CMDREC_KIND_NVME_ADMIN, /* .nvme, on the admin queue or a fabrics queue */
-	CMDREC_KIND_REQUEST,	/* .extent: a request for which no command was built */
+	CMDREC_KIND_REQUEST,	/* .extent: a request that has no command; see CMDREC_F_ISSUED */
 	CMDREC_KIND_EVENT,	/* .event */
 	CMDREC_KIND_DETAIL,	/* the record is a struct cmdrec_detail */
 	CMDREC_KIND_ANCHOR,	/* .anchor */
@@ -66,6 +66,11 @@ enum cmdrec_flag {
 	CMDREC_F_TASK_INFERRED = 0x2000, /* .pid and .comm are the dispatcher's */
 	/* The outcome was deduced; for an event, its time is when it was noticed. */
 	CMDREC_F_INFERRED = 0x4000,
+	/*
+	 * For CMDREC_KIND_REQUEST: it was given to a driver whose commands cmdrec does not decode,
+	 * such as virtio-blk. Without this flag, it failed before any command was built.
+	 */
+	CMDREC_F_ISSUED = 0x8000,
 };
 
 /* A range that the command does not carry, taken from its request. */
@@ -78,12 +83,22 @@ struct cmdrec_range {
 	__u8 reason;   /* enum cmdrec_reason, for CMDREC_KIND_REQUEST */
 };
 
-/* What state the device was in when a request was abandoned. */
+/* The state of a device: why a request was abandoned, or what lay behind an event. */
 enum cmdrec_reason {
 	CMDREC_REASON_UNKNOWN,
 	CMDREC_REASON_OFFLINE,
 	CMDREC_REASON_TRANSPORT, /* its transport was offline, or its controller not ready */
 	CMDREC_REASON_REMOVED,
+	CMDREC_REASON_BLOCKED,	    /* its transport holds requests back until the link returns */
+	CMDREC_REASON_NO_PATH,	    /* a multipath device has no path that it can use */
+	CMDREC_REASON_SUSPENDED,    /* a dm device is, or a drive for power's sake */
+	CMDREC_REASON_FROZEN,	    /* its queue is frozen or quiesced */
+	CMDREC_REASON_BUSY,	    /* a request is sent back again and again */
+	CMDREC_REASON_RECONNECTING, /* its controller has lost its connection */
+	CMDREC_REASON_RECOVERY,	    /* error handling or a reset is under way */
+	CMDREC_REASON_UNANSWERED,   /* the device has requests, and answers none */
+	CMDREC_REASON_USB,	    /* a USB disconnect, or a reset of the USB port */
+	CMDREC_REASONS
 };
 
 struct cmdrec_ata_command {
@@ -106,14 +121,14 @@ struct cmdrec_nvme_command {
 
 /*
  * A step takes time and has an outcome: ok, error, in flight, or unknown. Every other event is
- * an instant with the outcome ok.
+ * an instant with the outcome ok, unless it says otherwise.
  */
 enum cmdrec_event_type {
 	CMDREC_EV_NONE,
 	CMDREC_EV_STOPPED, /* recording was turned off; no device */
 	CMDREC_EV_STARTED, /* and on again; no device */
-	CMDREC_EV_REMOVED,
-	CMDREC_EV_OFFLINE,
+	CMDREC_EV_REMOVED, /* .reason */
+	CMDREC_EV_OFFLINE, /* .reason */
 	CMDREC_EV_ONLINE,
 	CMDREC_EV_TIMEOUT, /* the timeout handler ran for the cause */
 	CMDREC_EV_HANDLER, /* the SCSI host's error handler was woken */
@@ -131,6 +146,28 @@ enum cmdrec_event_type {
 	/* NVMe. These concern the whole controller, whichever of its devices they name. */
 	CMDREC_EV_CONTROLLER_RESET, /* step: from resetting to live, or to giving up */
 	CMDREC_EV_ASYNC,	    /* arg[0]: dword 0 of the asynchronous event */
+	/*
+	 * A step: I/O waits and none completes, or one request is repeated without end. Its two
+	 * ends are when a tick noticed them. .reason; the cause is the attempt that was out longest
+	 * or the first of those repeated, if there was one; arg[0]: how many requests were waiting,
+	 * or 0 if that is not known.
+	 */
+	CMDREC_EV_STALL,
+	CMDREC_EV_BLOCKED,
+	CMDREC_EV_UNBLOCKED,
+	/*
+	 * For an NVMe controller a step, until it is live again or is given up. For a USB disk that
+	 * was in use, an instant. .reason
+	 */
+	CMDREC_EV_CONNECTION_LOST,
+	/* An attempt to regain the connection that is the cause has failed. arg[0]: which, from 1 */
+	CMDREC_EV_RECONNECT,
+	/*
+	 * A device whose requests are not recorded, such as md, dm or an NVMe head, has failed one.
+	 * Its outcome is error, and it has .error, .bytes and a tail. .io_error
+	 */
+	CMDREC_EV_IO_ERROR,
+	CMDREC_EV_TRANSPORT_RESET, /* step: of a USB port. .reason */
 	CMDREC_EVENT_TYPES
 };
 
@@ -139,7 +176,17 @@ struct cmdrec_event {
 	__u16 cause_cpu;
 	__u16 type;	/* enum cmdrec_event_type */
 	__u32 incident; /* the device's incident number, from 1; 0 if not known */
-	__u32 arg[4];
+	union {
+		__u32 arg[4];
+		struct {
+			__u32 other_args[3];
+			__u32 reason; /* enum cmdrec_reason, where the type says so */
+		};
+		struct {
+			__u64 sector; /* of 512 bytes, from the start of the whole device */
+			__u32 op;     /* enum cmdrec_op */
+		} io_error;
+	};
 };
 
 /* What the other clocks read at .time_ns. */
@@ -219,12 +266,47 @@ struct cmdrec_detail {
 	__u8 sense[44];
 };
 
-/* What a ring holds. */
-union cmdrec_cell {
-	struct cmdrec_record rec;
-	struct cmdrec_detail detail;
-	__u64 word[12];
+/* The values of the last four are the block layer's, shifted, so that a probe only masks them. */
+enum cmdrec_request_flag {
+	CMDREC_RQ_UNFINISHED = 0x0001, /* its request did not end with it, or was not seen to */
+	CMDREC_RQ_REPEAT = 0x0002,     /* its request had been issued before */
+	CMDREC_RQ_SYNC = 0x0008,
+	CMDREC_RQ_METADATA = 0x0010,
+	CMDREC_RQ_FUA = 0x0200,
+	CMDREC_RQ_READAHEAD = 0x0800,
 };
+
+/* What a command's request adds to it. */
+struct cmdrec_tail {
+	__u64 wait_ns : 48; /* from the request's submission to .time_ns; 0 if not known */
+	__u64 flags : 16;   /* enum cmdrec_request_flag */
+};
+
+/* The same for a detail. */
+struct cmdrec_detail_tail {
+	__u64 ended_us : 40; /* from the end of the attempt to that of its request; 0 if at once */
+	/* Attempts of its request just before it that were harmless, and counted but not kept. */
+	__u64 skipped : 21;
+	__u64 skipped_outcome : 3; /* enum cmdrec_outcome, which they all had */
+};
+
+/*
+ * What a ring holds. A capture has the tails in sections of their own, so that release 1.0 can read
+ * its records. Where there was none, as in all that 1.0 wrote, the tail is zero.
+ */
+union cmdrec_cell {
+	struct {
+		struct cmdrec_record rec;
+		struct cmdrec_tail tail;
+	};
+	struct {
+		struct cmdrec_detail detail;
+		struct cmdrec_detail_tail detail_tail;
+	};
+	__u64 word[13];
+};
+
+#define CMDREC_WORD_TAIL 12
 
 /* Files and dumps outlive the release that made them, so no size may change by accident. */
 #define CMDREC_ASSERT_SIZE(type, size) \
@@ -237,7 +319,9 @@ CMDREC_ASSERT_SIZE(struct cmdrec_event, 32);
 CMDREC_ASSERT_SIZE(struct cmdrec_anchor, 16);
 CMDREC_ASSERT_SIZE(struct cmdrec_record, 96);
 CMDREC_ASSERT_SIZE(struct cmdrec_detail, 96);
-CMDREC_ASSERT_SIZE(union cmdrec_cell, 96);
+CMDREC_ASSERT_SIZE(struct cmdrec_tail, 8);
+CMDREC_ASSERT_SIZE(struct cmdrec_detail_tail, 8);
+CMDREC_ASSERT_SIZE(union cmdrec_cell, 104);
 
 #define CMDREC_NO_TAG	   0xffff
 #define CMDREC_LATENCY_MAX ((1ULL << 48) - 1)

@@ -34,7 +34,7 @@ static __always_inline void cmdrec_cells_fill(union cmdrec_cell *const to[], int
 
 	for (int j = 0; j < count; j++)
 		WRITE_ONCE(to[j]->rec.device, device);
-#pragma GCC unroll 11
+#pragma GCC unroll 12
 	for (unsigned int i = 1; i < ARRAY_SIZE(from->word); i++) {
 		u64 word = from->word[i];
 

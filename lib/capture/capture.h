@@ -84,6 +84,12 @@ struct cmdrec_device *cmdrec_device_by_id(const struct cmdrec_capture *cap, uint
 /* The device that an entry's record is shown under. NULL for an event that has none. */
 const struct cmdrec_device *cmdrec_device_of(const struct cmdrec_capture *cap,
 					     const struct cmdrec_record *rec);
+/* The cell, with its tail, of an entry's record or of a detail. */
+static inline const union cmdrec_cell *cmdrec_cell_of(const void *record)
+{
+	return record;
+}
+
 /* The detail that was recorded with it, or NULL. */
 const struct cmdrec_detail *cmdrec_detail_of(const struct cmdrec_capture *cap,
 					     const struct cmdrec_record *rec);

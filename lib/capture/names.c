@@ -33,6 +33,16 @@ static const struct cmdrec_event_class events[CMDREC_EVENT_TYPES] = {
 					 .scope = CMDREC_SCOPE_HOST },
 	[CMDREC_EV_ASYNC] = { "async-event", "asynchronous event", CMDREC_EVENT_NOTICE,
 			      .scope = CMDREC_SCOPE_HOST, .decode = cmdrec_nvme_event_decode },
+	[CMDREC_EV_STALL] = { "stall", "stall", .role = CMDREC_EVENT_STEP },
+	[CMDREC_EV_BLOCKED] = { "blocked", "device blocked", .role = CMDREC_EVENT_NOTICE },
+	[CMDREC_EV_UNBLOCKED] = { "unblocked", "device unblocked", .role = CMDREC_EVENT_NOTICE },
+	[CMDREC_EV_CONNECTION_LOST] = { "connection-lost", "connection lost", CMDREC_EVENT_STEP,
+					.scope = CMDREC_SCOPE_HOST },
+	[CMDREC_EV_RECONNECT] = { "reconnect", "attempt to reconnect", CMDREC_EVENT_ALARM,
+				  .scope = CMDREC_SCOPE_HOST },
+	[CMDREC_EV_IO_ERROR] = { "io-error", "I/O error", .role = CMDREC_EVENT_NOTICE },
+	[CMDREC_EV_TRANSPORT_RESET] = { "transport-reset", "transport reset",
+					.role = CMDREC_EVENT_STEP },
 };
 
 static const struct cmdrec_loss_class losses[] = {
@@ -47,6 +57,7 @@ static const struct cmdrec_loss_class losses[] = {
 	[CMDREC_LOSS_STREAM] = { "stream", "records were overwritten before the stream was read" },
 	[CMDREC_LOSS_DUMP] = { "dump",
 			       "records, slots or devices are on pages that the dump lacks" },
+	[CMDREC_LOSS_DISK] = { "disk", "disks are not watched, for want of a descriptor" },
 	[CMDREC_LOSSES] = { "unknown", "losses are of a kind that only a newer cmdrec knows" },
 	[CMDREC_LOSS_SKIPPED] = { "skipped",
 				  "records were skipped, as only a newer cmdrec can read them" },

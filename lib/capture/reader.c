@@ -156,9 +156,9 @@ static bool is_repeated(struct cmdrec_reader *reader, uint64_t checksum)
 static void take_records(struct cmdrec_reader *reader, const struct cmdrec_section *section,
 			 const void *payload)
 {
-	size_t count = section->length / sizeof(union cmdrec_cell);
+	size_t count = section->length / sizeof(struct cmdrec_record);
 
-	if (!count || section->length % sizeof(union cmdrec_cell) || !reader->ring.info.kind) {
+	if (!count || section->length % sizeof(struct cmdrec_record) || !reader->ring.info.kind) {
 		refuse(reader, 1, "damaged: records without a ring");
 	} else if (!cmdrec_ring_is_known(&reader->ring)) {
 		reader->unknown += sizeof(*section) + section->length;
@@ -199,6 +199,8 @@ static bool take_other(struct cmdrec_reader *reader, const struct cmdrec_section
 		return cmdrec_take_device(reader->cap, payload, section->length);
 	case CMDREC_SEC_RING:
 		return cmdrec_take_ring(reader->cap, &reader->ring, payload, section->length);
+	case CMDREC_SEC_TAILS:
+		return cmdrec_take_tails(&reader->ring, payload, section->length);
 	case CMDREC_SEC_END:
 		reader->phase = AT_END;
 		return true;
@@ -222,12 +224,14 @@ static void take_section(struct cmdrec_reader *reader, const struct cmdrec_secti
 		refuse(reader, !take_other(reader, section, payload),
 		       "damaged: an invalid section");
 	}
+	if (section->type != CMDREC_SEC_TAILS)
+		reader->ring.tail_count = 0;
 	if (reader->phase == STOPPED || !check_memory(reader))
 		return;
 	if (reader->unknown > UNKNOWN_MAX)
 		stop(reader, "past the limit of 64 MiB of unknown sections");
 	else if (reader->overhead >
-		 OVERHEAD_MAX + reader->records * sizeof(union cmdrec_cell) * OVERHEAD_PER_BYTE)
+		 OVERHEAD_MAX + reader->records * sizeof(struct cmdrec_record) * OVERHEAD_PER_BYTE)
 		stop(reader, "past the limit of 96 MiB of sections that hold no records");
 }
 
@@ -240,11 +244,12 @@ static void close_gap(struct cmdrec_reader *reader)
 {
 	struct cmdrec_ring_reader *ring = &reader->ring;
 
-	if (reader->gap % sizeof(union cmdrec_cell) != sizeof(struct cmdrec_section)) {
+	if (reader->gap % sizeof(struct cmdrec_record) != sizeof(struct cmdrec_section)) {
 		if (ring->info.kind == CMDREC_RING_TABLE)
 			ring->info.kind = 0;
 		ring->started = false;
 	}
+	ring->tail_count = 0;
 	reader->gap = 0;
 }
 
@@ -272,7 +277,8 @@ static bool parse_section(struct cmdrec_reader *reader, bool last)
 		/* Its records would pass for those of this machine's devices. */
 		stop(reader, "cut short, and another capture begins");
 	} else if (!section.type || section.length % 8 || section.length > CMDREC_SECTION_MAX ||
-		   (reader->gap && section.type > CMDREC_SEC_END)) {
+		   (reader->gap && section.type > CMDREC_SEC_END &&
+		    section.type != CMDREC_SEC_TAILS)) {
 		skip_byte(reader);
 	} else if (have - sizeof(section) < section.length) {
 		if (!last)

@@ -153,7 +153,7 @@ void cmdrec_close_ring(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ri
 		cmdrec_stored(device)->shards_ns = MAX(cmdrec_stored(device)->shards_ns, ns);
 		cmdrec_stored(device)->has_shards = true;
 	}
-	memset(ring, 0, sizeof(*ring));
+	memset(ring, 0, offsetof(struct cmdrec_ring_reader, tails));
 }
 
 bool cmdrec_take_ring(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ring,
@@ -298,14 +298,27 @@ static void list_record(struct cmdrec_capture *cap, const struct cmdrec_record *
 		*entry = (struct cmdrec_entry){ rec->time_ns, rec };
 }
 
+bool cmdrec_take_tails(struct cmdrec_ring_reader *ring, const void *payload, size_t length)
+{
+	ring->tail_count = 0;
+	if (length > sizeof(ring->tails))
+		return false;
+	memcpy(ring->tails, payload, length);
+	ring->tail_count = length / sizeof(*ring->tails);
+	return true;
+}
+
 size_t cmdrec_take_records(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ring,
 			   const void *payload, size_t count)
 {
-	union cmdrec_cell *cells = cmdrec_store_cells(cap, payload, count);
+	union cmdrec_cell *cells = cmdrec_store_cells(cap, count);
 	bool table = ring->info.kind == CMDREC_RING_TABLE;
 	size_t refused = 0;
 
 	for (size_t i = 0; cells && i < count; i++) {
+		memcpy(&cells[i].rec, (const char *)payload + i * sizeof(cells->rec),
+		       sizeof(cells->rec));
+		cells[i].word[CMDREC_WORD_TAIL] = ring->tail_count == count ? ring->tails[i] : 0;
 		if (table ? admit_from_table(&cells[i]) : admit_from_ring(ring, &cells[i]))
 			list_record(cap, &cells[i].rec);
 		else

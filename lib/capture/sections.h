@@ -13,6 +13,8 @@ struct cmdrec_ring_reader {
 	uint32_t hole;	  /* the most positions that are missing in a row, after the first record */
 	uint32_t seq;
 	uint64_t complete_ns;
+	size_t tail_count; /* of the section just read, which are for the next one's records */
+	uint64_t tails[CMDREC_SECTION_MAX / sizeof(struct cmdrec_record)];
 };
 
 /* These return false for what the module could not have written. */
@@ -21,6 +23,7 @@ bool cmdrec_take_hooks(struct cmdrec_capture *cap, const void *payload, size_t l
 bool cmdrec_take_device(struct cmdrec_capture *cap, const void *payload, size_t length);
 bool cmdrec_take_ring(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ring,
 		      const void *payload, size_t length);
+bool cmdrec_take_tails(struct cmdrec_ring_reader *ring, const void *payload, size_t length);
 /* Returns how many of the @count cells were refused. */
 size_t cmdrec_take_records(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ring,
 			   const void *payload, size_t count);

@@ -16,7 +16,7 @@ void *cmdrec_store_push(struct cmdrec_capture *cap, struct cmdrec_vector *vector
 	return element;
 }
 
-union cmdrec_cell *cmdrec_store_cells(struct cmdrec_capture *cap, const void *cells, size_t count)
+union cmdrec_cell *cmdrec_store_cells(struct cmdrec_capture *cap, size_t count)
 {
 	struct cmdrec_capture_private *priv = cap->priv;
 	size_t size = count * sizeof(union cmdrec_cell);
@@ -35,7 +35,7 @@ union cmdrec_cell *cmdrec_store_cells(struct cmdrec_capture *cap, const void *ce
 		priv->block_used = 0;
 	}
 	priv->block_used += size;
-	return memcpy(priv->block + priv->block_used - size, cells, size);
+	return (union cmdrec_cell *)(priv->block + priv->block_used - size);
 }
 
 struct cmdrec_note *cmdrec_note(struct cmdrec_capture *cap, const struct cmdrec_record *rec)

@@ -95,8 +95,8 @@ static inline const struct cmdrec_note *cmdrec_note_of(const struct cmdrec_captu
 struct cmdrec_capture *cmdrec_capture_create(void);
 /* cmdrec_vector_push(), for one of the capture's vectors. */
 void *cmdrec_store_push(struct cmdrec_capture *cap, struct cmdrec_vector *vector, size_t size);
-/* Makes a copy that lasts as long as the capture's entries. */
-union cmdrec_cell *cmdrec_store_cells(struct cmdrec_capture *cap, const void *cells, size_t count);
+/* Room that lasts as long as the capture's entries. */
+union cmdrec_cell *cmdrec_store_cells(struct cmdrec_capture *cap, size_t count);
 /* A record's note, made if need be. It moves when the next is made. */
 struct cmdrec_note *cmdrec_note(struct cmdrec_capture *cap, const struct cmdrec_record *rec);
 void cmdrec_count_skipped(struct cmdrec_capture *cap, size_t records);

@@ -8,20 +8,22 @@
 
 void cmdrec_write_header(struct cmdrec_out *out);
 /* @length is a multiple of 8, and at most CMDREC_SECTION_MAX. */
-void cmdrec_write_section(struct cmdrec_out *out, enum cmdrec_section_type type,
-			  const void *payload, uint32_t length);
+void cmdrec_write_section(struct cmdrec_out *out, uint32_t type, const void *payload,
+			  uint32_t length);
 
 /* One RING section, then as many RECORDS sections as its cells need. */
 struct cmdrec_ring_writer {
 	struct cmdrec_out *out;
 	uint32_t count;
-	union cmdrec_cell cells[CMDREC_SECTION_CELLS];
+	bool has_tails; /* some of these are not zero */
+	struct cmdrec_record records[CMDREC_SECTION_CELLS];
+	uint64_t tails[CMDREC_SECTION_CELLS];
 };
 
 void cmdrec_write_ring(struct cmdrec_ring_writer *ring, struct cmdrec_out *out,
 		       const struct cmdrec_ring_info *info);
-/* Copies the 96 bytes at @cell as they are: .seq is the caller's to set. */
-void cmdrec_write_cell(struct cmdrec_ring_writer *ring, const void *cell);
+/* Copies @cell as it is: .seq is the caller's to set. */
+void cmdrec_write_cell(struct cmdrec_ring_writer *ring, const union cmdrec_cell *cell);
 void cmdrec_write_ring_end(struct cmdrec_ring_writer *ring);
 
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Saves a view as a capture: each record once, in one ring, with all that decoding it took. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "capture/item.h"
 #include "format/format.h"
@@ -61,11 +60,8 @@ static void save_devices(struct saver *saver, struct cmdrec_out *out)
 	}
 }
 
-static void save_cell(struct saver *saver, const void *from)
+static void save_cell(struct saver *saver, union cmdrec_cell cell)
 {
-	union cmdrec_cell cell;
-
-	memcpy(&cell, from, sizeof(cell));
 	cell.rec.seq = cmdrec_seq(saver->position++);
 	if (!saver->counting)
 		cmdrec_write_cell(&saver->ring, &cell);
@@ -77,9 +73,9 @@ static void save_anchors(struct saver *saver)
 	const struct cmdrec_timed_anchor *anchors = vector->data;
 
 	for (size_t i = 0; i < vector->count; i++)
-		save_cell(saver, &(struct cmdrec_record){ .time_ns = anchors[i].time_ns,
-							  .kind = CMDREC_KIND_ANCHOR,
-							  .anchor = anchors[i].clocks });
+		save_cell(saver, (union cmdrec_cell){ .rec = { .time_ns = anchors[i].time_ns,
+							       .kind = CMDREC_KIND_ANCHOR,
+							       .anchor = anchors[i].clocks } });
 }
 
 static void save_entry(struct saver *saver, size_t index)
@@ -91,15 +87,15 @@ static void save_entry(struct saver *saver, size_t index)
 	/* The link is in the earlier attempt's detail. Without that attempt, save the link alone. */
 	if (item.retry_of.time_ns && !(item.inferred & CMDREC_INFERRED_RETRY_OF) &&
 	    cmdrec_view_row(saver->view, cmdrec_find(saver->view->cap, item.retry_of)) < 0)
-		save_cell(saver, &(struct cmdrec_detail){ .device = rec->device,
-							  .time_ns = item.retry_of.time_ns,
-							  .cpu = item.retry_of.cpu,
-							  .kind = CMDREC_KIND_DETAIL,
-							  .next_ns = rec->time_ns,
-							  .next_cpu = rec->cpu });
+		save_cell(saver, (union cmdrec_cell){ .detail = { .device = rec->device,
+								  .time_ns = item.retry_of.time_ns,
+								  .cpu = item.retry_of.cpu,
+								  .kind = CMDREC_KIND_DETAIL,
+								  .next_ns = rec->time_ns,
+								  .next_cpu = rec->cpu } });
 	if (cmdrec_detail_of(saver->view->cap, rec))
-		save_cell(saver, cmdrec_detail_of(saver->view->cap, rec));
-	save_cell(saver, rec);
+		save_cell(saver, *cmdrec_cell_of(cmdrec_detail_of(saver->view->cap, rec)));
+	save_cell(saver, *cmdrec_cell_of(rec));
 }
 
 /* Nobody can tell whether they hold what a selection or a redaction is meant to leave out. */

@@ -37,6 +37,11 @@ static bool get(struct walk *walk, uint64_t address, void *buf, size_t size)
 	return get_sized(walk, address, size, buf, size);
 }
 
+static bool get_cell(struct walk *walk, uint64_t address, union cmdrec_cell *cell)
+{
+	return get_sized(walk, address, walk->root.layout.cell_size, cell, sizeof(*cell));
+}
+
 static void put_section(struct walk *walk, uint32_t type, const void *data, size_t length)
 {
 	cmdrec_write_section(walk->out, type, data, length);
@@ -99,7 +104,7 @@ static void read_cells(struct walk *walk, enum cmdrec_ring_kind kind,
 	for (; position != ring->head && !cmdrec_peeker_spent(&walk->peeker); position++) {
 		uint64_t offset = position % ring->capacity * walk->root.layout.cell_size;
 
-		if (!get(walk, ring->cells + offset, &cell, sizeof(cell)))
+		if (!get_cell(walk, ring->cells + offset, &cell))
 			continue;
 		if (cell.rec.seq != cmdrec_seq(position) || cell.rec.kind == CMDREC_KIND_NONE) {
 			holes++;
@@ -132,7 +137,9 @@ static void put_slot(struct walk *walk, uint64_t index)
 	union cmdrec_cell cell;
 	unsigned int phase;
 
-	if (!get(walk, root->slots + index * root->slot_stride, &slot, sizeof(slot)))
+	if (!get_sized(walk, root->slots + index * root->slot_stride,
+		       offsetof(struct cmdrec_slot_head, cell) + root->layout.cell_size, &slot,
+		       sizeof(slot)))
 		return;
 	phase = slot.state & CMDREC_SLOT_PHASE;
 	if (!cmdrec_slot_has_record(phase) || !slot.cell.rec.kind)
@@ -141,8 +148,8 @@ static void put_slot(struct walk *walk, uint64_t index)
 	note_time(walk, &slot.cell.rec, phase != CMDREC_SLOT_ISSUED);
 	put_cell(walk, &slot.cell);
 
-	if (phase == CMDREC_SLOT_ISSUED ||
-	    !get(walk, root->slot_details + index * root->layout.cell_size, &cell, sizeof(cell)))
+	if (!cmdrec_slot_has_detail(slot.state) ||
+	    !get_cell(walk, root->slot_details + index * root->layout.cell_size, &cell))
 		return;
 	cell.rec.slot_state = slot.state;
 	if (cell.detail.kind == CMDREC_KIND_DETAIL &&

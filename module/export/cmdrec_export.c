@@ -10,7 +10,7 @@
 #include "export/cmdrec_export.h"
 
 /* For whatever a piece has besides cells: the header, info and hooks, or a device. */
-#define SLACK SZ_8K
+#define SLACK SZ_16K
 
 void cmdrec_export_init(struct cmdrec_export *export,
 			int (*produce)(struct cmdrec_export *export, bool nonblock))
@@ -59,11 +59,11 @@ ssize_t cmdrec_export_read(struct file *file, char __user *to, size_t size, loff
 	return result;
 }
 
-/* The headers that go before and between this many cells. */
+/* The headers that go before and between this many cells, and room to move a section's tails to. */
 static size_t framing(size_t cells)
 {
-	return (2 + cells / CMDREC_SECTION_CELLS) * sizeof(struct cmdrec_section) +
-	       sizeof(struct cmdrec_ring_info);
+	return (3 + 2 * (cells / CMDREC_SECTION_CELLS)) * sizeof(struct cmdrec_section) +
+	       sizeof(struct cmdrec_ring_info) + CMDREC_SECTION_CELLS * sizeof(struct cmdrec_tail);
 }
 
 int cmdrec_reserve(struct cmdrec_export *export, size_t cells)
@@ -90,7 +90,7 @@ void cmdrec_put_section(struct cmdrec_export *export, u32 type, const void *payl
 {
 	struct cmdrec_section *section = export->buffer + export->length;
 
-	if (length)
+	if (length && payload != section + 1)
 		memmove(section + 1, payload, length);
 	*section = (struct cmdrec_section){ type, length,
 					    cmdrec_checksum(type, section + 1, length) };
@@ -146,8 +146,7 @@ void cmdrec_put_start(struct cmdrec_export *export, const struct cmdrec_info *in
 
 void cmdrec_put_device(struct cmdrec_export *export, const struct cmdrec_descriptor *dev)
 {
-	struct cmdrec_device_info *info = export->buffer + export->length +
-					  sizeof(struct cmdrec_section);
+	struct cmdrec_device_info *info = cmdrec_next_payload(export);
 
 	cmdrec_device_report(dev, info);
 	cmdrec_put_section(export, CMDREC_SEC_DEVICE, info, sizeof(*info));
@@ -158,11 +157,26 @@ union cmdrec_cell *cmdrec_cells(struct cmdrec_export *export, size_t capacity)
 	return export->buffer + export->length + framing(capacity);
 }
 
+/* Appends a section that has @size bytes from each of @count cells, beginning at @first. */
+static void put_column(struct cmdrec_export *export, u32 type, const void *first, size_t size,
+		       u32 count)
+{
+	void *payload = cmdrec_next_payload(export);
+
+	for (u32 i = 0; i < count; i++)
+		memmove(payload + i * size, first + i * sizeof(union cmdrec_cell), size);
+	cmdrec_put_section(export, type, payload, count * size);
+}
+
 void cmdrec_put_cells(struct cmdrec_export *export, const union cmdrec_cell *cells, u32 count)
 {
-	for (u32 done = 0; done < count; done += CMDREC_SECTION_CELLS) {
-		cmdrec_put_section(export, CMDREC_SEC_RECORDS, cells + done,
-				   min_t(u32, count - done, CMDREC_SECTION_CELLS) * sizeof(*cells));
+	while (count) {
+		u32 some = min_t(u32, count, CMDREC_SECTION_CELLS);
+
+		put_column(export, CMDREC_SEC_TAILS, &cells->tail, sizeof(cells->tail), some);
+		put_column(export, CMDREC_SEC_RECORDS, &cells->rec, sizeof(cells->rec), some);
+		cells += some;
+		count -= some;
 		cond_resched();
 	}
 }

@@ -26,6 +26,12 @@ int cmdrec_export_release(struct inode *inode, struct file *file);
 /* Empties the buffer, and makes room for @cells and a few sections. The rest cannot fail. */
 int cmdrec_reserve(struct cmdrec_export *export, size_t cells);
 
+/* Where the next section's payload will be, for one that is built in place. */
+static inline void *cmdrec_next_payload(struct cmdrec_export *export)
+{
+	return export->buffer + export->length + sizeof(struct cmdrec_section);
+}
+
 void cmdrec_read_info(struct cmdrec_info *info, u32 flags);
 void cmdrec_put_section(struct cmdrec_export *export, u32 type, const void *payload, u32 length);
 void cmdrec_put_start(struct cmdrec_export *export, const struct cmdrec_info *info);

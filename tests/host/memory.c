@@ -214,8 +214,8 @@ static void test_missing(void)
 	build();
 	missing = (char *)mem.cells + CMDREC_PAGE;
 	tap_num(walk(), CMDREC_DAMAGED, "a missing page is damage");
-	tap_num(cap->info.losses[CMDREC_LOSS_DUMP], 44, "its records are counted");
-	tap_num(cap->count, ENTRIES - 44, "and the others kept");
+	tap_num(cap->info.losses[CMDREC_LOSS_DUMP], 40, "its records are counted");
+	tap_num(cap->count, ENTRIES - 40, "and the others kept");
 	tap_ok(cap->since_ns >= cap->until_ns, "no time is said to be complete");
 	tap_ok(strstr(cmdrec_taken_words(taken, cap), "2023-11-"), "but the date is known");
 
@@ -343,36 +343,50 @@ static void test_bounds(void)
 #define GROWTH	    32
 #define LATER_HOOKS 50
 
-/* Copies an array to spare memory with its elements grown, and returns the copy's address. */
-static uint64_t grown(uint64_t array, size_t size, size_t count)
+/* Copies an array to spare memory with elements of @new_size, and returns the copy's address. */
+static uint64_t resized(uint64_t array, size_t size, size_t new_size, size_t count)
 {
-	char *copy = memset(mem.spare + spare_used, 0xa5, count * (size + GROWTH));
+	char *copy = memset(mem.spare + spare_used, 0xa5, count * new_size);
 
 	for (size_t i = 0; i < count; i++)
-		memcpy(copy + i * (size + GROWTH), object_at(array + i * size), size);
-	spare_used += count * (size + GROWTH);
+		memcpy(copy + i * new_size, object_at(array + i * size), MIN(size, new_size));
+	spare_used += count * new_size;
 	return address_of(copy);
 }
 
-static void grow_arrays(void)
+static void resize_arrays(size_t cell_size, size_t device_info_size)
 {
 	struct cmdrec_root *root = &mem.root;
 	struct cmdrec_ring *rings[] = { &root->now, &mem.cpu_ring, &mem.rings.bad,
 					&mem.shards[0].history, &mem.shards[1].history };
 
+	root->layout.cell_size = cell_size;
+	root->layout.device_info_size = device_info_size;
+	root->slot_stride = offsetof(struct cmdrec_slot_head, cell) + cell_size;
+	root->descriptor_stride = offsetof(struct cmdrec_descriptor_head, info) + device_info_size;
+
 	for (size_t i = 0; i < sizeof(rings) / sizeof(*rings); i++)
-		rings[i]->cells = grown(rings[i]->cells, sizeof(*mem.cells), rings[i]->capacity);
-	mem.rings.shards = grown(mem.rings.shards, sizeof(*mem.shards), 2);
-	mem.devices[2].rings = grown(mem.devices[2].rings, sizeof(mem.rings), 1);
-	root->slots = grown(root->slots, sizeof(*mem.slots), root->slot_count);
-	root->slot_details = grown(root->slot_details, sizeof(*mem.details), root->slot_count);
-	root->descriptors = grown(root->descriptors, sizeof(*mem.devices), root->info.max_devices);
-	root->slot_stride += GROWTH;
+		rings[i]->cells = resized(rings[i]->cells, sizeof(*mem.cells), cell_size,
+					  rings[i]->capacity);
+	root->slots = resized(root->slots, sizeof(*mem.slots), root->slot_stride, root->slot_count);
+	root->slot_details = resized(root->slot_details, sizeof(*mem.details), cell_size,
+				     root->slot_count);
+	root->descriptors = resized(root->descriptors, sizeof(*mem.devices),
+				    root->descriptor_stride, root->info.max_devices);
+}
+
+static void grow_arrays(void)
+{
+	struct cmdrec_root *root = &mem.root;
+	struct cmdrec_descriptor_head *device;
+
+	resize_arrays(sizeof(*mem.cells) + GROWTH, sizeof(mem.devices->info) + GROWTH);
+	device = object_at(root->descriptors + 2UL * root->descriptor_stride);
 	root->shard_stride += GROWTH;
-	root->descriptor_stride += GROWTH;
-	root->layout.cell_size += GROWTH;
-	root->layout.device_info_size += GROWTH;
 	root->layout.device_rings_size += GROWTH;
+	mem.rings.shards = resized(mem.rings.shards, sizeof(*mem.shards), root->shard_stride, 2);
+	device->rings = resized(device->rings, sizeof(mem.rings), root->layout.device_rings_size,
+				1);
 }
 
 /* The root gets a new ring, and its hooks and info move up to the end of its page. */
@@ -429,6 +443,7 @@ static uint64_t walker_output(void)
 static void test_releases(void)
 {
 	union cmdrec_cell novel = command(4 * SECOND, CMDREC_OK);
+	struct cmdrec_info info;
 	uint64_t today;
 
 	novel.rec.kind = 15;
@@ -437,8 +452,11 @@ static void test_releases(void)
 	today = walker_output();
 
 	/* 1.0 had no .layout: its 40 hooks and its info began at byte 168. */
+	info = mem.root.info;
+	resize_arrays(96, 648);
 	mem.root.version = 1;
-	memmove(object_at(BASE + 168), mem.root.hooks, 40 * 64 + 440);
+	memmove(object_at(BASE + 168), mem.root.hooks, 40 * sizeof(*mem.root.hooks));
+	memcpy(object_at(BASE + 2728), &info, 440);
 	tap_ok(today && walker_output() == today, "the layout of 1.0 gives the same capture");
 
 	build();

@@ -6,7 +6,7 @@
 #include "capture/stream.h"
 #include "capture/writer.h"
 
-#define SECTION_SIZE(cells) (sizeof(struct cmdrec_section) + (cells) * sizeof(union cmdrec_cell))
+#define SECTION_SIZE(cells) (sizeof(struct cmdrec_section) + (cells) * sizeof(struct cmdrec_record))
 
 static struct synth *reads(size_t count)
 {

@@ -365,17 +365,19 @@ static void check_sections(const struct rig_bytes *bytes, bool is_stream)
 		at += sizeof(struct cmdrec_file_header);
 	while (at < end) {
 		const struct cmdrec_section *section = (const void *)at;
-		const union cmdrec_cell *cell = (const void *)(section + 1);
+		const struct cmdrec_record *rec = (const void *)(section + 1);
 
-		at = (const char *)cell + section->length;
+		at = (const char *)rec + section->length;
 		if (section->type == CMDREC_SEC_RING)
-			memcpy(&ring, cell, sizeof(ring));
+			memcpy(&ring, rec, sizeof(ring));
 		if (section->type == CMDREC_SEC_INFO && is_stream)
-			stream_missed = ((struct cmdrec_info *)cell)->losses[CMDREC_LOSS_STREAM];
-		for (; section->type == CMDREC_SEC_RECORDS && (const char *)cell < at; cell++) {
-			check_cell(cell, ring.kind == CMDREC_RING_TABLE);
+			stream_missed = ((struct cmdrec_info *)rec)->losses[CMDREC_LOSS_STREAM];
+		for (; section->type == CMDREC_SEC_RECORDS && (const char *)rec < at; rec++) {
+			union cmdrec_cell cell = { .rec = *rec };
+
+			check_cell(&cell, ring.kind == CMDREC_RING_TABLE);
 			if (is_stream && ring.kind == CMDREC_RING_CPU)
-				count_streamed(&ring, cell);
+				count_streamed(&ring, &cell);
 		}
 	}
 }

@@ -47,6 +47,12 @@ struct cmdrec_info *synth_batch(struct synth *s, uint64_t time_ns);
 void *synth_section(struct synth *s, uint32_t type, uint32_t length);
 struct cmdrec_record *synth_copy(struct synth *s, const void *cell);
 
+/* The cell of a record or a detail that the builder has returned, by which to set its tail. */
+static inline union cmdrec_cell *synth_cell(void *record)
+{
+	return record;
+}
+
 /* A success by postgres[4211], in the device's protocol, with a timeout of 30 s. */
 struct cmdrec_record *synth_io(struct synth *s, const struct cmdrec_device_info *device,
 			       enum cmdrec_op op, uint64_t time_ns, uint64_t latency_ns,

@@ -35,7 +35,7 @@ typedef __s64 s64;
 #define TICK_NSEC	(NSEC_PER_SEC / HZ)
 #define SMP_CACHE_BYTES 64
 #define PAGE_SIZE	4096UL
-#define SZ_8K		8192
+#define SZ_16K		16384
 #define GOLDEN_RATIO_64 0x61c8864680b583ebULL
 
 #define __aligned(n)		     __attribute__((aligned(n)))

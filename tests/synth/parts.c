@@ -160,7 +160,7 @@ struct cmdrec_info *synth_batch(struct synth *s, uint64_t time_ns)
 struct cmdrec_record *synth_copy(struct synth *s, const void *cell)
 {
 	struct cmdrec_ring_info *ring = s->ring ? s->ring : synth_ring(s, CMDREC_RING_CPU, 0);
-	struct cmdrec_record *rec = synth_section(s, CMDREC_SEC_RECORDS, sizeof(*rec));
+	struct cmdrec_record *rec = synth_section(s, CMDREC_SEC_RECORDS, sizeof(union cmdrec_cell));
 
 	memcpy(rec, cell, sizeof(*rec));
 	rec->seq = ring->kind == CMDREC_RING_TABLE ? CMDREC_SLOT_ISSUED : cmdrec_seq(ring->head++);
@@ -176,7 +176,7 @@ void synth_write_body(const struct synth *s, struct cmdrec_out *out)
 	cmdrec_write_section(out, CMDREC_SEC_HOOKS, s->hooks, s->hook_count * sizeof(s->hooks[0]));
 	for (const struct synth_part *part = s->first; part; part = part->next) {
 		if (part->type == CMDREC_SEC_RECORDS && part->length == sizeof(union cmdrec_cell)) {
-			cmdrec_write_cell(&ring, part->payload);
+			cmdrec_write_cell(&ring, (const union cmdrec_cell *)part->payload);
 			continue;
 		}
 		cmdrec_write_ring_end(&ring);

@@ -64,10 +64,10 @@ static void write_cpu_ring(struct cmdrec_out *out, uint32_t cpu)
 			continue;
 		if (make_command(n, &rec, &detail)) {
 			detail.seq = cmdrec_seq(position++);
-			cmdrec_write_cell(&ring, &detail);
+			cmdrec_write_cell(&ring, &(union cmdrec_cell){ .detail = detail });
 		}
 		rec.seq = cmdrec_seq(position++);
-		cmdrec_write_cell(&ring, &rec);
+		cmdrec_write_cell(&ring, &(union cmdrec_cell){ .rec = rec });
 	}
 	cmdrec_write_ring_end(&ring);
 }
@@ -84,7 +84,7 @@ static void write_history(struct cmdrec_out *out, uint64_t disk)
 	for (uint64_t at = head > DEVICE_DEPTH ? head - DEVICE_DEPTH : 0; at < head; at++) {
 		make_command(at * devices + disk, &rec, &detail);
 		rec.seq = cmdrec_seq(at);
-		cmdrec_write_cell(&ring, &rec);
+		cmdrec_write_cell(&ring, &(union cmdrec_cell){ .rec = rec });
 	}
 	cmdrec_write_ring_end(&ring);
 }
