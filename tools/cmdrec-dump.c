@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* cmdrec-dump: shows what the module recorded, from the live ring, a capture or a vmcore. */
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,28 +10,6 @@
 #include "dump.h"
 
 static struct cmdrec_output output;
-
-static bool is_vmcore(const char *path)
-{
-	static const char *const magics[] = { "\177ELF", "KDUMP   ", "makedumpfile" };
-	char start[16] = "";
-	struct stat st;
-	bool found = false;
-	int fd;
-
-	/* Looking would take bytes from a FIFO, or from the module's files, which have no size. */
-	if (stat(path, &st) || !S_ISREG(st.st_mode) || !st.st_size)
-		return false;
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	if (pread(fd, start, sizeof(start), 0) < 0)
-		start[0] = '\0';
-	close(fd);
-	for (size_t i = 0; i < sizeof(magics) / sizeof(magics[0]); i++)
-		found |= !memcmp(start, magics[i], strlen(magics[i]));
-	return found;
-}
 
 /* ssh may give a socket where a shell gives a pipe. */
 static bool stdin_has_input(void)
@@ -58,13 +35,16 @@ static enum cmdrec_status read_input(const struct cmdrec_options *opts, struct c
 {
 	const char *name = input_name(opts), *path = input_path(opts);
 	bool needs_history = opts->format != &cmdrec_format_prometheus || opts->check;
+	char dump_path[PATH_MAX];
 
 	if (opts->live || (!opts->operand_count && !stdin_has_input()))
 		return cmdrec_live_read(cap, needs_history ? "ring" : "brief", err);
 	if (cmdrec_is_disk(name))
 		return cmdrec_fail(err, CMDREC_USAGE, "%s is a disk, not a capture; use -d %s",
 				   name, name);
-	if (is_vmcore(path))
+	if (cmdrec_vmcore_in_directory(path, dump_path))
+		path = name = dump_path;
+	if (cmdrec_is_vmcore(path))
 		return cmdrec_vmcore_read(cap, path, err);
 	return cmdrec_capture_read_file(cap, name, err);
 }

@@ -12,7 +12,14 @@ enum cmdrec_status cmdrec_live_open(int *fd, const char *name, int flags, struct
 enum cmdrec_status cmdrec_live_read(struct cmdrec_capture **cap, const char *name,
 				    struct cmdrec_error *err);
 
-/* dump-vmcore-child.c. For a file that begins as a kernel dump does. */
+/*
+ * dump-vmcore-directory.c. Whether @dir is the directory of one kernel dump, as kdump makes them in
+ * /var/crash. If so, @path is that dump. It goes by names alone.
+ */
+bool cmdrec_vmcore_in_directory(const char *dir, char path[PATH_MAX]);
+/* dump-vmcore-packed.c. Whether @path is a file that begins as a kernel dump does, once unpacked. */
+bool cmdrec_is_vmcore(const char *path);
+/* dump-vmcore-child.c. For such a file. */
 enum cmdrec_status cmdrec_vmcore_read(struct cmdrec_capture **cap, const char *path,
 				      struct cmdrec_error *err);
 

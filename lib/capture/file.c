@@ -52,7 +52,7 @@ static la_ssize_t read_input(struct archive *archive, void *context, const void 
 }
 
 /* Anything but ARCHIVE_OK means that libarchive would run an outside program for that filter. */
-static bool use_builtin_filters(struct archive *archive)
+bool cmdrec_use_builtin_filters(struct archive *archive)
 {
 	return !archive_read_support_filter_gzip(archive) &&
 	       !archive_read_support_filter_xz(archive) &&
@@ -126,7 +126,7 @@ static enum cmdrec_status read_capture(struct cmdrec_capture **cap, int fd,
 	} else if (!fstat(fd, &st) && S_ISDIR(st.st_mode)) {
 		status = cmdrec_fail(err, CMDREC_FAILED,
 				     "a directory; name the capture or the vmcore in it");
-	} else if (!use_builtin_filters(archive)) {
+	} else if (!cmdrec_use_builtin_filters(archive)) {
 		status = cmdrec_fail(err, CMDREC_FAILED,
 				     "libarchive was built without gzip, xz, zstd, bzip2 or lz4");
 	} else {

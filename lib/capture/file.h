@@ -5,6 +5,11 @@
 
 #include "capture/capture.h"
 
+struct archive;
+
+/* Has libarchive read one stream, plain or compressed. False if it lacks one of the compressors. */
+bool cmdrec_use_builtin_filters(struct archive *archive);
+
 /* Closes @fd. Messages begin with @name. */
 enum cmdrec_status cmdrec_capture_read_fd(struct cmdrec_capture **cap, int fd, const char *name,
 					  struct cmdrec_error *err);

@@ -9,9 +9,11 @@
 #define RECOPY                                                                      \
 	"copy it again as a binary file (scp; ssh without -t; -o FILE rather than " \
 	"PowerShell's >)"
-#define DUMP                                                                                \
-	"a kernel dump or another ELF file, not a capture; a dump must be an uncompressed " \
-	"file, given to cmdrec-dump by name"
+#define DUMP                                                                          \
+	"a kernel dump or another ELF file, not a capture; a dump must be a file of " \
+	"its own, given to cmdrec-dump by name"
+#define SAVED_GUEST(what) \
+	what ", which is not a dump of its memory; make one with 'virsh dump --memory-only'"
 #define RECODED "a capture that was converted as text, which ruins it; " RECOPY
 #define BASE64	"base64 text; try 'base64 -di FILE | cmdrec-dump'"
 #define UTF16	"not a capture: it was saved as UTF-16 text, as PowerShell does; " RECOPY
@@ -35,6 +37,9 @@ static const struct {
 	{ "\177ELF", DUMP },
 	{ "KDUMP   ", DUMP },
 	{ "makedumpfile", DUMP },
+	{ "LibvirtQemud", SAVED_GUEST("libvirt's save image of a guest") },
+	{ "QEVM", SAVED_GUEST("QEMU's migration stream of a guest") },
+	{ "PAGEDU", "a Windows crash dump (win-dmp); cmdrec reads dumps of Linux only" },
 	{ "\xff\xfe", UTF16 },
 	{ "\xfe\xff", UTF16 },
 	{ "iUNNRFJF", BASE64 }, /* of a capture */
