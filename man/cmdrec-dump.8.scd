@@ -48,6 +48,10 @@ A view takes the place of the list, and is written as text or json.
 	With the list or any view, exit with 4 if the selection holds an incident,
 	or a slow command that is in flight.
 
+*--strict*
+	With *--check*, exit with 5 if no trouble was found but some could be
+	hidden: when the triage would say CANNOT TELL.
+
 # LIVE OPTIONS
 
 *--live*
@@ -131,6 +135,10 @@ A view takes the place of the list, and is written as text or json.
 
 *4*
 	With *--check*, trouble was found. This takes precedence over 3.
+
+*5*
+	With *--check --strict*, the verdict is unknown. This too takes precedence
+	over 3.
 
 # ENVIRONMENT
 

@@ -53,6 +53,10 @@ repeated, and it must then meet one of each.
 	or else the last before the capture. If that was before the module was
 	loaded and the next is nearer to the recording, it is the next.
 
+*--incident* _ID_
+	One incident, with up to 64 commands before it on its device. _ID_ is as
+	*--triage* and JSON give it, such as 3-1.
+
 *-n*, *--last* _N_
 	Only the last _N_ matches.
 

@@ -33,6 +33,7 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 	  "what had not ended by TIME: an age (10m), a wall time\n"
 	  "(03:12, '2026-03-01 03:12:07') or dmesg's 8123.5" },
 	{ "until", OPT_UNTIL, "TIME", ALL, "what had been issued by TIME" },
+	{ "incident", OPT_INCIDENT, "ID", ALL, "one incident, such as 3-1, with its lead-up" },
 	{ "last", 'n', "N", ALL, "only the last N matches" },
 	{ "before", 'B', "N", ALL, "add the device's N commands before each match" },
 	{ "after", 'A', "N", ALL, "add the device's N commands after each match" },
@@ -46,6 +47,8 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 	{ "check", OPT_CHECK, NULL, VIEWERS,
 	  "exit with 4 if the selection holds an incident or a\n"
 	  "slow command in flight" },
+	{ "strict", OPT_STRICT, NULL, VIEWERS,
+	  "with --check: exit with 5 if the verdict is unknown" },
 
 	{ NULL, 0, NULL, DUMP, "Live" },
 	{ "live", OPT_LIVE, NULL, DUMP, "read this machine's ring, whatever standard input is" },
@@ -88,7 +91,8 @@ static const char statuses[] = "\nExit status:\n"
 			       "  1  unreadable input, a newer format or a failed write\n"
 			       "  2  wrong usage or an unknown device\n"
 			       "  3  damaged or cut input; what could be read was printed\n"
-			       "  4  with --check: trouble was found\n";
+			       "  4  with --check: trouble was found\n"
+			       "  5  with --check --strict: trouble could be hidden\n";
 
 static const struct {
 	unsigned int tools;

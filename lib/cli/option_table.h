@@ -19,11 +19,13 @@ enum cmdrec_option_code {
 	OPT_COMM,
 	OPT_SINCE,
 	OPT_UNTIL,
+	OPT_INCIDENT,
 	OPT_TRIAGE,
 	OPT_STATS,
 	OPT_DEVICES,
 	OPT_INTERVAL,
 	OPT_CHECK,
+	OPT_STRICT,
 	OPT_FORMAT,
 	OPT_CLOCK,
 	OPT_REDACT,
@@ -34,7 +36,7 @@ enum cmdrec_option_code {
 	OPT_MAX_BYTES,
 };
 
-#define CMDREC_OPTIONS_MAX 48
+#define CMDREC_OPTIONS_MAX 64
 
 struct cmdrec_option {
 	const char *name; /* NULL for a heading, which is in .help */

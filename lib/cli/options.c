@@ -2,6 +2,7 @@
 /* Parses a command line, and refuses options that cannot go together. */
 #include <string.h>
 
+#include "cli/abbreviations.h"
 #include "cli/option_table.h"
 
 #define EXTRA_MAX 16
@@ -12,7 +13,8 @@
 struct parser {
 	struct cmdrec_options *opts;
 	struct cmdrec_error *err;
-	struct option longs[CMDREC_OPTIONS_MAX + EXTRA_MAX];
+	struct option longs[CMDREC_OPTIONS_MAX + EXTRA_MAX + CMDREC_ABBREVIATIONS_MAX];
+	cmdrec_abbreviation abbreviations[CMDREC_ABBREVIATIONS_MAX];
 	char shorts[2 * CMDREC_OPTIONS_MAX];
 	bool has_limits;
 };
@@ -35,6 +37,7 @@ static void build_tables(struct parser *parser, enum cmdrec_tool tool,
 	}
 	for (size_t i = 0; extra && extra->table[i].name && i < EXTRA_MAX; i++)
 		*next++ = extra->table[i];
+	cmdrec_keep_abbreviations(parser->longs, parser->abbreviations);
 }
 
 static const char *name_of(const struct parser *parser, int code)
@@ -120,6 +123,10 @@ static const char *take_selection(struct cmdrec_query *query, int code, const ch
 		return take_when(&query->since, arg);
 	case OPT_UNTIL:
 		return take_when(&query->until, arg);
+	case OPT_INCIDENT:
+		return cmdrec_parse_incident(arg, &query->incident) ?
+			       NULL :
+			       "an id such as 3-1, as --triage shows it";
 	case 'n':
 		query->has_last = true;
 		return take_count(&query->last, arg);
@@ -172,6 +179,7 @@ static void take_switch(struct cmdrec_options *opts, int code)
 	opts->query.bad |= code == OPT_BAD;
 	opts->query.in_flight |= code == OPT_IN_FLIGHT;
 	opts->check |= code == OPT_CHECK;
+	opts->strict |= code == OPT_STRICT;
 	opts->query.redact |= code == OPT_REDACT;
 	opts->style.writes |= code == OPT_WRITE;
 	opts->live |= code == OPT_LIVE;
@@ -240,6 +248,8 @@ static const char *find_live_conflict(const struct cmdrec_options *opts)
 	if (opts->watch && (cmdrec_has_filters(&opts->query) || opts->query.since ||
 			    opts->query.until || opts->query.has_last))
 		return "--watch saves whole captures, and selects with -d only";
+	if ((opts->follow || opts->watch) && opts->query.incident.number)
+		return "--incident looks at the past, and does not go with -f or --watch";
 	if (opts->watch && opts->output)
 		return "--watch names its own files, and takes no -o";
 	return NULL;
@@ -259,6 +269,8 @@ static const char *find_conflict(const struct parser *parser, enum cmdrec_tool t
 		return "--interval needs --stats";
 	if (opts->style.writes && opts->format != &cmdrec_format_fio)
 		return "--write needs --format fio; to write to a file, use -o";
+	if (opts->strict && !opts->check)
+		return "--strict needs --check";
 	if (parser->has_limits && !opts->watch)
 		return "--max-files and --max-bytes need --watch";
 	return find_live_conflict(opts);

@@ -30,7 +30,7 @@ struct cmdrec_options {
 	const struct cmdrec_format *format; /* of the view, if one was chosen; never NULL */
 	const struct cmdrec_format *view;   /* triage, stats or devices; NULL for the list */
 	const char *output;		    /* -o; NULL for standard output */
-	bool check;
+	bool check, strict;
 
 	/* Live. */
 	bool live; /* also set by --watch, and by -f without FILE */

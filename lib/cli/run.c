@@ -3,6 +3,24 @@
 #include "analysis/triage.h"
 #include "cli/options.h"
 
+static enum cmdrec_status check(const struct cmdrec_view *view, bool strict,
+				struct cmdrec_error *err)
+{
+	struct cmdrec_triage triage;
+	enum cmdrec_status status;
+
+	if (cmdrec_has_trouble(view))
+		return CMDREC_TROUBLE;
+	if (!strict)
+		return CMDREC_DONE;
+	status = cmdrec_triage_init(&triage, view, err);
+	if (status)
+		return status;
+	status = triage.verdict == CMDREC_VERDICT_UNKNOWN ? CMDREC_UNSURE : CMDREC_DONE;
+	cmdrec_triage_deinit(&triage);
+	return status;
+}
+
 enum cmdrec_status cmdrec_run(const struct cmdrec_options *opts, struct cmdrec_capture *cap,
 			      struct cmdrec_out *out, struct cmdrec_error *err)
 {
@@ -13,8 +31,8 @@ enum cmdrec_status cmdrec_run(const struct cmdrec_options *opts, struct cmdrec_c
 		return status;
 	view.style = &opts->style;
 	status = cmdrec_write_view(&view, opts->format, out, err);
-	if (!status && opts->check && cmdrec_has_trouble(&view))
-		status = CMDREC_TROUBLE;
+	if (!status && opts->check)
+		status = check(&view, opts->strict, err);
 	cmdrec_view_deinit(&view);
 	return !status && cap->damaged ? CMDREC_DAMAGED : status;
 }

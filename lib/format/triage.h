@@ -10,6 +10,10 @@
 #define CMDREC_FAILURE_WORDS_MAX (2 * CMDREC_WORDS_MAX)
 char *cmdrec_failure_words(char buf[CMDREC_FAILURE_WORDS_MAX], const struct cmdrec_item *item);
 
+/* In one line: "sda: incident at 2026-03-01 03:11:40.000: ", and then its first failure. */
+char *cmdrec_incident_words(char buf[CMDREC_FAILURE_WORDS_MAX], const struct cmdrec_triage *triage,
+			    const struct cmdrec_incident *incident);
+
 void cmdrec_triage_text(const struct cmdrec_triage *triage, struct cmdrec_out *out);
 void cmdrec_triage_json(const struct cmdrec_triage *triage, struct cmdrec_out *out);
 

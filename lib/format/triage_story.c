@@ -52,6 +52,23 @@ char *cmdrec_failure_words(char buf[CMDREC_FAILURE_WORDS_MAX], const struct cmdr
 	return buf;
 }
 
+char *cmdrec_incident_words(char buf[CMDREC_FAILURE_WORDS_MAX], const struct cmdrec_triage *triage,
+			    const struct cmdrec_incident *incident)
+{
+	char date[CMDREC_VALUE_MAX], time[CMDREC_VALUE_MAX];
+	const struct cmdrec_capture *cap = triage->view->cap;
+	struct cmdrec_screen words = { 0 };
+	struct cmdrec_item item;
+
+	cmdrec_decode(cap, incident->first, &item);
+	cmdrec_say(&words, "%s: incident at %s %s: ", triage->labels[incident->device->index],
+		   cmdrec_date_words(date, cap, item.time_ns),
+		   cmdrec_time_words(time, cap, CMDREC_CLOCK_WALL, item.time_ns, 3));
+	say_entry(&words, &item, ' ');
+	snprintf(buf, CMDREC_FAILURE_WORDS_MAX, "%.*s", CMDREC_FAILURE_WORDS_MAX - 1, words.text);
+	return buf;
+}
+
 static void say_device(struct cmdrec_page *page, const struct cmdrec_device *device)
 {
 	const char *const facts[] = { device->path, device->ata, device->model };

@@ -20,6 +20,11 @@ struct cmdrec_span {
 	uint64_t first, last;
 };
 
+/* As JSON and the triage spell it: "3-1". Its number is 0 for none. */
+struct cmdrec_incident_id {
+	uint32_t device, number;
+};
+
 /*
  * Each field has the meaning of the option of that name in cmdrec-dump(8). A query of zeros
  * selects everything. It does not own its strings.
@@ -31,6 +36,7 @@ struct cmdrec_query {
 	uint64_t slower_ns, last;
 	struct cmdrec_span lba, sector, tag, pid;
 	const char *since, *until; /* as text, since "03:12" means nothing without the capture */
+	struct cmdrec_incident_id incident;
 	uint64_t after, before;
 	bool phantoms;	    /* with no .devices: select the addresses where a scan found nothing */
 	bool await_devices; /* an unknown device is no error, since it may yet appear */
@@ -46,6 +52,7 @@ bool cmdrec_parse_number(const char *text, uint64_t *value);	    /* "42", "0x2a"
 bool cmdrec_parse_span(const char *text, struct cmdrec_span *span); /* "100", "100-199" */
 bool cmdrec_parse_duration(const char *text, uint64_t *ns);	    /* "50ms", "1.5s", "1h30m" */
 bool cmdrec_parse_size(const char *text, uint64_t *bytes);	    /* "4096", "64K", "1G" */
+bool cmdrec_parse_incident(const char *text, struct cmdrec_incident_id *id);
 
 /* Reads seconds, with a fraction, from the start of @text. Returns what follows them, or NULL. */
 const char *cmdrec_scan_seconds(const char *text, uint64_t *ns);

@@ -135,6 +135,8 @@ static enum cmdrec_status fill(struct cmdrec_view *view, const struct cmdrec_que
 	status = cmdrec_select_devices(view, query, err);
 	if (!status)
 		status = cmdrec_select_times(view, query, err);
+	if (!status && query->incident.number)
+		status = cmdrec_select_incident(view, query->incident, err);
 	if (status)
 		return status;
 	if (!find_matches(view, query) ||
@@ -152,6 +154,7 @@ enum cmdrec_status cmdrec_view_init(struct cmdrec_view *view, const struct cmdre
 
 	*view = (struct cmdrec_view){
 		.cap = cap,
+		.query = query,
 		.until_ns = UINT64_MAX,
 		.filtered = cmdrec_has_filters(query) || query->has_last ||
 			    cap->info.flags & CMDREC_INFO_SELECTED,

@@ -19,6 +19,10 @@ bool cmdrec_find_scopes(const struct cmdrec_view *view, struct cmdrec_strings *s
 bool cmdrec_concerns_selected(const struct cmdrec_view *view, const struct cmdrec_item *item,
 			      const struct cmdrec_strings *scopes);
 
+/* select_incident.c. Narrows the selected devices and times. */
+enum cmdrec_status cmdrec_select_incident(struct cmdrec_view *view, struct cmdrec_incident_id id,
+					  struct cmdrec_error *err);
+
 /* select_op.c. The second is slow: it tries every name that there is. */
 bool cmdrec_is_op(const char *wanted, const struct cmdrec_item *item);
 bool cmdrec_op_exists(const char *wanted);

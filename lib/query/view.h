@@ -8,7 +8,8 @@
 
 struct cmdrec_view {
 	const struct cmdrec_capture *cap;
-	uint32_t *selected; /* indexes into cap->entries, ascending */
+	const struct cmdrec_query *query; /* which must last as long as the view */
+	uint32_t *selected;		  /* indexes into cap->entries, ascending */
 	size_t count;
 	bool *device_selected; /* by cmdrec_device.index; all but phantoms unless some were named */
 	uint64_t since_ns, until_ns; /* the selected times; else 0 and UINT64_MAX */

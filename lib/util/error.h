@@ -10,6 +10,7 @@ enum cmdrec_status {
 	CMDREC_USAGE,	/* wrong usage or an unknown device */
 	CMDREC_DAMAGED, /* what could be read is there */
 	CMDREC_TROUBLE, /* --check found some */
+	CMDREC_UNSURE,	/* --check --strict found none, but some could be hidden */
 };
 
 /* One line that names the cause and what to do, without the program's name. */
