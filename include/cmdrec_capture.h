@@ -30,6 +30,7 @@ enum cmdrec_section_type {
 	CMDREC_SEC_END,	     /* empty; a capture without it was cut */
 	CMDREC_SEC_WAITERS,  /* an array of struct cmdrec_waiter; a later one replaces it */
 	CMDREC_SEC_PARTS,    /* an array of struct cmdrec_part; a later one adds to it */
+	CMDREC_SEC_MOUNT,    /* struct cmdrec_mount_info, then the mount point, padded with NULs */
 };
 
 /*
@@ -259,6 +260,13 @@ struct cmdrec_waiter {
 	char function[40]; /* in which it sleeps; may be empty */
 };
 
+/* A file system, as it was mounted when a tool read the live machine. The module writes none. */
+struct cmdrec_mount_info {
+	__u32 device; /* one that has several devices has a section for each */
+	__u32 number; /* of the partition; 0 for the whole disk */
+	char type[24];
+};
+
 #define CMDREC_WAITERS_MAX 64
 #define CMDREC_PARTS_MAX   (2 * CMDREC_DEVICES_MAX)
 
@@ -297,6 +305,7 @@ CMDREC_ASSERT_SIZE(union cmdrec_incident_state, 8);
 CMDREC_ASSERT_SIZE(struct cmdrec_device_info, 904);
 CMDREC_ASSERT_SIZE(struct cmdrec_part, 40);
 CMDREC_ASSERT_SIZE(struct cmdrec_waiter, 80);
+CMDREC_ASSERT_SIZE(struct cmdrec_mount_info, 32);
 CMDREC_ASSERT_SIZE(struct cmdrec_ring_info, 32);
 
 /*

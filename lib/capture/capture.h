@@ -32,10 +32,38 @@ struct cmdrec_device {
 	const char *host;      /* host2 or nvme0, or empty: what devices that fail together share */
 	const char *ata;       /* ata1.00, or empty */
 	const char *driver, *adapter, *model, *revision, *serial, *wwid;
+	const char *transport; /* iscsi, fc, usb, tcp...; this and the next five may be empty */
+	const char *portal;    /* 192.0.2.1:3260 */
+	const char *remote;    /* its target's IQN, NQN, WWPN or SAS address; its USB port */
+	const char *target;    /* those two in words: "iqn.2026-01.example:a at 192.0.2.1:3260" */
+	const char *dm_name;   /* its name in /dev/mapper */
+	const char *volume;    /* "vg/lv", if .dm_name is spelt as LVM would; LVM may not own it */
+	const struct cmdrec_device
+		*head; /* the NVMe multipath head that it is a path of, or NULL */
+	bool watched;  /* I/O could not have hung on it unseen */
+	/* It has no records, and would only clutter a list: an unused loopN, a head beside its paths. */
+	bool unlisted;
 	uint64_t complete_ns; /* every command issued to it from then on is here */
 	uint32_t updates;     /* counts the times that a stream has described it */
 	bool redacted;
 	bool was_selected; /* for selection to remember a match that redaction then hides */
+};
+
+/* A task that waited for I/O. Its strings are cleaned, as above, and may be empty. */
+struct cmdrec_waiting_task {
+	struct cmdrec_waiter info;
+	char comm[4 * 16 + 1], function[4 * 40 + 1];
+};
+
+#define CMDREC_MOUNTS_MAX     4096
+#define CMDREC_MOUNT_PATH_MAX 4096
+
+/* A mount point, at the time of the capture. Its strings are cleaned, as above. */
+struct cmdrec_mount {
+	uint32_t device;    /* the id of what it is directly on */
+	uint32_t partition; /* 0 for the whole device */
+	char *path;
+	char type[4 * 24 + 1]; /* ext4 */
 };
 
 struct cmdrec_entry {
@@ -63,9 +91,13 @@ struct cmdrec_capture {
 	/* Every command issued in this window, on any device, is here. Empty if since > until. */
 	uint64_t since_ns, until_ns;
 	bool damaged;
-	bool later_batch;	      /* it holds a batch of a stream, and not the first */
-	bool out_of_memory;	      /* an allocation failed, so the capture is of no use */
-	struct cmdrec_vector anchors; /* of struct cmdrec_timed_anchor, oldest first */
+	bool later_batch;		     /* it holds a batch of a stream, and not the first */
+	bool out_of_memory;		     /* an allocation failed, so the capture is of no use */
+	struct cmdrec_vector anchors;	     /* of struct cmdrec_timed_anchor, oldest first */
+	struct cmdrec_waiting_task *waiters; /* the one that began first comes first */
+	size_t waiter_count;
+	/* Of struct cmdrec_part and struct cmdrec_mount. capture/stack.h answers questions on them. */
+	struct cmdrec_vector parts, mounts;
 	/* Bytes: the sections of a later release that may be copied, each with its header. */
 	struct cmdrec_vector unknown_sections;
 	struct cmdrec_capture_private *priv;
@@ -93,6 +125,11 @@ static inline const union cmdrec_cell *cmdrec_cell_of(const void *record)
 /* The detail that was recorded with it, or NULL. */
 const struct cmdrec_detail *cmdrec_detail_of(const struct cmdrec_capture *cap,
 					     const struct cmdrec_record *rec);
+
+/* When it was over: the end of its request, if that failed later than the attempt; else its own. */
+uint64_t cmdrec_last_ns(const struct cmdrec_capture *cap, const struct cmdrec_record *rec);
+/* How many attempts just before this one were counted, and not kept. */
+uint32_t cmdrec_skipped_before(const struct cmdrec_capture *cap, const struct cmdrec_record *rec);
 
 /* Takes out what names the machine, its drives and its processes, and vendors' own bytes. */
 void cmdrec_redact(struct cmdrec_capture *cap);

@@ -55,7 +55,7 @@ static void add_to_run(struct cmdrec_capture *cap, const struct cmdrec_item *ite
 		state->run_number = 0;
 		state->run_start_ns = start_ns;
 	}
-	state->run_end_ns = MAX(state->run_end_ns, cmdrec_end_ns(rec));
+	state->run_end_ns = MAX(state->run_end_ns, cmdrec_last_ns(cap, rec));
 	if (item->incident) {
 		number_run(cap, state, item->incident);
 		return;

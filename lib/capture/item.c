@@ -15,6 +15,8 @@ static void decode_event(struct cmdrec_item *item)
 		item->incident = rec->event.incident;
 	if (rec->flags & CMDREC_F_INFERRED)
 		item->inferred |= CMDREC_INFERRED_TIME;
+	if (class->has_reason)
+		item->reason = rec->event.reason;
 	if (class->decode)
 		class->decode(item);
 }
@@ -39,6 +41,32 @@ static bool ended_as_aborted(const struct cmdrec_capture *cap, struct cmdrec_id 
 	return protocol && protocol->was_aborted && protocol->was_aborted(rec);
 }
 
+/* Release 1.0 did not record when a request ended, and a ring may keep a failure without it. */
+static bool shows_request_end(const struct cmdrec_capture *cap, const struct cmdrec_item *item)
+{
+	const struct cmdrec_record *rec = item->rec;
+
+	return cap->info.block && rec->outcome != CMDREC_IN_FLIGHT &&
+	       !(rec->flags & (CMDREC_F_RETRIED | CMDREC_F_FAILOVER)) &&
+	       !(item->request_flags & CMDREC_RQ_UNFINISHED) &&
+	       (item->detail || rec->outcome == CMDREC_OK || !(rec->flags & CMDREC_F_DETAIL));
+}
+
+static void decode_request(const struct cmdrec_capture *cap, struct cmdrec_item *item)
+{
+	const struct cmdrec_record *rec = item->rec;
+	const struct cmdrec_detail *detail = cmdrec_note_of(cap, rec)->detail;
+
+	item->wait_ns = cmdrec_cell_of(rec)->tail.wait_ns;
+	item->request_flags = cmdrec_cell_of(rec)->tail.flags;
+	if (shows_request_end(cap, item))
+		item->request_end_ns = detail ? cmdrec_last_ns(cap, rec) : cmdrec_end_ns(rec);
+	if (!detail)
+		return;
+	item->skipped = cmdrec_cell_of(detail)->detail_tail.skipped;
+	item->skipped_outcome = cmdrec_cell_of(detail)->detail_tail.skipped_outcome;
+}
+
 static void decode_command(const struct cmdrec_capture *cap, struct cmdrec_item *item)
 {
 	const struct cmdrec_record *rec = item->rec;
@@ -51,6 +79,7 @@ static void decode_command(const struct cmdrec_capture *cap, struct cmdrec_item 
 		item->inferred |= CMDREC_INFERRED_OUTCOME;
 	if (rec->outcome == CMDREC_IN_FLIGHT)
 		judge_in_flight(cap, item);
+	decode_request(cap, item);
 	item->protocol->decode(item);
 }
 

@@ -20,11 +20,14 @@ const char *cmdrec_result_words(const struct cmdrec_item *item, char buf[CMDREC_
 /* The names in JSON: "in-flight", "read". */
 const char *cmdrec_outcome_name(enum cmdrec_outcome outcome);
 const char *cmdrec_op_name(enum cmdrec_op op);
+/* The name in JSON, "no-path", and in a sentence, "no path". NULL if the reason is not known. */
+const char *cmdrec_reason_name(enum cmdrec_reason reason);
+const char *cmdrec_reason_words(enum cmdrec_reason reason);
 
 enum cmdrec_event_role {
 	CMDREC_EVENT_NOTICE,
 	CMDREC_EVENT_ALARM, /* it sets recovery off, or ends it */
-	CMDREC_EVENT_STEP,  /* of recovery: it takes time and has an outcome */
+	CMDREC_EVENT_STEP,  /* it takes time and has an outcome: a step of recovery, or a stall */
 };
 
 /* Which devices an event affects: the one it is recorded on, or all that share this with it. */
@@ -40,6 +43,7 @@ struct cmdrec_event_class {
 	const char *kind, *name; /* "lun-reset", "LUN reset" */
 	enum cmdrec_event_role role;
 	enum cmdrec_scope scope;
+	bool has_reason; /* its record has a .reason */
 	/* Optional, for an event whose arguments tell more. As in struct cmdrec_protocol. */
 	void (*decode)(struct cmdrec_item *item);
 	void (*result_words)(const struct cmdrec_item *item, struct cmdrec_words *words);
@@ -47,7 +51,13 @@ struct cmdrec_event_class {
 
 /* A type that only a later release knows gets the row of "unknown event". */
 const struct cmdrec_event_class *cmdrec_event_class(enum cmdrec_event_type type);
-/* A step, an alarm, or a command that error handling sent. */
+/* Whether @rec is an event of this @type. */
+static inline bool cmdrec_is_event(const struct cmdrec_record *rec, enum cmdrec_event_type type)
+{
+	return rec->kind == CMDREC_KIND_EVENT && rec->event.type == type;
+}
+
+/* A step other than a stall, an alarm, or a command that error handling sent. */
 bool cmdrec_is_recovery(const struct cmdrec_record *rec);
 
 struct cmdrec_loss_class {

@@ -30,6 +30,9 @@ char **cmdrec_labels_create(const struct cmdrec_capture *cap)
 	for (size_t i = 0; ok && i < cap->device_count; i++) {
 		const char *name = cap->devices[i]->name;
 
+		/* A head is the same disk as its paths, to a user. */
+		if (cmdrec_class_of(&cap->devices[i]->info)->is_head || cap->devices[i]->unlisted)
+			continue;
 		ok = cmdrec_strings_add(cmdrec_strings_find(&seen, name) < 0 ? &seen : &shared,
 					name) >= 0;
 	}

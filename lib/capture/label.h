@@ -10,11 +10,20 @@
 char **cmdrec_labels_create(const struct cmdrec_capture *cap);
 void cmdrec_labels_destroy(char **labels);
 
-/* Not a controller's admin queue, an ATA port or an address with nothing behind it. */
+/*
+ * A disk whose commands are recorded. Not a controller's admin queue, an ATA port, a stacked device,
+ * an unused one, or an address with nothing behind it.
+ */
 static inline bool cmdrec_is_drive(const struct cmdrec_device *device)
 {
-	return cmdrec_class_of(&device->info)->is_drive &&
-	       !(device->info.flags & CMDREC_DEV_PHANTOM);
+	return cmdrec_class_of(&device->info)->is_drive && !device->unlisted &&
+	       !(device->info.flags & (CMDREC_DEV_PHANTOM | CMDREC_DEV_UNRECORDED));
+}
+
+/* md, dm or an NVMe multipath head. */
+static inline bool cmdrec_is_stacked(const struct cmdrec_device *device)
+{
+	return cmdrec_class_of(&device->info)->is_stacked;
 }
 
 #endif

@@ -72,8 +72,8 @@ static bool was_cleared(const struct cmdrec_capture *cap, const struct cmdrec_re
 static bool needs_linking(const struct cmdrec_record *rec, const struct cmdrec_device *device)
 {
 	return rec->flags & MARKED_FLAGS || rec->outcome != CMDREC_OK || !device ||
-	       cmdrec_is_abort(rec) || rec->kind == CMDREC_KIND_REQUEST ||
-	       rec->kind == CMDREC_KIND_EVENT || cmdrec_class_of(&device->info)->is_port;
+	       cmdrec_is_abort(rec) || rec->kind == CMDREC_KIND_EVENT ||
+	       cmdrec_class_of(&device->info)->is_port;
 }
 
 /* Makes the entries from what was not cleared, and lists the few that need linking in @marked. */
@@ -92,6 +92,8 @@ static void make_entries(struct cmdrec_capture *cap, struct cmdrec_vector *marke
 					      CMDREC_LATENCY_MAX);
 		else if (was_cleared(cap, rec, device))
 			continue;
+		if (device)
+			cmdrec_stored(device)->has_records = true;
 		if (needs_linking(rec, device)) {
 			uint32_t *index = cmdrec_store_push(cap, marked, sizeof(*index));
 

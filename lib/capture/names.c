@@ -2,12 +2,30 @@
 /* The names of cmdrec's own codes. Those that JSON uses never change. */
 #include "capture/item.h"
 
+#define SECTOR_SIZE 512
+
+/* Gives it the op and the extent that a command would have, so that the same options find it. */
+static void decode_io_error(struct cmdrec_item *item)
+{
+	const struct cmdrec_record *rec = item->rec;
+	uint32_t size = MAX(item->device ? item->device->info.block_size : 0, SECTOR_SIZE);
+
+	item->op = rec->event.io_error.op < CMDREC_OPS ? rec->event.io_error.op : CMDREC_OP_OTHER;
+	item->has_extent = item->device && (rec->bytes || item->op == CMDREC_OP_READ ||
+					    item->op == CMDREC_OP_WRITE);
+	item->extent = (struct cmdrec_extent){ rec->event.io_error.sector / (size / SECTOR_SIZE),
+					       rec->bytes / size };
+	item->request_flags = cmdrec_cell_of(rec)->tail.flags;
+}
+
 static const struct cmdrec_event_class events[CMDREC_EVENT_TYPES] = {
 	[CMDREC_EV_NONE] = { "unknown", "unknown event", .role = CMDREC_EVENT_NOTICE },
 	[CMDREC_EV_STOPPED] = { "stopped", "recording stopped", .role = CMDREC_EVENT_NOTICE },
 	[CMDREC_EV_STARTED] = { "started", "recording started", .role = CMDREC_EVENT_NOTICE },
-	[CMDREC_EV_REMOVED] = { "removed", "device removed", .role = CMDREC_EVENT_NOTICE },
-	[CMDREC_EV_OFFLINE] = { "offline", "device offline", .role = CMDREC_EVENT_ALARM },
+	[CMDREC_EV_REMOVED] = { "removed", "device removed", CMDREC_EVENT_NOTICE,
+				.has_reason = true },
+	[CMDREC_EV_OFFLINE] = { "offline", "device offline", CMDREC_EVENT_ALARM,
+				.has_reason = true },
 	[CMDREC_EV_ONLINE] = { "online", "device online", .role = CMDREC_EVENT_NOTICE },
 	[CMDREC_EV_TIMEOUT] = { "timeout", "timeout", .role = CMDREC_EVENT_ALARM },
 	[CMDREC_EV_HANDLER] = { "error-handler", "error handler woken",
@@ -33,16 +51,36 @@ static const struct cmdrec_event_class events[CMDREC_EVENT_TYPES] = {
 					 .scope = CMDREC_SCOPE_HOST },
 	[CMDREC_EV_ASYNC] = { "async-event", "asynchronous event", CMDREC_EVENT_NOTICE,
 			      .scope = CMDREC_SCOPE_HOST, .decode = cmdrec_nvme_event_decode },
-	[CMDREC_EV_STALL] = { "stall", "stall", .role = CMDREC_EVENT_STEP },
-	[CMDREC_EV_BLOCKED] = { "blocked", "device blocked", .role = CMDREC_EVENT_NOTICE },
-	[CMDREC_EV_UNBLOCKED] = { "unblocked", "device unblocked", .role = CMDREC_EVENT_NOTICE },
+	[CMDREC_EV_STALL] = { "stall", "stall", CMDREC_EVENT_STEP, .has_reason = true },
+	[CMDREC_EV_BLOCKED] = { "blocked", "device blocked", CMDREC_EVENT_NOTICE,
+				.has_reason = true },
+	[CMDREC_EV_UNBLOCKED] = { "unblocked", "device unblocked", CMDREC_EVENT_NOTICE,
+				  .has_reason = true },
 	[CMDREC_EV_CONNECTION_LOST] = { "connection-lost", "connection lost", CMDREC_EVENT_STEP,
-					.scope = CMDREC_SCOPE_HOST },
+					CMDREC_SCOPE_HOST, .has_reason = true },
 	[CMDREC_EV_RECONNECT] = { "reconnect", "attempt to reconnect", CMDREC_EVENT_ALARM,
 				  .scope = CMDREC_SCOPE_HOST },
-	[CMDREC_EV_IO_ERROR] = { "io-error", "I/O error", .role = CMDREC_EVENT_NOTICE },
-	[CMDREC_EV_TRANSPORT_RESET] = { "transport-reset", "transport reset",
-					.role = CMDREC_EVENT_STEP },
+	[CMDREC_EV_IO_ERROR] = { "io-error", "I/O error", CMDREC_EVENT_NOTICE, .has_reason = true,
+				 .decode = decode_io_error },
+	[CMDREC_EV_TRANSPORT_RESET] = { "transport-reset", "transport reset", CMDREC_EVENT_STEP,
+					.has_reason = true },
+};
+
+static const struct {
+	const char *name, *words;
+} reasons[CMDREC_REASONS] = {
+	[CMDREC_REASON_OFFLINE] = { "offline", "offline" },
+	[CMDREC_REASON_TRANSPORT] = { "transport", "transport down" },
+	[CMDREC_REASON_REMOVED] = { "removed", "removed" },
+	[CMDREC_REASON_BLOCKED] = { "blocked", "blocked" },
+	[CMDREC_REASON_NO_PATH] = { "no-path", "no path" },
+	[CMDREC_REASON_SUSPENDED] = { "suspended", "suspended" },
+	[CMDREC_REASON_FROZEN] = { "frozen", "frozen" },
+	[CMDREC_REASON_BUSY] = { "busy", "busy" },
+	[CMDREC_REASON_RECONNECTING] = { "reconnecting", "reconnecting" },
+	[CMDREC_REASON_RECOVERY] = { "recovery", "in recovery" },
+	[CMDREC_REASON_UNANSWERED] = { "unanswered", "no answer" },
+	[CMDREC_REASON_USB] = { "usb", "USB" },
 };
 
 static const struct cmdrec_loss_class losses[] = {
@@ -72,7 +110,8 @@ bool cmdrec_is_recovery(const struct cmdrec_record *rec)
 {
 	if (cmdrec_is_command(rec))
 		return rec->flags & CMDREC_F_RECOVERY;
-	return cmdrec_event_class(rec->event.type)->role != CMDREC_EVENT_NOTICE;
+	return cmdrec_event_class(rec->event.type)->role != CMDREC_EVENT_NOTICE &&
+	       rec->event.type != CMDREC_EV_STALL;
 }
 
 const struct cmdrec_loss_class *cmdrec_loss_class(enum cmdrec_loss loss)
@@ -96,4 +135,14 @@ const char *cmdrec_op_name(enum cmdrec_op op)
 						       "discard" };
 
 	return names[op < CMDREC_OPS ? op : CMDREC_OP_OTHER];
+}
+
+const char *cmdrec_reason_name(enum cmdrec_reason reason)
+{
+	return reason < CMDREC_REASONS ? reasons[reason].name : NULL;
+}
+
+const char *cmdrec_reason_words(enum cmdrec_reason reason)
+{
+	return reason < CMDREC_REASONS ? reasons[reason].words : NULL;
 }

@@ -23,6 +23,8 @@
 #define COPIES_MAX	  64	     /* of one RECORDS section */
 #define COPY_SLOTS	  4096
 
+#define PLAUSIBLE_TYPE_MAX 15
+
 #define READ_SIZE (2 * CMDREC_SECTION_MAX)
 
 enum phase {
@@ -201,6 +203,12 @@ static bool take_other(struct cmdrec_reader *reader, const struct cmdrec_section
 		return cmdrec_take_ring(reader->cap, &reader->ring, payload, section->length);
 	case CMDREC_SEC_TAILS:
 		return cmdrec_take_tails(&reader->ring, payload, section->length);
+	case CMDREC_SEC_WAITERS:
+		return cmdrec_take_waiters(reader->cap, payload, section->length);
+	case CMDREC_SEC_PARTS:
+		return cmdrec_take_parts(reader->cap, payload, section->length);
+	case CMDREC_SEC_MOUNT:
+		return cmdrec_take_mount(reader->cap, payload, section->length);
 	case CMDREC_SEC_END:
 		reader->phase = AT_END;
 		return true;
@@ -263,6 +271,12 @@ static void skip_byte(struct cmdrec_reader *reader)
 	advance(reader, 1);
 }
 
+/* In a search, a type that no release is likely to have is not worth a checksum. */
+static bool is_plausible(uint32_t type)
+{
+	return type <= PLAUSIBLE_TYPE_MAX || type == CMDREC_SEC_TAILS;
+}
+
 /* Returns false if it needs more bytes. At the end of the input, no length is waited for. */
 static bool parse_section(struct cmdrec_reader *reader, bool last)
 {
@@ -277,8 +291,7 @@ static bool parse_section(struct cmdrec_reader *reader, bool last)
 		/* Its records would pass for those of this machine's devices. */
 		stop(reader, "cut short, and another capture begins");
 	} else if (!section.type || section.length % 8 || section.length > CMDREC_SECTION_MAX ||
-		   (reader->gap && section.type > CMDREC_SEC_END &&
-		    section.type != CMDREC_SEC_TAILS)) {
+		   (reader->gap && !is_plausible(section.type))) {
 		skip_byte(reader);
 	} else if (have - sizeof(section) < section.length) {
 		if (!last)

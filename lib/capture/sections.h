@@ -23,6 +23,9 @@ bool cmdrec_take_hooks(struct cmdrec_capture *cap, const void *payload, size_t l
 bool cmdrec_take_device(struct cmdrec_capture *cap, const void *payload, size_t length);
 bool cmdrec_take_ring(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ring,
 		      const void *payload, size_t length);
+bool cmdrec_take_waiters(struct cmdrec_capture *cap, const void *payload, size_t length);
+bool cmdrec_take_parts(struct cmdrec_capture *cap, const void *payload, size_t length);
+bool cmdrec_take_mount(struct cmdrec_capture *cap, const void *payload, size_t length);
 bool cmdrec_take_tails(struct cmdrec_ring_reader *ring, const void *payload, size_t length);
 /* Returns how many of the @count cells were refused. */
 size_t cmdrec_take_records(struct cmdrec_capture *cap, struct cmdrec_ring_reader *ring,

@@ -71,6 +71,22 @@ const struct cmdrec_detail *cmdrec_detail_of(const struct cmdrec_capture *cap,
 	return cmdrec_note_of(cap, rec)->detail;
 }
 
+uint64_t cmdrec_last_ns(const struct cmdrec_capture *cap, const struct cmdrec_record *rec)
+{
+	const struct cmdrec_detail *detail = cmdrec_detail_of(cap, rec);
+
+	if (!detail || rec->outcome == CMDREC_IN_FLIGHT)
+		return cmdrec_end_ns(rec);
+	return cmdrec_end_ns(rec) + (uint64_t)cmdrec_cell_of(detail)->detail_tail.ended_us * 1000;
+}
+
+uint32_t cmdrec_skipped_before(const struct cmdrec_capture *cap, const struct cmdrec_record *rec)
+{
+	const struct cmdrec_detail *detail = cmdrec_detail_of(cap, rec);
+
+	return detail ? cmdrec_cell_of(detail)->detail_tail.skipped : 0;
+}
+
 void cmdrec_count_skipped(struct cmdrec_capture *cap, size_t records)
 {
 	cap->priv->skipped += records; /* for any INFO section that replaces this one */
@@ -123,10 +139,18 @@ void cmdrec_capture_free(struct cmdrec_capture *cap)
 	free(priv->devices.data);
 	free(priv->device_ids.slots);
 	free(priv->wwids.slots);
+	free(priv->portals.slots);
+	free(priv->remotes.slots);
+	free(priv->uses_up.data);
+	free(priv->uses_down.data);
 	free(priv->recent);
 	free(priv->strings);
 	free(cap->anchors.data);
 	free(cap->unknown_sections.data);
+	cmdrec_forget_mounts(cap);
+	free(cap->mounts.data);
+	free(cap->parts.data);
+	free(cap->waiters);
 	free(cap->hooks);
 	free(cap);
 }

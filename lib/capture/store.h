@@ -4,6 +4,7 @@
  *
  *	reader.c	finds the sections in a run of bytes
  *	sections.c	checks them, and puts their contents here
+ *	context.c	does the same for waiters, parts and mount points
  *	merge.c		sorts the records, drops copies and what was cleared, and finds the windows
  *	link.c		ties records to each other; incident.c numbers them
  */
@@ -39,6 +40,8 @@ struct cmdrec_stored_device {
 	uint64_t wwid_hash; /* 0 if it has no WWID; redaction leaves it alone */
 	uint64_t shards_ns; /* from when its history rings are complete */
 	bool has_shards;
+	bool has_records, has_paths;
+	uint32_t next_head; /* device.c: the index, plus one, of the next head that has its name */
 
 	/* incident.c: the run of bad records so far. */
 	uint64_t run_start_ns, run_end_ns;
@@ -52,9 +55,12 @@ struct cmdrec_capture_private {
 	/* Of struct cmdrec_entry: commands and events, their details, and kinds of a later release. */
 	struct cmdrec_vector entries, details, unknown;
 	struct cmdrec_vector notes, devices;
-	struct cmdrec_map device_ids; /* to an index, plus one */
-	struct cmdrec_map wwids;      /* from a hash to its placeholder's number */
-	struct cmdrec_recent *recent; /* link.c: what a later batch may refer to */
+	/* stack.c: the parts that have a holder, in order of their disk and of their holder. */
+	struct cmdrec_vector uses_up, uses_down;
+	struct cmdrec_map device_ids;	    /* to an index, plus one */
+	struct cmdrec_map wwids;	    /* from a hash to its placeholder's number */
+	struct cmdrec_map portals, remotes; /* likewise */
+	struct cmdrec_recent *recent;	    /* link.c: what a later batch may refer to */
 	char *strings;
 
 	uint64_t origin_ns;
@@ -111,6 +117,16 @@ void cmdrec_device_update(struct cmdrec_capture *cap, struct cmdrec_device *devi
 void cmdrec_device_describe(struct cmdrec_capture *cap, struct cmdrec_device *device);
 void cmdrec_capture_describe(struct cmdrec_capture *cap);
 void cmdrec_devices_arrange(struct cmdrec_capture *cap);
+/* FNV-1a, and 0 for an empty string. */
+uint64_t cmdrec_hash_text(const char *text);
+
+/* context.c. @path ends at a NUL or after @size bytes. False if it is not valid, or one too many. */
+bool cmdrec_add_mount(struct cmdrec_capture *cap, const struct cmdrec_mount_info *info,
+		      const char *path, size_t size);
+void cmdrec_forget_mounts(struct cmdrec_capture *cap);
+
+/* stack.c */
+void cmdrec_stack_arrange(struct cmdrec_capture *cap);
 
 /* sort.c. By time alone. False if out of memory. */
 bool cmdrec_sort(struct cmdrec_entry *entries, size_t count);

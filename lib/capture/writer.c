@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Frames sections, and gathers cells into them. */
+#include <string.h>
+
 #include "capture/writer.h"
+
+#define PARTS_AT_ONCE 256
 
 void cmdrec_write_header(struct cmdrec_out *out)
 {
@@ -20,6 +24,67 @@ void cmdrec_write_section(struct cmdrec_out *out, uint32_t type, const void *pay
 	cmdrec_put(out, &section, sizeof(section));
 	if (length)
 		cmdrec_put(out, payload, length);
+}
+
+static void write_waiters(struct cmdrec_out *out, const struct cmdrec_capture *cap)
+{
+	struct cmdrec_waiter waiters[CMDREC_SECTION_MAX / sizeof(struct cmdrec_waiter)];
+	size_t count = MIN(cap->waiter_count, sizeof(waiters) / sizeof(*waiters));
+
+	for (size_t i = 0; i < count; i++)
+		waiters[i] = cap->waiters[i].info;
+	if (count)
+		cmdrec_write_section(out, CMDREC_SEC_WAITERS, waiters, count * sizeof(*waiters));
+}
+
+static bool is_wanted(const struct cmdrec_capture *cap, const bool *wanted, uint32_t id)
+{
+	const struct cmdrec_device *device = cmdrec_device_by_id(cap, id);
+
+	return !wanted || (device && wanted[device->index]);
+}
+
+static void write_parts(struct cmdrec_out *out, const struct cmdrec_capture *cap,
+			const bool *wanted)
+{
+	const struct cmdrec_part *parts = cap->parts.data;
+	struct cmdrec_part some[PARTS_AT_ONCE];
+	size_t count = 0;
+
+	for (size_t i = 0; i < cap->parts.count; i++) {
+		if (is_wanted(cap, wanted, parts[i].device))
+			some[count++] = parts[i];
+		if (count == PARTS_AT_ONCE || (count && i == cap->parts.count - 1)) {
+			cmdrec_write_section(out, CMDREC_SEC_PARTS, some, count * sizeof(*some));
+			count = 0;
+		}
+	}
+}
+
+void cmdrec_write_mount(struct cmdrec_out *out, const struct cmdrec_mount *mount)
+{
+	struct {
+		struct cmdrec_mount_info info;
+		char path[CMDREC_MOUNT_PATH_MAX];
+	} section = { .info = { .device = mount->device, .number = mount->partition } };
+	size_t length = strnlen(mount->path, sizeof(section.path) - 1);
+
+	memcpy(section.info.type, mount->type, strnlen(mount->type, sizeof(section.info.type)));
+	memcpy(section.path, mount->path, length);
+	cmdrec_write_section(out, CMDREC_SEC_MOUNT, &section,
+			     sizeof(section.info) + roundup(length + 1, 8));
+}
+
+void cmdrec_write_context(struct cmdrec_out *out, const struct cmdrec_capture *cap,
+			  const bool *wanted)
+{
+	const struct cmdrec_mount *mounts = cap->mounts.data;
+
+	write_waiters(out, cap);
+	write_parts(out, cap, wanted);
+	for (size_t i = 0; i < cap->mounts.count; i++)
+		if (is_wanted(cap, wanted, mounts[i].device))
+			cmdrec_write_mount(out, &mounts[i]);
 }
 
 void cmdrec_write_ring(struct cmdrec_ring_writer *ring, struct cmdrec_out *out,

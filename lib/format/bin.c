@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "capture/item.h"
+#include "capture/stack.h"
 #include "format/format.h"
 #include "capture/writer.h"
 
@@ -29,8 +30,19 @@ static void save_info(const struct cmdrec_view *view, struct cmdrec_out *out)
 			     cap->hook_count * sizeof(*cap->hooks));
 }
 
-/* With -d, only the devices named are saved, and those that a saved record belongs to. */
-static void want_devices(struct saver *saver)
+static bool want_above(struct saver *saver, const struct cmdrec_device *device)
+{
+	struct cmdrec_vector layers = { 0 };
+	bool ok = cmdrec_stack_above(saver->view->cap, device, 0, CMDREC_EVER, &layers);
+
+	for (size_t i = 0; i < layers.count; i++)
+		saver->wanted[((struct cmdrec_layer *)layers.data)[i].device->index] = true;
+	free(layers.data);
+	return ok;
+}
+
+/* With -d: the devices named, what is stacked on them, and those that a saved record belongs to. */
+static bool want_devices(struct saver *saver)
 {
 	const struct cmdrec_view *view = saver->view;
 	const struct cmdrec_capture *cap = view->cap;
@@ -44,13 +56,16 @@ static void want_devices(struct saver *saver)
 		if (device)
 			saver->wanted[device->index] = true;
 	}
+	for (size_t i = 0; view->some_devices && i < cap->device_count; i++)
+		if (view->device_selected[i] && !want_above(saver, cap->devices[i]))
+			return false;
+	return true;
 }
 
 static void save_devices(struct saver *saver, struct cmdrec_out *out)
 {
 	const struct cmdrec_capture *cap = saver->view->cap;
 
-	want_devices(saver);
 	for (size_t i = 0; i < cap->device_count; i++) {
 		struct cmdrec_device_info info = cap->devices[i]->info;
 
@@ -126,10 +141,13 @@ static enum cmdrec_status bin_write(const struct cmdrec_view *view, struct cmdre
 	struct saver saver = { .view = view,
 			       .wanted = calloc(cap->device_count + 1, sizeof(bool)) };
 
-	if (!saver.wanted)
+	if (!saver.wanted || !want_devices(&saver)) {
+		free(saver.wanted);
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
+	}
 	save_info(view, out);
 	save_devices(&saver, out);
+	cmdrec_write_context(out, cap, saver.wanted);
 	save_unknown_sections(view, out);
 	/* The ring begins with its count of cells, by which a reader can tell that some are lost. */
 	saver.counting = true;

@@ -38,6 +38,18 @@ static const struct cmdrec_device_class classes[] = {
 					locate_nvme, .is_drive = true, .has_controller = true },
 	[CMDREC_DEV_NVME_CONTROLLER] = { "nvme-controller", "nvme", "NVMe controller", "nvme",
 					 locate_nvme, .is_controller = true },
+	[CMDREC_DEV_BLOCK] = { "block", "block", "block device", .is_drive = true,
+			       .may_be_unused = true },
+	[CMDREC_DEV_NVME_HEAD] = { "nvme-head", "nvme", "NVMe multipath head", .is_stacked = true,
+				   .is_head = true },
+};
+
+static const struct cmdrec_device_class md = {
+	"block", "block", "md array", .is_stacked = true, .may_be_unused = true,
+};
+
+static const struct cmdrec_device_class dm = {
+	"block", "block", "dm device", .is_stacked = true, .is_mapped = true, .may_be_unused = true,
 };
 
 const struct cmdrec_device_class *cmdrec_class_of(const struct cmdrec_device_info *info)
@@ -48,6 +60,10 @@ const struct cmdrec_device_class *cmdrec_class_of(const struct cmdrec_device_inf
 		.words = "of an unknown kind, from a newer cmdrec",
 	};
 
+	if (info->kind == CMDREC_DEV_BLOCK && !memcmp(info->driver, "md", sizeof("md")))
+		return &md;
+	if (info->kind == CMDREC_DEV_BLOCK && !memcmp(info->driver, "dm", sizeof("dm")))
+		return &dm;
 	return info->kind < TABLE_SIZE(classes) ? &classes[info->kind] : &unknown;
 }
 

@@ -38,21 +38,30 @@ struct cmdrec_item {
 	bool has_latency;    /* false for an instant, and if its issue or its end was not seen */
 	bool victim_aborted; /* the command that this one was sent to abort ended as aborted */
 	enum cmdrec_outcome outcome;
-	unsigned int inferred;	/* enum cmdrec_inferred */
-	uint32_t incident;	/* its number on this device; 0 if it is in none */
-	uint64_t time_ns;	/* of issue; of the end, with CMDREC_F_NO_ISSUE */
-	uint64_t latency_ns;	/* in flight: its age */
-	uint64_t timeout_ns;	/* 0 if not known */
-	struct cmdrec_id cause; /* the command that an event or an abort is about */
+	unsigned int inferred;	 /* enum cmdrec_inferred */
+	uint32_t incident;	 /* its number on this device; 0 if it is in none */
+	uint64_t time_ns;	 /* of issue; of the end, with CMDREC_F_NO_ISSUE */
+	uint64_t latency_ns;	 /* in flight: its age */
+	uint64_t timeout_ns;	 /* 0 if not known */
+	uint64_t wait_ns;	 /* from its request's submission to .time_ns; 0 if not known */
+	uint64_t request_end_ns; /* on the last attempt, where it is known; else 0 */
+	uint16_t request_flags;	 /* enum cmdrec_request_flag; an I/O error has them too */
+	uint32_t
+		skipped; /* attempts of its request just before it, that were counted and not kept */
+	enum cmdrec_outcome skipped_outcome; /* which they all had */
+	struct cmdrec_id cause;		     /* the command that an event or an abort is about */
 	struct cmdrec_id retry_of;
 
-	/* The protocol decodes these. An event has only a name, and perhaps .about. */
+	/*
+	 * The protocol decodes these. An event has a name, perhaps .about and .reason, and if it is an
+	 * I/O error, .op and .extent.
+	 */
 	const char *name;  /* READ(10), READ FPDMA QUEUED, Identify, LUN reset */
 	const char *alias; /* the name of the command that it was translated from, or NULL */
 	const char *about; /* the ATA command in a pass-through, a log page...; or NULL */
 	enum cmdrec_op op;
 	int opcode;		   /* -1 if it has none */
-	enum cmdrec_reason reason; /* why it was abandoned */
+	enum cmdrec_reason reason; /* why it was abandoned, or what lay behind an event */
 	uint16_t log_tag; /* what the kernel's log calls its tag, if that is not rec->tag; or 0 */
 	uint16_t ranges;  /* how many its request had, of which .extent is the first; or 0 */
 	bool never_built; /* a request that failed before its driver made a command of it */
@@ -63,6 +72,7 @@ struct cmdrec_item {
 	bool has_extent, has_failing_lba;
 	struct cmdrec_extent extent;
 	uint64_t failing_lba;
+	uint32_t residue; /* bytes that a command which succeeded did not transfer */
 
 	/* The strings come last, since cmdrec_decode() clears only what is above. */
 	char comm[64]; /* cleaned; empty if no task was seen */

@@ -1,35 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The list of protocols, and the bare block request, which has next to no protocol. */
+/* The list of protocols. */
 #include "proto/util.h"
 
-void cmdrec_decode_range(struct cmdrec_item *item)
-{
-	const struct cmdrec_range *range = &item->rec->extent;
-
-	item->op = range->op < CMDREC_OPS ? range->op : CMDREC_OP_OTHER;
-	item->has_extent = range->blocks;
-	item->extent = (struct cmdrec_extent){ range->lba, range->blocks };
-	item->ranges = range->ranges;
-}
-
-static void decode_request(struct cmdrec_item *item)
-{
-	static const char *const names[CMDREC_OPS] = {
-		"request", "read request", "write request", "flush request", "discard request",
-	};
-
-	cmdrec_decode_range(item);
-	item->name = names[item->op];
-	item->reason = item->rec->extent.reason;
-	item->never_built = true;
-}
-
-static const struct cmdrec_protocol request = { .decode = decode_request };
-
 const struct cmdrec_protocol *const cmdrec_protocols[16] = {
-	[CMDREC_KIND_SCSI] = &cmdrec_scsi,    [CMDREC_KIND_ATA] = &cmdrec_ata,
-	[CMDREC_KIND_NVME] = &cmdrec_nvme_io, [CMDREC_KIND_NVME_ADMIN] = &cmdrec_nvme_admin,
-	[CMDREC_KIND_REQUEST] = &request,
+	[CMDREC_KIND_SCSI] = &cmdrec_scsi,	 [CMDREC_KIND_ATA] = &cmdrec_ata,
+	[CMDREC_KIND_NVME] = &cmdrec_nvme_io,	 [CMDREC_KIND_NVME_ADMIN] = &cmdrec_nvme_admin,
+	[CMDREC_KIND_REQUEST] = &cmdrec_unbuilt,
 };
 
 bool cmdrec_is_abort(const struct cmdrec_record *rec)

@@ -57,9 +57,13 @@ struct cmdrec_protocol {
 
 /* By enum cmdrec_kind, for all 16 values that a record can hold. NULL for what is no command. */
 extern const struct cmdrec_protocol *const cmdrec_protocols[16];
+/* For the requests that were issued to any other driver. */
+extern const struct cmdrec_protocol cmdrec_block;
 
 static inline const struct cmdrec_protocol *cmdrec_protocol_of(const struct cmdrec_record *rec)
 {
+	if (rec->kind == CMDREC_KIND_REQUEST && rec->flags & CMDREC_F_ISSUED)
+		return &cmdrec_block;
 	return cmdrec_protocols[rec->kind];
 }
 
@@ -79,7 +83,7 @@ void cmdrec_nvme_event_decode(struct cmdrec_item *item);
 
 /* What a device is, and where, as far as its descriptor tells. A string it lacks is empty. */
 struct cmdrec_address {
-	const char *protocol;	     /* "scsi", "ata", "nvme" or "unknown" */
+	const char *protocol;	     /* "scsi", "ata", "nvme", "block" or "unknown" */
 	const char *words;	     /* "ATA", "NVMe namespace" */
 	char path[CMDREC_VALUE_MAX]; /* these three are as in struct cmdrec_device */
 	char host[CMDREC_VALUE_MAX];
@@ -97,6 +101,10 @@ struct cmdrec_device_class {
 	bool is_controller;  /* it manages, and its resets stop, every device of its host */
 	bool has_controller; /* its host is such a controller */
 	bool is_port;	     /* it carries a drive's commands until that has a device of its own */
+	bool is_stacked;     /* md, dm or a head: it passes its I/O on to other devices */
+	bool is_head;	     /* of NVMe multipath, above the paths that have its name */
+	bool is_mapped;	     /* by dm, so that its descriptor has a .dm_name */
+	bool may_be_unused;  /* its driver makes devices before they have anything behind them */
 };
 
 /* Never NULL: the kinds that only a later release knows share a row that says so. */

@@ -63,6 +63,8 @@ static void decode(struct cmdrec_item *item)
 		cmdrec_decode_range(item);
 	if (item->detail && cmdrec_scsi_has_lbas(type))
 		find_failing_lba(item, type);
+	if (item->detail && item->detail->has_result && item->outcome == CMDREC_OK)
+		item->residue = MIN(item->detail->result, rec->bytes);
 }
 
 static void add_sense(struct cmdrec_words *words, const struct cmdrec_item *item)

@@ -65,6 +65,7 @@ static inline bool cmdrec_nvme_is_vendor(uint8_t opcode, bool admin)
 }
 
 extern const struct cmdrec_protocol cmdrec_scsi, cmdrec_ata, cmdrec_nvme_io, cmdrec_nvme_admin;
+extern const struct cmdrec_protocol cmdrec_unbuilt;
 
 /* What begins each of the lines that .raw_lines writes. */
 #define RAW_LABEL "      %-9s"

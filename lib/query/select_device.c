@@ -162,7 +162,8 @@ enum cmdrec_status cmdrec_select_devices(struct cmdrec_view *view, const struct 
 
 	for (size_t i = 0; !names->count && i < cap->device_count; i++)
 		view->device_selected[i] = query->phantoms ||
-					   !(cap->devices[i]->info.flags & CMDREC_DEV_PHANTOM);
+					   !(cap->devices[i]->unlisted ||
+					     cap->devices[i]->info.flags & CMDREC_DEV_PHANTOM);
 	for (size_t i = 0; i < names->count; i++)
 		if (!select_named(view, names->arg[i]) && must_exist)
 			return refuse_name(cap, names->arg[i], err);

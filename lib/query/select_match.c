@@ -16,7 +16,7 @@ bool cmdrec_has_filters(const struct cmdrec_query *query)
 
 static bool is_error(const struct cmdrec_item *item)
 {
-	if (cmdrec_is_recovery(item->rec))
+	if (cmdrec_is_recovery(item->rec) || cmdrec_is_event(item->rec, CMDREC_EV_STALL))
 		return true;
 	return item->outcome != CMDREC_OK && item->outcome != CMDREC_REQUEUED &&
 	       item->outcome != CMDREC_IN_FLIGHT;

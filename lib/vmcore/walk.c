@@ -12,6 +12,8 @@
 /* As many as the root's page has room for. */
 #define HOOKS_MAX (CMDREC_PAGE / sizeof(struct cmdrec_hook_info))
 
+#define PARTS_AT_ONCE 256
+
 struct walk {
 	struct cmdrec_peeker peeker;
 	struct cmdrec_root root;
@@ -280,6 +282,39 @@ static void put_hooks(struct walk *walk)
 	put_section(walk, CMDREC_SEC_HOOKS, hooks, count * sizeof(*hooks));
 }
 
+static void put_waiters(struct walk *walk)
+{
+	const struct cmdrec_root *root = &walk->root;
+	struct cmdrec_waiter waiters[CMDREC_WAITERS_MAX];
+	size_t count = 0;
+
+	for (uint64_t i = 0; root->waiters && i < CMDREC_WAITERS_MAX; i++)
+		if (get_sized(walk, root->waiters + i * root->waiter_size, root->waiter_size,
+			      &waiters[count], sizeof(*waiters)) &&
+		    waiters[count].since_ns)
+			count++;
+	if (count)
+		put_section(walk, CMDREC_SEC_WAITERS, waiters, count * sizeof(*waiters));
+}
+
+static void put_parts(struct walk *walk)
+{
+	const struct cmdrec_root *root = &walk->root;
+	struct cmdrec_part parts[PARTS_AT_ONCE];
+	size_t count = 0;
+
+	for (uint64_t i = 0; root->parts && i < root->part_count; i++) {
+		if (get_sized(walk, root->parts + i * root->part_size, root->part_size,
+			      &parts[count], sizeof(*parts)) &&
+		    parts[count].device)
+			count++;
+		if (count == PARTS_AT_ONCE || (count && i == root->part_count - 1)) {
+			put_section(walk, CMDREC_SEC_PARTS, parts, count * sizeof(*parts));
+			count = 0;
+		}
+	}
+}
+
 /* The first INFO cannot know the dump's time or its losses yet, so a second replaces it. */
 static void put_capture(struct walk *walk)
 {
@@ -290,6 +325,8 @@ static void put_capture(struct walk *walk)
 	cmdrec_write_header(walk->out);
 	put_info(walk);
 	put_hooks(walk);
+	put_waiters(walk);
+	put_parts(walk);
 	put_table(walk);
 	put_ring(walk, CMDREC_RING_CLOCK, 0, &root->clock);
 	put_cpus(walk);

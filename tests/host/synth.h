@@ -23,6 +23,8 @@ struct synth {
 	uint32_t device_count;
 	struct synth_part *first, **next; /* in the order of writing */
 	struct cmdrec_ring_info *ring;
+	struct cmdrec_waiter *waiters;
+	size_t waiter_count;
 };
 
 struct synth *synth_create(void);
@@ -82,6 +84,55 @@ void synth_sense(struct cmdrec_record *rec, struct cmdrec_detail *detail, const 
 void synth_fill_medium_error(struct cmdrec_record *rec, struct cmdrec_detail *detail, uint32_t lba);
 /* Returns how many bytes it stored. */
 size_t synth_hex(void *bytes, const char *hex);
+
+/*
+ * A capture starts as release 1.0 would have made it. This makes it one that watches every disk for
+ * stalls of 5 s, as does each builder below that adds what 1.0 could not record.
+ */
+void synth_watch(struct synth *s);
+
+/* The disk of any other driver, for which synth_io() makes requests; it is 254:(16 * id). */
+struct cmdrec_device_info *synth_block(struct synth *s, const char *name, const char *driver);
+struct cmdrec_device_info *synth_md(struct synth *s, const char *name);
+struct cmdrec_device_info *synth_dm(struct synth *s, const char *name, const char *dm_name);
+struct cmdrec_device_info *synth_nvme_head(struct synth *s, const char *name);
+struct cmdrec_device_info *synth_nvme_path(struct synth *s, const struct cmdrec_device_info *head,
+					   uint32_t controller);
+void synth_target(struct cmdrec_device_info *device, const char *transport, const char *portal,
+		  const char *remote);
+
+/* @number is that of a partition. In the last two it may be 0, for the whole disk. */
+struct cmdrec_part *synth_partition(struct synth *s, const struct cmdrec_device_info *disk,
+				    uint32_t number, uint64_t start, uint64_t sectors);
+struct cmdrec_part *synth_holder(struct synth *s, const struct cmdrec_device_info *disk,
+				 uint32_t number, const struct cmdrec_device_info *holder);
+struct cmdrec_mount_info *synth_mount(struct synth *s, const struct cmdrec_device_info *device,
+				      uint32_t number, const char *path);
+
+/* @until_ns is 0 for a task that still waits. */
+struct cmdrec_waiter *synth_waiter(struct synth *s, uint32_t pid, const char *comm,
+				   uint64_t since_ns, uint64_t until_ns);
+/* A bad step, such as a lost connection. With a @duration_ns of 0, it is not over. */
+struct cmdrec_record *synth_lasting(struct synth *s, const struct cmdrec_device_info *device,
+				    enum cmdrec_event_type type, enum cmdrec_reason reason,
+				    uint64_t time_ns, uint64_t duration_ns, uint32_t incident);
+struct cmdrec_record *synth_stall(struct synth *s, const struct cmdrec_device_info *device,
+				  enum cmdrec_reason reason, uint64_t time_ns, uint64_t duration_ns,
+				  uint32_t incident);
+/* EIO, for 4 KiB, from a stacked device. */
+struct cmdrec_record *synth_io_error(struct synth *s, const struct cmdrec_device_info *device,
+				     enum cmdrec_op op, uint64_t time_ns, uint64_t sector,
+				     uint32_t incident);
+
+#define SYNTH_KEPT_ATTEMPTS 4
+
+/*
+ * A read that is refused as busy until the last of its @attempts, which succeeds and is returned.
+ * As in the module, only the first few are kept beside that one. Its detail has been added.
+ */
+struct cmdrec_record *synth_requeue_loop(struct synth *s, const struct cmdrec_device_info *device,
+					 uint64_t time_ns, uint64_t period_ns, uint32_t attempts,
+					 uint64_t lba);
 
 /* All but the END section, for a caller that has more to write. */
 void synth_write_body(const struct synth *s, struct cmdrec_out *out);

@@ -90,6 +90,12 @@ void synth_fill_io(struct cmdrec_record *rec, const struct cmdrec_device_info *d
 		rec->bytes = blocks * device->block_size;
 	if (op == CMDREC_OP_OTHER)
 		rec->flags |= CMDREC_F_MANAGEMENT;
+	if (device->kind == CMDREC_DEV_BLOCK) {
+		rec->kind = CMDREC_KIND_REQUEST;
+		rec->flags |= CMDREC_F_ISSUED | CMDREC_F_EXTENT | CMDREC_F_NO_STATUS;
+		rec->extent = (struct cmdrec_range){ .lba = lba, .blocks = blocks, .op = op };
+		return;
+	}
 	if (device->kind == CMDREC_DEV_NVME_NAMESPACE)
 		fill_nvme(rec, op, lba, blocks);
 	else
@@ -218,6 +224,10 @@ void synth_fill_medium_error(struct cmdrec_record *rec, struct cmdrec_detail *de
 	rec->outcome = CMDREC_ERROR;
 	rec->flags |= CMDREC_F_BAD | CMDREC_F_DETAIL;
 	rec->error = ENODATA;
+	if (rec->kind == CMDREC_KIND_REQUEST) {
+		rec->error = EIO;
+		return;
+	}
 	if (rec->kind == CMDREC_KIND_NVME) {
 		synth_hex(rec->nvme_status, "81 42");
 		return;
