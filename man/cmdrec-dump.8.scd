@@ -16,7 +16,8 @@ cmdrec-dump - show the storage commands that cmdrec recorded
 module recorded, and by default lists them in order of time.
 
 _FILE_ is a capture, plain or compressed with gzip, xz, zstd, bzip2 or lz4; or a
-vmcore: ELF, compressed or flattened.
+vmcore from kdump or *virsh dump --memory-only*, in any format and compressed
+likewise, or its directory in _/var/crash_.
 A vmcore needs no debuginfo, and *-* is standard input. Without _FILE_, standard
 input is read if it is a pipe or a file, and otherwise the running kernel is,
 which needs root. From cron or ssh, give *--live*.
@@ -143,8 +144,8 @@ A view takes the place of the list, and is written as text or json.
 # ENVIRONMENT
 
 *TMPDIR*
-	Where the temporary copy of a flattened dump is made. The default is
-	_/var/tmp_.
+	Where the temporary copy of a flattened dump, or of one in a compressed
+	file, is made. The default is _/var/tmp_.
 
 *TZ*
 	The time zone of wall times.

@@ -11,7 +11,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -50,21 +49,30 @@ static void limit_memory(uint64_t more)
 }
 
 /* The dump is never closed, since libkdumpfile can fault in that too. */
+static enum cmdrec_status read_dump(const char *path, struct cmdrec_out *out,
+				    struct cmdrec_error *err)
+{
+	struct cmdrec_vmcore core;
+	uint64_t us;
+
+	if (cmdrec_vmcore_prepare(&core, path, err))
+		return CMDREC_FAILED;
+	us = FREE_US + core.substance / BYTES_PER_US;
+	limit_memory(FREE_BYTES + core.substance);
+	limit_cpu(us);
+	if (cmdrec_vmcore_open(&core, err))
+		return CMDREC_FAILED;
+	limit_cpu(READ_FACTOR * us);
+	return cmdrec_vmcore_write(&core, out, err);
+}
+
 static _Noreturn void run_child(const char *path, int fd, struct report *report)
 {
 	struct cmdrec_out out = { .write = cmdrec_fd_write, .context = &fd };
-	struct cmdrec_vmcore core;
 	struct report result = {};
-	struct stat st;
-	uint64_t size = stat(path, &st) ? 0 : st.st_size, us = FREE_US + size / BYTES_PER_US;
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	limit_memory(FREE_BYTES + size);
-	limit_cpu(us);
-	result.status = cmdrec_vmcore_open(&core, path, &result.err);
-	limit_cpu(READ_FACTOR * us);
-	if (!result.status)
-		result.status = cmdrec_vmcore_write(&core, &out, &result.err);
+	result.status = read_dump(path, &out, &result.err);
 	cmdrec_flush(&out);
 	*report = result;
 	_exit(0);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Opens a kernel dump, and reads its physical memory. */
 #include <elf.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -40,7 +39,6 @@ static enum cmdrec_status open_kdump(struct cmdrec_vmcore *core, struct cmdrec_e
 {
 	kdump_attr_t pages = { .type = KDUMP_BITMAP };
 	kdump_ctx_t *kdump = core->kdump = kdump_new();
-	const char *release;
 
 	if (!kdump)
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
@@ -48,10 +46,6 @@ static enum cmdrec_status open_kdump(struct cmdrec_vmcore *core, struct cmdrec_e
 	if (kdump_set_number_attr(kdump, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER) ||
 	    kdump_open_fd(kdump, core->fd))
 		return unreadable(core, err);
-	if (kdump_get_string_attr(kdump, "linux.vmcoreinfo.lines.OSRELEASE", &release))
-		return cmdrec_fail(
-			err, CMDREC_FAILED,
-			"no VMCOREINFO note: it is cut, or the core of a program and not a vmcore");
 	/* An ELF dump leaves runs of zeros out, where a compressed one stores them. */
 	if (kdump_set_number_attr(kdump, KDUMP_ATTR_ZERO_EXCLUDED, core->elf) ||
 	    kdump_get_number_attr(kdump, KDUMP_ATTR_PAGE_SIZE, &core->page_size) ||
@@ -61,27 +55,43 @@ static enum cmdrec_status open_kdump(struct cmdrec_vmcore *core, struct cmdrec_e
 	return CMDREC_DONE;
 }
 
+static bool has_attribute(const struct cmdrec_vmcore *core, const char *key)
+{
+	const char *value;
+
+	return !kdump_get_string_attr(core->kdump, key, &value);
+}
+
+/* QEMU's compressed dumps name no machine, but VMCOREINFO has lines that only one kind writes. */
+static void name_architecture(struct cmdrec_vmcore *core)
+{
+	if (has_attribute(core, KDUMP_ATTR_ARCH_NAME))
+		return;
+	if (has_attribute(core, "linux.vmcoreinfo.lines.NUMBER(phys_base)"))
+		kdump_set_string_attr(core->kdump, KDUMP_ATTR_ARCH_NAME, KDUMP_ARCH_X86_64);
+	else if (has_attribute(core, "linux.vmcoreinfo.lines.NUMBER(kimage_voffset)"))
+		kdump_set_string_attr(core->kdump, KDUMP_ATTR_ARCH_NAME, KDUMP_ARCH_AARCH64);
+}
+
 /* This reads the kernel's image, without which a cut dump can still be salvaged. */
 static enum cmdrec_status learn_translation(struct cmdrec_vmcore *core, struct cmdrec_error *err)
 {
+	if (!has_attribute(core, "linux.vmcoreinfo.lines.OSRELEASE"))
+		return cmdrec_vmcore_use_registers(core, err);
+	name_architecture(core);
 	if (!kdump_set_string_attr(core->kdump, KDUMP_ATTR_OSTYPE, "linux") &&
 	    !kdump_get_addrxlat(core->kdump, &core->xlat, &core->system))
 		return CMDREC_DONE;
 	return core->cut ? CMDREC_DONE : unreadable(core, err);
 }
 
-enum cmdrec_status cmdrec_vmcore_open(struct cmdrec_vmcore *core, const char *path,
-				      struct cmdrec_error *err)
+enum cmdrec_status cmdrec_vmcore_open(struct cmdrec_vmcore *core, struct cmdrec_error *err)
 {
-	off_t given, size; /* a flattened dump's copy is as long as its offsets say */
+	/* A flattened dump's copy is as long as its offsets say, which may be more than was given. */
+	off_t size = lseek(core->fd, 0, SEEK_END);
 
-	*core = (struct cmdrec_vmcore){ .fd = open(path, O_RDONLY | O_CLOEXEC) };
-	if (core->fd < 0)
-		return cmdrec_fail(err, CMDREC_FAILED, "%m");
-	given = lseek(core->fd, 0, SEEK_END);
-	if (cmdrec_vmcore_unflatten(core, err) || check_elf(core, err))
+	if (check_elf(core, err))
 		return CMDREC_FAILED;
-	size = lseek(core->fd, 0, SEEK_END);
 	if (size < HEADERS_MIN)
 		return cmdrec_fail(err, CMDREC_FAILED, "the dump is cut within its headers");
 
@@ -89,15 +99,18 @@ enum cmdrec_status cmdrec_vmcore_open(struct cmdrec_vmcore *core, const char *pa
 		return CMDREC_FAILED;
 	cmdrec_vmcore_measure(core, size);
 	if (core->elf)
-		core->size = MIN(core->size, (uint64_t)given);
+		core->size = MIN(core->size, core->given);
 	return learn_translation(core, err);
 }
 
 uint64_t cmdrec_vmcore_translate(struct cmdrec_vmcore *core, uint64_t address)
 {
 	addrxlat_fulladdr_t full = { .addr = address, .as = ADDRXLAT_KVADDR };
+	const struct cmdrec_paging paging = { cmdrec_vmcore_entry, core, 0 };
 	addrxlat_status status;
 
+	if (core->top_entry)
+		return cmdrec_paging_follow(&paging, core->top_entry, core->address_bits, address);
 	if (!core->system || address / TABLE_SPAN == core->lost_table)
 		return CMDREC_NO_ADDRESS;
 	status = addrxlat_fulladdr_conv(&full, ADDRXLAT_MACHPHYSADDR, core->xlat, core->system);
@@ -112,6 +125,11 @@ bool cmdrec_vmcore_physical(const struct cmdrec_vmcore *core, uint64_t address, 
 {
 	return address < core->cut_at &&
 	       !kdump_read(core->kdump, KDUMP_MACHPHYSADDR, address, buf, &size);
+}
+
+bool cmdrec_vmcore_entry(const void *core, uint64_t physical, uint64_t *entry)
+{
+	return cmdrec_vmcore_physical(core, physical, entry, sizeof(*entry));
 }
 
 bool cmdrec_vmcore_peek(void *core, uint64_t address, void *page)

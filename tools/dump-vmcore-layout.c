@@ -14,6 +14,7 @@
 /* The compressed format: a header, a sub-header and bitmaps in whole blocks, then descriptors. */
 #define COMPRESSED_MAGIC "KDUMP   "
 #define LAYOUT_OFFSET	 428
+#define NOTES_OFFSET	 48 /* in the sub-header: their offset, then their size */
 
 struct layout {
 	uint32_t block_size;
@@ -33,8 +34,13 @@ static bool read_at(int fd, void *buf, size_t size, uint64_t offset)
 	return pread(fd, buf, size, (off_t)offset) == (ssize_t)size;
 }
 
-/* The next loadable segment from *@index on. */
-static bool next_segment(int fd, uint64_t *index, Elf64_Phdr *segment)
+bool cmdrec_vmcore_bytes(const struct cmdrec_vmcore *core, uint64_t offset, void *buf, size_t size)
+{
+	return read_at(core->fd, buf, size, offset);
+}
+
+/* The next segment of that type from *@index on. */
+static bool next_segment(int fd, uint32_t type, uint64_t *index, Elf64_Phdr *segment)
 {
 	Elf64_Shdr section;
 	Elf64_Ehdr header;
@@ -47,9 +53,24 @@ static bool next_segment(int fd, uint64_t *index, Elf64_Phdr *segment)
 		count = section.sh_info;
 	while (*index < count && read_at(fd, segment, sizeof(*segment),
 					 header.e_phoff + (*index)++ * sizeof(*segment)))
-		if (segment->p_type == PT_LOAD)
+		if (segment->p_type == type)
 			return true;
 	return false;
+}
+
+void cmdrec_vmcore_find_notes(const struct cmdrec_vmcore *core, uint64_t *start, uint64_t *end)
+{
+	uint64_t index = 0, notes[2];
+	Elf64_Phdr segment;
+
+	if (core->elf && next_segment(core->fd, PT_NOTE, &index, &segment)) {
+		*start = segment.p_offset;
+		*end = *start + segment.p_filesz;
+	} else if (!core->elf &&
+		   read_at(core->fd, notes, sizeof(notes), core->page_size + NOTES_OFFSET)) {
+		*start = notes[0];
+		*end = *start + notes[1];
+	}
 }
 
 static bool next_in_bitmap(const struct cmdrec_vmcore *core, struct cmdrec_pages *run)
@@ -74,7 +95,7 @@ bool cmdrec_vmcore_next_run(const struct cmdrec_vmcore *core, struct cmdrec_page
 
 	if (!core->elf)
 		return next_in_bitmap(core, run);
-	if (!next_segment(core->fd, &run->index, &segment))
+	if (!next_segment(core->fd, PT_LOAD, &run->index, &segment))
 		return false;
 	run->start = roundup(segment.p_paddr, CMDREC_PAGE);
 	run->end = MAX(run->start, segment.p_paddr + segment.p_filesz);
@@ -102,7 +123,7 @@ static uint64_t elf_cut(int fd, uint64_t file_size)
 	uint64_t cut = CMDREC_NO_ADDRESS, held;
 	Elf64_Phdr segment;
 
-	for (uint64_t index = 0; next_segment(fd, &index, &segment);) {
+	for (uint64_t index = 0; next_segment(fd, PT_LOAD, &index, &segment);) {
 		held = file_size - MIN(file_size, segment.p_offset);
 		if (held < segment.p_filesz)
 			cut = MIN(cut, (segment.p_paddr + held) / CMDREC_PAGE * CMDREC_PAGE);

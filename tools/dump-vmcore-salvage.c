@@ -18,11 +18,6 @@
 /* A tick comes every second, unless its timer is on a CPU that has locked up. */
 #define TICK_AGE_MAX_S 60
 
-static bool read_entry(const void *core, uint64_t physical, uint64_t *entry)
-{
-	return cmdrec_vmcore_physical(core, physical, entry, sizeof(*entry));
-}
-
 static uint64_t translate(const struct cmdrec_salvage *salvage, uint64_t address)
 {
 	if ((address ^ salvage->root.now.cells) >> DIRECTORY_SHIFT)
@@ -65,7 +60,7 @@ bool cmdrec_salvage_init(struct cmdrec_salvage *salvage, const struct cmdrec_vmc
 
 	*salvage = (struct cmdrec_salvage){
 		.core = core,
-		.paging = { read_entry, core,
+		.paging = { cmdrec_vmcore_entry, core,
 			    noted(core, "linux.vmcoreinfo.lines.NUMBER(sme_mask)") },
 		.root_page = root_page,
 	};

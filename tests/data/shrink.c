@@ -28,6 +28,11 @@ __attribute__((visibility("default"))) ssize_t pread(int fd, void *buf, size_t s
 	return syscall(SYS_pread64, fd, buf, size, offset);
 }
 
+static bool open_dump(struct cmdrec_vmcore *core, const char *path, struct cmdrec_error *error)
+{
+	return !cmdrec_vmcore_prepare(core, path, error) && !cmdrec_vmcore_open(core, error);
+}
+
 static void read_history(const char *path)
 {
 	struct cmdrec_vmcore core;
@@ -36,11 +41,11 @@ static void read_history(const char *path)
 	struct cmdrec_error error = { "no cmdrec" };
 
 	/* The search passes over other modules, which are not to be kept. */
-	if (cmdrec_vmcore_open(&core, path, &error) || !cmdrec_memory_find(&memory))
+	if (!open_dump(&core, path, &error) || !cmdrec_memory_find(&memory))
 		errx(1, "%s", error.text);
 
 	watching = true;
-	if (cmdrec_vmcore_open(&core, path, &error) || cmdrec_memory_capture(&cap, &memory, &error))
+	if (!open_dump(&core, path, &error) || cmdrec_memory_capture(&cap, &memory, &error))
 		errx(1, "%s", error.text);
 	watching = false;
 }

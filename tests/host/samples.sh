@@ -26,8 +26,7 @@ refused() {
 }
 
 assert "a vmcore reads from standard input if that is a file" cmdrec-dump <vmcore
-refused "a vmcore on a pipe" 'uncompressed file, given .* by name' 'cat vmcore | cmdrec-dump'
-refused "a gzipped one" 'uncompressed file' 'gzip <vmcore >bad && cmdrec-dump bad'
+refused "a vmcore on a pipe" 'a file of its own, given .* by name' 'cat vmcore | cmdrec-dump'
 refused "a program" 'ELF program .* not a vmcore' 'cmdrec-dump /bin/sh'
 refused "half a header" 'cut within its headers' 'head -c 40 vmcore >bad && cmdrec-dump bad'
 
