@@ -30,6 +30,7 @@ enum cmdrec_section_type {
 	CMDREC_SEC_END,	     /* empty; a capture without it was cut */
 	CMDREC_SEC_WAITERS,  /* an array of struct cmdrec_waiter; a later one replaces it */
 	CMDREC_SEC_PARTS,    /* an array of struct cmdrec_part; a later one adds to it */
+	CMDREC_SEC_LOG,	     /* struct cmdrec_log_info, then lines; a later one adds to it */
 	CMDREC_SEC_MOUNT,    /* struct cmdrec_mount_info, then the mount point, padded with NULs */
 };
 
@@ -270,6 +271,38 @@ struct cmdrec_mount_info {
 #define CMDREC_WAITERS_MAX 64
 #define CMDREC_PARTS_MAX   (2 * CMDREC_DEVICES_MAX)
 
+/* What is known of the kernel's log. The tools add it to a capture; the module never does. */
+enum cmdrec_log_flag {
+	CMDREC_LOG_READ = 0x01,
+	CMDREC_LOG_COARSE = 0x02,	/* times are only to the second; a line has this flag too */
+	CMDREC_LOG_REDACTED = 0x04,	/* its lines were dropped */
+	CMDREC_LOG_OVERRUN = 0x08,	/* the kernel overwrote lines while they were being read */
+	CMDREC_LOG_OTHER_BOOT = 0x10,	/* from a file that has no line of this boot */
+	CMDREC_LOG_GUESSED_BOOT = 0x20, /* from a file with several boots, and nothing to choose by */
+	CMDREC_LOG_OTHER_HOST = 0x40,	/* from a file that names only other hosts */
+	CMDREC_LOG_LOCAL_TIME = 0x80,	/* from a file whose times have no zone */
+};
+
+struct cmdrec_log_info {
+	__u32 flags;   /* enum cmdrec_log_flag */
+	__u32 error;   /* the errno with which reading it failed, or 0 */
+	__u64 omitted; /* lines about storage that were past the tool's limit */
+};
+
+/* Its tag and its text follow, with no NUL, and then zeros up to a multiple of 8 bytes. */
+struct cmdrec_saved_line {
+	__u64 time_ns;
+	__u64 dmesg_ns; /* as the kernel stamped it; 0 if not known */
+	__u16 text_len;
+	__u8 tag_len; /* of the name of the device that the kernel tagged it with */
+	__u8 level;   /* as syslog's, or CMDREC_LOG_NO_LEVEL */
+	__u32 flags;  /* CMDREC_LOG_COARSE */
+};
+
+#define CMDREC_LOG_NO_LEVEL 0xff
+#define CMDREC_LOG_TEXT_MAX 512 /* a reader may cut what is longer */
+#define CMDREC_LOG_TAG_MAX  48
+
 enum cmdrec_ring_kind {
 	/*
 	 * Not a ring: the occupied slots of the in-flight table, each with its .slot_state. A slot
@@ -306,6 +339,8 @@ CMDREC_ASSERT_SIZE(struct cmdrec_device_info, 904);
 CMDREC_ASSERT_SIZE(struct cmdrec_part, 40);
 CMDREC_ASSERT_SIZE(struct cmdrec_waiter, 80);
 CMDREC_ASSERT_SIZE(struct cmdrec_mount_info, 32);
+CMDREC_ASSERT_SIZE(struct cmdrec_log_info, 16);
+CMDREC_ASSERT_SIZE(struct cmdrec_saved_line, 24);
 CMDREC_ASSERT_SIZE(struct cmdrec_ring_info, 32);
 
 /*

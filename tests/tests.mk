@@ -35,7 +35,7 @@ $(O)/san/%.o: %.c
 $(O)/san/libcmdrec.a: $(patsubst %.c,$(O)/san/%.o,$(wildcard lib/*/*.c))
 	$(archive)
 
-SYNTH = $(addprefix tests/synth/,parts.o records.o run.o stack.o)
+SYNTH = $(addprefix tests/synth/,log.o parts.o records.o run.o stack.o)
 
 $(O)/san/libsynth.a: $(addprefix $(O)/san/,$(SYNTH))
 	$(archive)

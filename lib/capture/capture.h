@@ -13,6 +13,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "capture/log.h"
 #include "cmdrec_capture.h"
 #include "util/compare.h"
 #include "util/error.h"
@@ -90,6 +91,7 @@ struct cmdrec_capture {
 	size_t count;
 	/* Every command issued in this window, on any device, is here. Empty if since > until. */
 	uint64_t since_ns, until_ns;
+	struct cmdrec_log log; /* the kernel's own words */
 	bool damaged;
 	bool later_batch;		     /* it holds a batch of a stream, and not the first */
 	bool out_of_memory;		     /* an allocation failed, so the capture is of no use */

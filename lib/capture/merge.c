@@ -165,6 +165,7 @@ void cmdrec_merge(struct cmdrec_capture *cap)
 	if (!cap->out_of_memory) {
 		cmdrec_devices_arrange(cap);
 		find_windows(cap);
+		cmdrec_log_link(cap);
 		cmdrec_link(cap, marked.data, marked.count);
 		cmdrec_number_incidents(cap, marked.data, marked.count);
 	}

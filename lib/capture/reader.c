@@ -209,6 +209,8 @@ static bool take_other(struct cmdrec_reader *reader, const struct cmdrec_section
 		return cmdrec_take_parts(reader->cap, payload, section->length);
 	case CMDREC_SEC_MOUNT:
 		return cmdrec_take_mount(reader->cap, payload, section->length);
+	case CMDREC_SEC_LOG:
+		return cmdrec_take_log(reader->cap, payload, section->length);
 	case CMDREC_SEC_END:
 		reader->phase = AT_END;
 		return true;

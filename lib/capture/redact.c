@@ -56,6 +56,7 @@ void cmdrec_redact(struct cmdrec_capture *cap)
 	WIPE(cap->info.host);
 	WIPE(cap->info.boot_id);
 	cmdrec_capture_describe(cap);
+	cmdrec_log_redact(&cap->log);
 	for (size_t i = 0; i < cap->device_count; i++)
 		if (!cap->devices[i]->redacted)
 			redact_device(cap, cmdrec_stored(cap->devices[i]));

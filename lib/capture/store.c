@@ -103,6 +103,7 @@ void cmdrec_store_empty(struct cmdrec_capture *cap)
 	priv->entries.count = 0;
 	priv->details.count = 0;
 	priv->notes.count = 0;
+	cmdrec_log_clear(&cap->log);
 	cap->count = 0;
 }
 

@@ -82,6 +82,9 @@ struct cmdrec_detail *synth_fail(struct synth *s, struct cmdrec_record *rec,
 void synth_sense(struct cmdrec_record *rec, struct cmdrec_detail *detail, const char *hex);
 /* Makes @rec an unrecovered read error at @lba, which failed its request. */
 void synth_fill_medium_error(struct cmdrec_record *rec, struct cmdrec_detail *detail, uint32_t lba);
+/* A line of the kernel's log, at a level of syslog's: 3 is an error. */
+struct cmdrec_saved_line *synth_log(struct synth *s, uint64_t time_ns, uint8_t level,
+				    const char *text);
 /* Returns how many bytes it stored. */
 size_t synth_hex(void *bytes, const char *hex);
 
