@@ -3,17 +3,19 @@
 #
 # Turns a scenario's devices, each "TYPE [KEY=VALUE]...", into QEMU options in the array $qemu.
 #
-#   TYPE	scsi (virtio-scsi), sata, nvme, uas, cdrom (SATA, empty)
+#   TYPE	scsi (virtio-scsi), sata, nvme, uas, usb (usb-storage), virtio (virtio-blk),
+#		cdrom (SATA, empty)
 #   serial=	default: the type in capitals and its index, as in SCSI0, SATA1, NVME0
 #   bad=	the 512-byte sector that fails every read
 #   throttle=	bytes written a second; one large write then holds up all that follow
 #   size=	default 64M; the disk starts as zeros
 #   multipath=	nvme: no turns native multipath off, for every controller in the guest
 #
-# Any other KEY=VALUE is passed to QEMU's -device.
+# Any other KEY=VALUE is passed to QEMU's -device. QEMU knows a drive by its type and index, as in
+# virtio0, and a USB device by the same name.
 
 declare -A device_count=()
-sata_ports=0
+sata_ports=0 usb_ports=0
 
 # add_drive ID SIZE BAD_SECTOR THROTTLE
 add_drive() {
@@ -55,12 +57,18 @@ add_device() {
 	cdrom) qemu+=(-device "ide-cd,bus=ide.$((sata_ports++)),serial=$serial$extra") ;;
 	nvme) add_nvme "$disk" "$multipath" ;;
 	uas)
-		((index)) || qemu+=(-device "qemu-xhci,id=xhci")
-		qemu+=(-device "usb-uas,id=$id,bus=xhci.0")
+		add_usb "usb-uas,id=$id"
 		qemu+=(-device "scsi-hd,bus=$id.0,scsi-id=0,lun=0,$disk")
 		;;
+	usb) add_usb "usb-storage,id=$id,$disk" ;;
+	virtio) qemu+=(-device "virtio-blk-pci,$disk") ;;
 	*) die "unknown device type '$type'" ;;
 	esac
+}
+
+add_usb() {
+	((usb_ports++)) || qemu+=(-device "qemu-xhci,id=xhci")
+	qemu+=(-device "$1,bus=xhci.0")
 }
 
 # QEMU 10 always reports a controller as multipath-capable, so the driver has to decline.

@@ -28,7 +28,8 @@ must_fail() {
 load_drivers() {
 	local device type serial disk
 	local -A count=() modules=([scsi]='virtio_scsi sd_mod' [sata]='ahci sd_mod' [nvme]=nvme
-		[uas]='xhci_pci uas sd_mod' [cdrom]='ahci sr_mod')
+		[uas]='xhci_pci uas sd_mod' [usb]='xhci_pci usb_storage sd_mod' [virtio]=virtio_blk
+		[cdrom]='ahci sr_mod')
 
 	for device in "${devices[@]}"; do
 		type=${device%% *}
@@ -53,8 +54,9 @@ disk_by_serial() {
 find_disk() {
 	local match
 
-	# The serial ends the file, but for padding.
-	for match in $(grep -lsaE "$1 *\$" /sys/block/*/device/{serial,vpd_pg80} || true); do
+	# The serial ends the file, but for padding. A usb-storage disk has only its USB device's.
+	for match in $(grep -lsaE "$1[ [:cntrl:]]*\$" /sys/block/*/{serial,device/{serial,vpd_pg80}} \
+		/sys/block/sd*/device/../../../../serial || true); do
 		match=${match#/sys/block/}
 		disk_ready "${match%%/*}" && return
 	done
@@ -163,9 +165,9 @@ panic_now() {
 	echo c >/proc/sysrq-trigger
 }
 
-# load_cmdrec [PARAMETER=VALUE]...: an overloaded host must not make commands slow, and so bad.
+# load_cmdrec [PARAMETER=VALUE]...: an overloaded host must not make commands slow or stall a disk.
 load_cmdrec() {
-	modprobe cmdrec slow_ms=600000 "$@"
+	modprobe cmdrec slow_ms=600000 stall_ms=600000 "$@"
 }
 
 # set_timeout DISK SECONDS: for a SCSI disk's commands, and for those that recovery sends it.
