@@ -10,8 +10,8 @@ repeated, and it must then meet one of each.
 	error that lists the known ones.
 
 *--errors*
-	Every outcome but ok, requeued and in flight, and the steps of error
-	recovery.
+	Every outcome but ok, requeued and in flight, stalls, and the steps of
+	error recovery.
 
 *--bad*
 	What counts towards an incident. Unlike *--errors*, this includes slow
@@ -23,14 +23,20 @@ repeated, and it must then meet one of each.
 	a command need meet only one.
 
 *--slower* _DURATION_
-	What took longer than this: 500us, 50ms, 1.5s, 1h30m.
+	What took longer than this: 500us, 50ms, 1.5s, 1h30m. That is from issue to
+	completion, and leaves out any wait before.
+
+*--waited* _DURATION_
+	What had waited longer than this, from its request's submission to its own
+	issue.
 
 *--op* _NAME_|_CODE_
-	One of read, write, flush, discard and other; the name of a command or an
-	event, such as inquiry, 'READ(10)' or lun-reset; or an opcode, as 0x28.
+	One of read, write, flush, discard (or trim) and other; the name of a
+	command or an event, such as inquiry, 'READ(10)' or lun-reset; or an opcode, as 0x28.
 
 *--lba* _A_[-_B_]
-	What overlaps these logical blocks of the device.
+	What overlaps these logical blocks of the device. _A_+_COUNT_ is read as
+	the list writes it.
 
 *--sector* _A_[-_B_]
 	The same, in the 512-byte sectors that the kernel log speaks of.
@@ -47,6 +53,8 @@ repeated, and it must then meet one of each.
 *--since* _TIME_
 	What had not ended by _TIME_: an age at the moment of the capture (10m),
 	a wall time (03:12, '2026-03-01 03:12:07') or dmesg's seconds (8123.5).
+	That includes a request that failed after _TIME_, however early its last
+	attempt was.
 
 *--until* _TIME_
 	What had been issued by _TIME_. A time of day is the first after *--since*,

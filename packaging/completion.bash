@@ -18,7 +18,7 @@ _cmdrec() {
 		grep -E '^(s[dr][a-z]*|sr[0-9]+|(nvme|host|ata)[0-9cn]+)$') ;;
 	--format) choices='text hex json bin pcapng html fio prometheus' ;;
 	--clock) choices='wall dmesg relative' ;;
-	--op) choices='read write flush discard other' ;;
+	--op) choices='read write flush discard other stall io-error' ;;
 	*)
 		[[ $word == -* ]] || return 0
 		choices=$("$1" --help 2>/dev/null | sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p')

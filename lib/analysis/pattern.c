@@ -14,7 +14,7 @@ static bool is_first_attempt(const struct cmdrec_item *item)
 	const struct cmdrec_record *rec = item->rec;
 
 	return !item->is_event && !item->never_built && !rec->retry && !item->retry_of.time_ns &&
-	       !(rec->flags & CMDREC_F_RECOVERY);
+	       !(item->request_flags & CMDREC_RQ_REPEAT) && !(rec->flags & CMDREC_F_RECOVERY);
 }
 
 /* Sets the step's offset and length. False if they are not known, or cannot be true. */

@@ -13,7 +13,7 @@
 #define INTERVALS_MAX 1000000
 #define BURST_FACTOR  5
 #define BURST_MIN_NS  1000000
-#define KEY_SHIFT     48 /* a sample is a latency, with its opcode or op above it */
+#define KEY_SHIFT     48 /* a sample is a duration, with its opcode or op above it */
 #define END	      UINT32_MAX
 
 const unsigned int cmdrec_per_mille[CMDREC_PERCENTILES] = { 500, 900, 990, 999 };
@@ -24,7 +24,7 @@ struct scratch {
 	uint64_t interval_ns;
 	/* Each device's commands, as a linked list of positions in view->selected that stops at END. */
 	uint32_t *first, *next;
-	uint64_t *samples;
+	uint64_t *samples, *waits;
 	size_t intervals; /* so far, on all devices */
 };
 
@@ -44,23 +44,31 @@ static int by_key_and_latency(const void *a, const void *b)
 	return cmdrec_order(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-/* Fills in the latencies from the first figures->timed samples. Returns the samples that follow. */
-static const uint64_t *take_latencies(struct cmdrec_figures *figures, const uint64_t *sorted)
+/* Fills in @spread from the first spread->count samples. Returns the samples that follow. */
+static const uint64_t *take_spread(struct cmdrec_spread *spread, const uint64_t *sorted)
 {
-	uint64_t count = figures->timed;
+	uint64_t count = spread->count;
 	__uint128_t sum = 0;
 
 	if (!count)
 		return sorted;
 	for (size_t i = 0; i < count; i++)
 		sum += sorted[i] & CMDREC_LATENCY_MAX;
-	figures->mean_ns = sum / count;
-	figures->min_ns = sorted[0] & CMDREC_LATENCY_MAX;
-	figures->max_ns = sorted[count - 1] & CMDREC_LATENCY_MAX;
+	spread->mean_ns = sum / count;
+	spread->min_ns = sorted[0] & CMDREC_LATENCY_MAX;
+	spread->max_ns = sorted[count - 1] & CMDREC_LATENCY_MAX;
 	for (int i = 0; i < CMDREC_PERCENTILES; i++)
-		figures->percentile_ns[i] = sorted[howmany(count * cmdrec_per_mille[i], 1000) - 1] &
-					    CMDREC_LATENCY_MAX;
+		spread->percentile_ns[i] = sorted[howmany(count * cmdrec_per_mille[i], 1000) - 1] &
+					   CMDREC_LATENCY_MAX;
 	return sorted + count;
+}
+
+/* Sorts once for the percentiles of the whole device, and again for those of each opcode. */
+static void take_whole(struct cmdrec_spread *spread, uint64_t *samples)
+{
+	qsort(samples, spread->count, sizeof(*samples), by_latency);
+	take_spread(spread, samples);
+	qsort(samples, spread->count, sizeof(*samples), by_key_and_latency);
 }
 
 static bool is_timed(const struct cmdrec_item *item)
@@ -68,19 +76,34 @@ static bool is_timed(const struct cmdrec_item *item)
 	return item->has_latency && item->outcome <= CMDREC_ABORTED;
 }
 
-static uint64_t sample_of(const struct cmdrec_item *item, uint64_t key)
+/* Adds @item's durations after those that @so_far counts. */
+static void add_samples(struct scratch *scratch, const struct cmdrec_figures *so_far,
+			const struct cmdrec_item *item, uint64_t key)
 {
-	return key << KEY_SHIFT | MIN(item->latency_ns, CMDREC_LATENCY_MAX);
+	if (is_timed(item))
+		scratch->samples[so_far->latency.count] = key << KEY_SHIFT | item->latency_ns;
+	if (item->wait_ns)
+		scratch->waits[so_far->wait.count] = key << KEY_SHIFT | item->wait_ns;
+}
+
+static bool is_failure(enum cmdrec_outcome outcome)
+{
+	return outcome != CMDREC_OK && (outcome <= CMDREC_ABORTED || outcome == CMDREC_ABANDONED);
+}
+
+static uint32_t bytes_moved(const struct cmdrec_item *item)
+{
+	return item->outcome == CMDREC_OK ? item->rec->bytes - item->residue : 0;
 }
 
 static void count_item(struct cmdrec_figures *figures, const struct cmdrec_item *item)
 {
-	figures->count++;
-	figures->timed += is_timed(item);
-	if (item->outcome == CMDREC_OK)
-		figures->bytes += item->rec->bytes;
-	else if (item->outcome <= CMDREC_ABORTED || item->outcome == CMDREC_ABANDONED)
-		figures->errors++;
+	figures->count += 1 + item->skipped;
+	figures->errors += is_failure(item->outcome);
+	figures->errors += is_failure(item->skipped_outcome) ? item->skipped : 0;
+	figures->bytes += bytes_moved(item);
+	figures->latency.count += is_timed(item);
+	figures->wait.count += item->wait_ns != 0;
 }
 
 /* The row that counts @item, which is added if need be. NULL if out of memory. */
@@ -124,9 +147,9 @@ static bool count_process(struct pass *pass, const struct cmdrec_item *item)
 	process = (struct cmdrec_process_stats *)pass->processes.data + number;
 	memcpy(process->comm, item->comm, sizeof(item->comm));
 	process->pid = !process->count || process->pid == item->rec->pid ? item->rec->pid : 0;
-	process->count++;
-	process->inferred += !!(item->inferred & CMDREC_INFERRED_TASK);
-	process->bytes += item->outcome == CMDREC_OK ? item->rec->bytes : 0;
+	process->count += 1 + item->skipped;
+	process->inferred += item->inferred & CMDREC_INFERRED_TASK ? 1 + item->skipped : 0;
+	process->bytes += bytes_moved(item);
 	return true;
 }
 
@@ -158,14 +181,14 @@ static bool count_command(struct cmdrec_device_stats *stats, struct scratch *scr
 	if (!opcode || (*item->comm && !count_process(pass, item)) ||
 	    (item->has_latency && !count_depth(stats, pass, item)))
 		return false;
-	if (is_timed(item)) {
-		scratch->samples[stats->all.timed] =
-			sample_of(item, opcode - (struct cmdrec_opcode_stats *)pass->opcodes.data);
+	add_samples(scratch, &stats->all, item,
+		    opcode - (struct cmdrec_opcode_stats *)pass->opcodes.data);
+	if (is_timed(item))
 		stats->latencies[log2_bucket(howmany(item->latency_ns, 1000))]++;
-	}
 	if (item->op == CMDREC_OP_READ || item->op == CMDREC_OP_WRITE)
-		stats->sizes[log2_bucket(item->rec->bytes)]++;
+		stats->sizes[log2_bucket(item->rec->bytes)] += 1 + item->skipped;
 	stats->outcome[item->outcome]++;
+	stats->outcome[item->skipped_outcome] += item->skipped;
 	count_item(&stats->all, item);
 	count_item(&opcode->figures, item);
 	return true;
@@ -180,7 +203,7 @@ static int by_count(const void *a, const void *b)
 
 static int measure_window(struct cmdrec_device_stats *stats, struct scratch *scratch)
 {
-	const uint64_t *sorted = scratch->samples;
+	const uint64_t *latencies = scratch->samples, *waits = scratch->waits;
 	struct pass pass = { 0 };
 	struct cmdrec_item item;
 	bool ok = true;
@@ -203,12 +226,12 @@ static int measure_window(struct cmdrec_device_stats *stats, struct scratch *scr
 		return ok ? 0 : -ENOMEM;
 	stats->mean_depth = (double)pass.depth_sum / (double)MAX(pass.outstanding.added, 1);
 
-	/* Sort once for the percentiles of the whole device, and again for those of each opcode. */
-	qsort(scratch->samples, stats->all.timed, sizeof(uint64_t), by_latency);
-	take_latencies(&stats->all, sorted);
-	qsort(scratch->samples, stats->all.timed, sizeof(uint64_t), by_key_and_latency);
-	for (size_t i = 0; i < stats->opcode_count; i++)
-		sorted = take_latencies(&stats->opcodes[i].figures, sorted);
+	take_whole(&stats->all.latency, scratch->samples);
+	take_whole(&stats->all.wait, scratch->waits);
+	for (size_t i = 0; i < stats->opcode_count; i++) {
+		latencies = take_spread(&stats->opcodes[i].figures.latency, latencies);
+		waits = take_spread(&stats->opcodes[i].figures.wait, waits);
+	}
 	qsort(stats->opcodes, stats->opcode_count, sizeof(*stats->opcodes), by_count);
 	return 0;
 }
@@ -241,23 +264,25 @@ static int measure_interval(struct cmdrec_vector *intervals, struct scratch *scr
 {
 	struct cmdrec_interval_stats ops[CMDREC_OPS] = { 0 };
 	uint64_t number = interval_of(scratch, *position);
-	const uint64_t *sorted = scratch->samples;
+	const uint64_t *latencies = scratch->samples, *waits = scratch->waits;
 	struct cmdrec_item item;
-	size_t timed = 0;
+	struct cmdrec_figures all = { 0 };
 	int ret = 0;
 
 	for (; *position != END && interval_of(scratch, *position) == number;
 	     *position = scratch->next[*position]) {
 		cmdrec_decode(scratch->view->cap, scratch->view->selected[*position], &item);
 		count_item(&ops[item.op].figures, &item);
-		if (is_timed(&item))
-			scratch->samples[timed++] = sample_of(&item, item.op);
+		add_samples(scratch, &all, &item, item.op);
+		count_item(&all, &item);
 	}
-	qsort(scratch->samples, timed, sizeof(uint64_t), by_key_and_latency);
+	qsort(scratch->samples, all.latency.count, sizeof(uint64_t), by_key_and_latency);
+	qsort(scratch->waits, all.wait.count, sizeof(uint64_t), by_key_and_latency);
 	for (int op = 0; op < CMDREC_OPS && !ret; op++) {
 		ops[op].number = number;
 		ops[op].op = op;
-		sorted = take_latencies(&ops[op].figures, sorted);
+		latencies = take_spread(&ops[op].figures.latency, latencies);
+		waits = take_spread(&ops[op].figures.wait, waits);
 		if (ops[op].figures.count)
 			ret = add_interval(intervals, scratch, &ops[op]);
 	}
@@ -276,16 +301,17 @@ static void mark_bursts(struct cmdrec_device_stats *stats, struct scratch *scrat
 	size_t count = 0;
 
 	for (size_t i = 0; i < stats->interval_count; i++)
-		if (intervals[i].op == op && intervals[i].figures.timed)
-			scratch->samples[count++] = intervals[i].figures.percentile_ns[CMDREC_P99];
+		if (intervals[i].op == op && intervals[i].figures.latency.count)
+			scratch->samples[count++] =
+				intervals[i].figures.latency.percentile_ns[CMDREC_P99];
 	if (!count)
 		return;
 	qsort(scratch->samples, count, sizeof(uint64_t), by_latency);
 	limit_ns = MAX(scratch->samples[count / 4] * BURST_FACTOR, BURST_MIN_NS);
 	for (size_t i = 0; i < stats->interval_count; i++)
 		if (intervals[i].op == op)
-			intervals[i].burst = intervals[i].figures.percentile_ns[CMDREC_P99] >
-					     limit_ns;
+			intervals[i].burst =
+				intervals[i].figures.latency.percentile_ns[CMDREC_P99] > limit_ns;
 }
 
 static int measure_device(struct cmdrec_device_stats *stats, struct scratch *scratch)
@@ -327,8 +353,9 @@ static bool scratch_init(struct scratch *scratch, const struct cmdrec_stats *sta
 		.first = calloc(devices, sizeof(uint32_t)),
 		.next = calloc(view->count + 1, sizeof(uint32_t)),
 		.samples = calloc(view->count + 1, sizeof(uint64_t)),
+		.waits = calloc(view->count + 1, sizeof(uint64_t)),
 	};
-	if (!scratch->first || !scratch->next || !scratch->samples)
+	if (!scratch->first || !scratch->next || !scratch->samples || !scratch->waits)
 		return false;
 	memset(scratch->first, 0xff, devices * sizeof(uint32_t));
 	for (size_t i = view->count; i--;) {
@@ -377,6 +404,7 @@ enum cmdrec_status cmdrec_stats_init(struct cmdrec_stats *stats, const struct cm
 	};
 	if (scratch_init(&scratch, stats) && stats->devices && stats->labels)
 		ret = measure(stats, &scratch);
+	free(scratch.waits);
 	free(scratch.samples);
 	free(scratch.next);
 	free(scratch.first);

@@ -17,14 +17,19 @@ enum {
 	CMDREC_P999
 };
 
-struct cmdrec_figures {
+/* How some durations are spread. */
+struct cmdrec_spread {
 	uint32_t count;
-	uint32_t errors; /* ended in error, timed out, aborted or abandoned */
-	uint64_t bytes;	 /* of those that succeeded */
-	/* The rest are over the commands that were sent and have ended; requeues are not. */
-	uint32_t timed;
 	uint64_t min_ns, mean_ns, max_ns;
 	uint64_t percentile_ns[CMDREC_PERCENTILES]; /* by nearest rank */
+};
+
+struct cmdrec_figures {
+	uint64_t count;		      /* with the attempts that were counted and not kept */
+	uint64_t errors;	      /* ended in error, timed out, aborted or abandoned */
+	uint64_t bytes;		      /* transferred, by those that succeeded */
+	struct cmdrec_spread latency; /* of those that were sent and have ended; requeues are not */
+	struct cmdrec_spread wait;    /* of those whose wait is known */
 };
 
 struct cmdrec_opcode_stats {

@@ -15,8 +15,6 @@ static void decode_event(struct cmdrec_item *item)
 		item->incident = rec->event.incident;
 	if (rec->flags & CMDREC_F_INFERRED)
 		item->inferred |= CMDREC_INFERRED_TIME;
-	if (class->has_reason)
-		item->reason = rec->event.reason;
 	if (class->decode)
 		class->decode(item);
 }
@@ -46,6 +44,8 @@ static bool shows_request_end(const struct cmdrec_capture *cap, const struct cmd
 {
 	const struct cmdrec_record *rec = item->rec;
 
+	if (item->detail && cmdrec_cell_of(item->detail)->rec.copy_rank == CMDREC_RANK_NO_TAIL)
+		return false;
 	return cap->info.block && rec->outcome != CMDREC_IN_FLIGHT &&
 	       !(rec->flags & (CMDREC_F_RETRIED | CMDREC_F_FAILOVER)) &&
 	       !(item->request_flags & CMDREC_RQ_UNFINISHED) &&
@@ -63,8 +63,26 @@ static void decode_request(const struct cmdrec_capture *cap, struct cmdrec_item 
 		item->request_end_ns = detail ? cmdrec_last_ns(cap, rec) : cmdrec_end_ns(rec);
 	if (!detail)
 		return;
-	item->skipped = cmdrec_cell_of(detail)->detail_tail.skipped;
+	item->skipped = cmdrec_skipped_before(cap, rec);
 	item->skipped_outcome = cmdrec_cell_of(detail)->detail_tail.skipped_outcome;
+}
+
+/* The kernel hands a command back whether or not there is a path to take it. */
+static enum cmdrec_failover follow_failover(const struct cmdrec_capture *cap,
+					    const struct cmdrec_item *item)
+{
+	const struct cmdrec_device *device = item->device;
+	bool partial = cap->info.flags & CMDREC_INFO_SELECTED;
+
+	if (cmdrec_note_of(cap, item->rec)->next.time_ns)
+		return CMDREC_FAILOVER_SENT;
+	if (device->label != device->path_name)
+		return device->head && !partial ? CMDREC_FAILOVER_ONLY_PATH :
+						  CMDREC_FAILOVER_UNSEEN;
+	/* Where the next attempt may well be missing, another path is reason enough to expect one. */
+	if (partial || cap->priv->following || cap->since_ns > item->time_ns)
+		return CMDREC_FAILOVER_SENT;
+	return CMDREC_FAILOVER_UNSEEN;
 }
 
 static void decode_command(const struct cmdrec_capture *cap, struct cmdrec_item *item)
@@ -80,6 +98,8 @@ static void decode_command(const struct cmdrec_capture *cap, struct cmdrec_item 
 	if (rec->outcome == CMDREC_IN_FLIGHT)
 		judge_in_flight(cap, item);
 	decode_request(cap, item);
+	if (rec->flags & CMDREC_F_FAILOVER)
+		item->failover = follow_failover(cap, item);
 	item->protocol->decode(item);
 }
 

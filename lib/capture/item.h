@@ -12,6 +12,15 @@ void cmdrec_decode(const struct cmdrec_capture *cap, size_t index, struct cmdrec
 /* The entry with this id, or -1. */
 ssize_t cmdrec_find(const struct cmdrec_capture *cap, struct cmdrec_id id);
 
+/* The kept attempts of a command's request on either side of it, or NULL. */
+const struct cmdrec_record *cmdrec_previous_attempt(const struct cmdrec_capture *cap,
+						    const struct cmdrec_record *rec);
+const struct cmdrec_record *cmdrec_next_attempt(const struct cmdrec_capture *cap,
+						const struct cmdrec_record *rec);
+
+/* "30.0s", or "9h06m or more" for the longest that a record can hold. */
+char *cmdrec_timeout_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_item *item);
+
 #define CMDREC_WORDS_MAX 1024
 
 /* "ok", "in flight", "Medium Error: Unrecovered read error at 4660 -> ENODATA", "failed" */
@@ -23,6 +32,12 @@ const char *cmdrec_op_name(enum cmdrec_op op);
 /* The name in JSON, "no-path", and in a sentence, "no path". NULL if the reason is not known. */
 const char *cmdrec_reason_name(enum cmdrec_reason reason);
 const char *cmdrec_reason_words(enum cmdrec_reason reason);
+
+/* The flags of a request that users see, up to one with no name. */
+extern const struct cmdrec_flag_name {
+	enum cmdrec_request_flag bit;
+	const char *name;
+} cmdrec_request_flags[];
 
 enum cmdrec_event_role {
 	CMDREC_EVENT_NOTICE,
@@ -43,9 +58,10 @@ struct cmdrec_event_class {
 	const char *kind, *name; /* "lun-reset", "LUN reset" */
 	enum cmdrec_event_role role;
 	enum cmdrec_scope scope;
-	bool has_reason; /* its record has a .reason */
+	bool is_trouble; /* in itself, as a failed command is, rather than an answer to trouble */
 	/* Optional, for an event whose arguments tell more. As in struct cmdrec_protocol. */
 	void (*decode)(struct cmdrec_item *item);
+	void (*outcome_words)(const struct cmdrec_item *item, struct cmdrec_words *words);
 	void (*result_words)(const struct cmdrec_item *item, struct cmdrec_words *words);
 };
 

@@ -10,6 +10,9 @@
 /* A victim may complete just as its Abort is on the way. */
 #define ABORT_RACE_NS 1000000000ULL
 
+/* By how much two attempts may differ on when their request was submitted. */
+#define SUBMISSION_NS 1000000ULL
+
 #define LINKS_MAX    4096
 #define MEMORY_SLOTS 16384
 #define MEMORY_WAYS  16
@@ -22,6 +25,7 @@ struct link {
 struct memory {
 	uint64_t key, end_ns;
 	struct cmdrec_id id;
+	uint32_t counted; /* before a gap: as in struct cmdrec_note, for the attempt after it */
 };
 
 /* Of fixed size, because a stream never ends. When it is full, the oldest is forgotten. */
@@ -29,6 +33,7 @@ struct cmdrec_recent {
 	struct link links[LINKS_MAX]; /* whose later attempt has not ended yet */
 	size_t next_link;
 	struct memory victims[MEMORY_SLOTS], failovers[MEMORY_SLOTS];
+	struct memory gaps[MEMORY_SLOTS]; /* here .end_ns is when the request was submitted */
 	uint64_t failover_until_ns;
 };
 
@@ -55,13 +60,46 @@ static struct cmdrec_note *note_by_id(struct cmdrec_capture *cap, struct cmdrec_
 	return cmdrec_note(cap, cap->entries[index].rec);
 }
 
+/* False if the later attempt is not here. */
 static bool link_retry(struct cmdrec_capture *cap, const struct link *link)
 {
 	struct cmdrec_note *note = note_by_id(cap, link->to);
 
+	if (!note)
+		return false;
+	note->retry_of = link->from;
+	note = note_by_id(cap, link->from);
 	if (note)
-		note->retry_of = link->from;
-	return note;
+		note->next = link->to;
+	return true;
+}
+
+/* The record with the id @other, if it links back to @rec. A forged capture's may not. */
+static const struct cmdrec_record *linked(const struct cmdrec_capture *cap,
+					  const struct cmdrec_record *rec, bool forward)
+{
+	const struct cmdrec_note *note = cmdrec_note_of(cap, rec);
+	struct cmdrec_id other = forward ? note->next : note->retry_of, back;
+	ssize_t index = other.time_ns ? cmdrec_find(cap, other) : -1;
+
+	if (index < 0)
+		return NULL;
+	note = cmdrec_note_of(cap, cap->entries[index].rec);
+	back = forward ? note->retry_of : note->next;
+	return back.time_ns == rec->time_ns && back.cpu == rec->cpu ? cap->entries[index].rec :
+								      NULL;
+}
+
+const struct cmdrec_record *cmdrec_previous_attempt(const struct cmdrec_capture *cap,
+						    const struct cmdrec_record *rec)
+{
+	return linked(cap, rec, false);
+}
+
+const struct cmdrec_record *cmdrec_next_attempt(const struct cmdrec_capture *cap,
+						const struct cmdrec_record *rec)
+{
+	return linked(cap, rec, true);
 }
 
 static void attach_detail(struct cmdrec_capture *cap, const struct cmdrec_detail *detail)
@@ -100,16 +138,17 @@ static struct memory *way(struct memory *table, uint64_t key, size_t number)
 	return &table[(cmdrec_mix(key) + number) % MEMORY_SLOTS];
 }
 
-static void remember(struct memory *table, uint64_t key, const struct cmdrec_record *rec)
+static struct memory *remember(struct memory *table, uint64_t key, const struct cmdrec_record *rec)
 {
 	struct memory *oldest = way(table, key, 0);
 
 	for (size_t i = 1; i < MEMORY_WAYS; i++)
 		if (way(table, key, i)->id.time_ns < oldest->id.time_ns)
 			oldest = way(table, key, i);
-	*oldest = (struct memory){ key, cmdrec_end_ns(rec), id_of(rec) };
+	*oldest = (struct memory){ key, cmdrec_end_ns(rec), id_of(rec), 0 };
 	if (rec->outcome == CMDREC_IN_FLIGHT)
 		oldest->end_ns = CMDREC_NEVER;
+	return oldest;
 }
 
 /* An abort names its victim by a handle, which means something only on their own host. */
@@ -146,40 +185,95 @@ static void link_abort(struct cmdrec_capture *cap, const struct cmdrec_record *r
 	}
 }
 
-/* The same for the same I/O on any path to a namespace; 0 if that cannot be told. */
-static uint64_t io_key(const struct cmdrec_capture *cap, size_t index)
+/* The same for every attempt of a request that goes to what @owner stands for. */
+static uint64_t io_key(const struct cmdrec_item *item, uint64_t owner)
 {
+	if (item->has_extent)
+		owner += item->extent.lba * 0x9e3779b97f4a7c15ULL + (item->extent.blocks << 8);
+	return owner + item->opcode;
+}
+
+/* Makes @rec the attempt that follows @earlier, and forgets that one. */
+static void infer_retry(struct cmdrec_capture *cap, const struct cmdrec_record *rec,
+			struct memory *earlier)
+{
+	if (link_retry(cap, &(struct link){ earlier->id, id_of(rec) }))
+		cmdrec_note(cap, rec)->inferred |= CMDREC_INFERRED_RETRY_OF;
+	earlier->id.time_ns = 0;
+}
+
+static uint64_t submission_of(const struct cmdrec_item *item)
+{
+	return item->wait_ns ? item->time_ns - MIN(item->wait_ns, item->time_ns) : 0;
+}
+
+/* Of the same I/O's attempts whose successor is missing, the latest that was submitted with it. */
+static struct memory *before_gap(struct memory *gaps, uint64_t key, const struct cmdrec_item *item)
+{
+	uint64_t submitted_ns = submission_of(item);
+	struct memory *best = NULL;
+
+	for (size_t i = 0; i < MEMORY_WAYS; i++) {
+		struct memory *at = way(gaps, key, i);
+
+		if (!at->id.time_ns || at->key != key || at->id.time_ns >= item->time_ns ||
+		    (submitted_ns && at->end_ns &&
+		     MAX(submitted_ns, at->end_ns) - MIN(submitted_ns, at->end_ns) > SUBMISSION_NS))
+			continue;
+		if (!best || at->id.time_ns > best->id.time_ns)
+			best = at;
+	}
+	return best;
+}
+
+/*
+ * The module keeps the first attempts of a loop and the last, and no link leads across the gap.
+ * An attempt that was caught in the table may be one that the module then left out; the last one
+ * counts it again, with those before it.
+ */
+static void link_gap(struct cmdrec_capture *cap, size_t index)
+{
+	const struct cmdrec_record *rec = cap->entries[index].rec;
+	const struct cmdrec_detail *detail = cmdrec_detail_of(cap, rec);
+	uint32_t skipped = cmdrec_skipped_before(cap, rec);
+	bool is_open = !cmdrec_note_of(cap, rec)->next.time_ns && detail &&
+		       (detail->next_ns || cmdrec_cell_of(rec)->tail.flags & CMDREC_RQ_UNFINISHED);
+	struct cmdrec_recent *recent = skipped || is_open ? recent_of(cap) : NULL;
 	struct cmdrec_item item;
+	struct memory *memory;
 	uint64_t key;
 
+	if (!recent)
+		return;
 	cmdrec_decode(cap, index, &item);
-	key = cmdrec_stored(item.device)->wwid_hash;
-	if (!key)
-		return 0;
-	if (item.has_extent)
-		key += item.extent.lba * 0x9e3779b97f4a7c15ULL + (item.extent.blocks << 8);
-	return key + item.opcode;
+	key = io_key(&item, (uint64_t)rec->device << 40);
+	memory = skipped && !item.retry_of.time_ns ? before_gap(recent->gaps, key, &item) : NULL;
+	if (memory) {
+		cmdrec_note(cap, rec)->counted = MIN(memory->counted, skipped);
+		infer_retry(cap, rec, memory);
+	}
+	if (!is_open)
+		return;
+	memory = remember(recent->gaps, key, rec);
+	memory->end_ns = submission_of(&item);
+	memory->counted = detail->next_ns ? 0 : skipped + 1;
 }
 
 static void link_failover(struct cmdrec_capture *cap, const struct cmdrec_record *rec, uint64_t key)
 {
 	struct memory *first = NULL;
-	struct cmdrec_note *note;
 
 	for (size_t i = 0; i < MEMORY_WAYS; i++) {
 		struct memory *failed = way(cap->priv->recent->failovers, key, i);
 
 		if (failed->id.time_ns && failed->key == key && failed->end_ns <= rec->time_ns &&
+		    failed->id.time_ns < rec->time_ns &&
 		    rec->time_ns - failed->end_ns <= DEDUCTION_NS &&
 		    (!first || failed->end_ns < first->end_ns))
 			first = failed;
 	}
-	note = first ? cmdrec_note(cap, rec) : NULL;
-	if (!note || note->retry_of.time_ns)
-		return;
-	note->retry_of = first->id;
-	note->inferred |= CMDREC_INFERRED_RETRY_OF;
-	first->id.time_ns = 0;
+	if (first && !cmdrec_note_of(cap, rec)->retry_of.time_ns)
+		infer_retry(cap, rec, first);
 }
 
 /* Multipath makes a new request, on any path that is up, so the kernel has no link to give. */
@@ -190,14 +284,16 @@ static void link_failovers(struct cmdrec_capture *cap)
 	for (size_t i = 0; recent && i < cap->count; i++) {
 		const struct cmdrec_record *rec = cap->entries[i].rec;
 		bool fails_over = rec->flags & CMDREC_F_FAILOVER;
+		struct cmdrec_item item;
 		uint64_t key;
 
 		if (!cmdrec_is_command(rec) || !cmdrec_protocol_of(rec)->fails_over ||
 		    (!fails_over && rec->time_ns > recent->failover_until_ns))
 			continue;
-		key = io_key(cap, i);
-		if (!key)
+		cmdrec_decode(cap, i, &item);
+		if (!cmdrec_stored(item.device)->wwid_hash)
 			continue;
+		key = io_key(&item, cmdrec_stored(item.device)->wwid_hash);
 		link_failover(cap, rec, key);
 		if (fails_over) {
 			remember(recent->failovers, key, rec);
@@ -302,6 +398,8 @@ void cmdrec_link(struct cmdrec_capture *cap, const uint32_t *marked, size_t coun
 			remember_victim(cap, rec);
 		if (rec->flags & CMDREC_F_FAILOVER)
 			failovers = true;
+		else if (cap->info.block)
+			link_gap(cap, marked[i]);
 	}
 	free(disks.data);
 	if (failovers)

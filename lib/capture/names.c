@@ -1,31 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The names of cmdrec's own codes. Those that JSON uses never change. */
-#include "capture/item.h"
-
-#define SECTOR_SIZE 512
-
-/* Gives it the op and the extent that a command would have, so that the same options find it. */
-static void decode_io_error(struct cmdrec_item *item)
-{
-	const struct cmdrec_record *rec = item->rec;
-	uint32_t size = MAX(item->device ? item->device->info.block_size : 0, SECTOR_SIZE);
-
-	item->op = rec->event.io_error.op < CMDREC_OPS ? rec->event.io_error.op : CMDREC_OP_OTHER;
-	item->has_extent = item->device && (rec->bytes || item->op == CMDREC_OP_READ ||
-					    item->op == CMDREC_OP_WRITE);
-	item->extent = (struct cmdrec_extent){ rec->event.io_error.sector / (size / SECTOR_SIZE),
-					       rec->bytes / size };
-	item->request_flags = cmdrec_cell_of(rec)->tail.flags;
-}
+#include "capture/event.h"
 
 static const struct cmdrec_event_class events[CMDREC_EVENT_TYPES] = {
 	[CMDREC_EV_NONE] = { "unknown", "unknown event", .role = CMDREC_EVENT_NOTICE },
 	[CMDREC_EV_STOPPED] = { "stopped", "recording stopped", .role = CMDREC_EVENT_NOTICE },
 	[CMDREC_EV_STARTED] = { "started", "recording started", .role = CMDREC_EVENT_NOTICE },
 	[CMDREC_EV_REMOVED] = { "removed", "device removed", CMDREC_EVENT_NOTICE,
-				.has_reason = true },
+				.decode = cmdrec_decode_reason,
+				.result_words = cmdrec_target_words },
 	[CMDREC_EV_OFFLINE] = { "offline", "device offline", CMDREC_EVENT_ALARM,
-				.has_reason = true },
+				.decode = cmdrec_decode_reason,
+				.result_words = cmdrec_target_words },
 	[CMDREC_EV_ONLINE] = { "online", "device online", .role = CMDREC_EVENT_NOTICE },
 	[CMDREC_EV_TIMEOUT] = { "timeout", "timeout", .role = CMDREC_EVENT_ALARM },
 	[CMDREC_EV_HANDLER] = { "error-handler", "error handler woken",
@@ -51,19 +37,27 @@ static const struct cmdrec_event_class events[CMDREC_EVENT_TYPES] = {
 					 .scope = CMDREC_SCOPE_HOST },
 	[CMDREC_EV_ASYNC] = { "async-event", "asynchronous event", CMDREC_EVENT_NOTICE,
 			      .scope = CMDREC_SCOPE_HOST, .decode = cmdrec_nvme_event_decode },
-	[CMDREC_EV_STALL] = { "stall", "stall", CMDREC_EVENT_STEP, .has_reason = true },
+	[CMDREC_EV_STALL] = { "stall", "stall", CMDREC_EVENT_STEP, .is_trouble = true,
+			      .decode = cmdrec_decode_reason, .outcome_words = cmdrec_stall_words },
 	[CMDREC_EV_BLOCKED] = { "blocked", "device blocked", CMDREC_EVENT_NOTICE,
-				.has_reason = true },
+				.decode = cmdrec_decode_reason,
+				.result_words = cmdrec_target_words },
 	[CMDREC_EV_UNBLOCKED] = { "unblocked", "device unblocked", CMDREC_EVENT_NOTICE,
-				  .has_reason = true },
+				  .decode = cmdrec_decode_reason,
+				  .result_words = cmdrec_target_words },
 	[CMDREC_EV_CONNECTION_LOST] = { "connection-lost", "connection lost", CMDREC_EVENT_STEP,
-					CMDREC_SCOPE_HOST, .has_reason = true },
-	[CMDREC_EV_RECONNECT] = { "reconnect", "attempt to reconnect", CMDREC_EVENT_ALARM,
-				  .scope = CMDREC_SCOPE_HOST },
-	[CMDREC_EV_IO_ERROR] = { "io-error", "I/O error", CMDREC_EVENT_NOTICE, .has_reason = true,
-				 .decode = decode_io_error },
+					CMDREC_SCOPE_HOST, .is_trouble = true,
+					.decode = cmdrec_decode_connection,
+					.outcome_words = cmdrec_connection_words,
+					.result_words = cmdrec_target_words },
+	[CMDREC_EV_RECONNECT] = { "reconnect", "reconnect", CMDREC_EVENT_ALARM, CMDREC_SCOPE_HOST,
+				  .outcome_words = cmdrec_reconnect_words },
+	[CMDREC_EV_IO_ERROR] = { "io-error", "I/O error", CMDREC_EVENT_NOTICE, .is_trouble = true,
+				 .decode = cmdrec_decode_io_error,
+				 .outcome_words = cmdrec_io_error_words },
 	[CMDREC_EV_TRANSPORT_RESET] = { "transport-reset", "transport reset", CMDREC_EVENT_STEP,
-					.has_reason = true },
+					.decode = cmdrec_decode_reason,
+					.result_words = cmdrec_target_words },
 };
 
 static const struct {
@@ -81,6 +75,14 @@ static const struct {
 	[CMDREC_REASON_RECOVERY] = { "recovery", "in recovery" },
 	[CMDREC_REASON_UNANSWERED] = { "unanswered", "no answer" },
 	[CMDREC_REASON_USB] = { "usb", "USB" },
+};
+
+const struct cmdrec_flag_name cmdrec_request_flags[] = {
+	{ CMDREC_RQ_READAHEAD, "readahead" },
+	{ CMDREC_RQ_METADATA, "metadata" },
+	{ CMDREC_RQ_SYNC, "sync" },
+	{ CMDREC_RQ_FUA, "fua" },
+	{ 0, NULL },
 };
 
 static const struct cmdrec_loss_class losses[] = {

@@ -45,8 +45,10 @@ struct cmdrec_reader {
 	enum cmdrec_status status;
 	struct cmdrec_error error; /* the first damage, or why it stopped */
 
-	uint64_t offset; /* in the input, of buf[start] */
-	uint64_t gap;	 /* bytes skipped since the last good section */
+	uint64_t offset;		 /* in the input, of buf[start] */
+	uint64_t gap;			 /* bytes skipped since the last good section */
+	struct cmdrec_section gap_start; /* what stood where the next header should have */
+	bool had_gaps, was_damaged;	 /* before that */
 	uint64_t records, refused, skipped, searched, unknown, overhead;
 	struct {
 		uint64_t checksum;
@@ -236,6 +238,7 @@ static void take_section(struct cmdrec_reader *reader, const struct cmdrec_secti
 	}
 	if (section->type != CMDREC_SEC_TAILS)
 		reader->ring.tail_count = 0;
+	reader->ring.tails_lost = false;
 	if (reader->phase == STOPPED || !check_memory(reader))
 		return;
 	if (reader->unknown > UNKNOWN_MAX)
@@ -245,16 +248,43 @@ static void take_section(struct cmdrec_reader *reader, const struct cmdrec_secti
 		stop(reader, "past the limit of 96 MiB of sections that hold no records");
 }
 
+/* Whether the damaged stretch was the TAILS section of @next, and nothing more. */
+static bool gap_was_tails(const struct cmdrec_reader *reader, const struct cmdrec_section *next)
+{
+	size_t length = next->length / sizeof(struct cmdrec_record) * sizeof(struct cmdrec_tail);
+
+	if (next->type != CMDREC_SEC_RECORDS || reader->gap != sizeof(*next) + length)
+		return false;
+	/* If its type was hit, go by its length, unless another section could have had that. */
+	return reader->gap_start.type == CMDREC_SEC_TAILS ||
+	       (reader->gap_start.length == length && length != sizeof(struct cmdrec_ring_info) &&
+		length % sizeof(struct cmdrec_record));
+}
+
+/* No record is missing, so the capture's window stands. */
+static void lose_tails(struct cmdrec_reader *reader)
+{
+	reader->ring.tails_lost = true;
+	reader->cap->priv->has_gaps = reader->had_gaps;
+	if (!reader->was_damaged)
+		cmdrec_fail(&reader->error, CMDREC_DAMAGED,
+			    "damaged at byte %" PRIu64
+			    ", where some commands' waits were; copy it again if you can",
+			    reader->offset - reader->gap);
+}
+
 /*
  * Decides whose the records after a damaged stretch are. Unless it has the size of one RECORDS
  * section, it may have held a RING section. That does no harm between two rings, whose records are
  * read alike, but the table's are read differently, and so are refused until the next RING.
  */
-static void close_gap(struct cmdrec_reader *reader)
+static void close_gap(struct cmdrec_reader *reader, const struct cmdrec_section *next)
 {
 	struct cmdrec_ring_reader *ring = &reader->ring;
 
-	if (reader->gap % sizeof(struct cmdrec_record) != sizeof(struct cmdrec_section)) {
+	if (gap_was_tails(reader, next)) {
+		lose_tails(reader);
+	} else if (reader->gap % sizeof(struct cmdrec_record) != sizeof(struct cmdrec_section)) {
 		if (ring->info.kind == CMDREC_RING_TABLE)
 			ring->info.kind = 0;
 		ring->started = false;
@@ -265,8 +295,12 @@ static void close_gap(struct cmdrec_reader *reader)
 
 static void skip_byte(struct cmdrec_reader *reader)
 {
-	if (!reader->gap)
+	if (!reader->gap) {
+		memcpy(&reader->gap_start, reader->buf + reader->start, sizeof(reader->gap_start));
+		reader->had_gaps = reader->cap->priv->has_gaps;
+		reader->was_damaged = reader->status != CMDREC_DONE;
 		note_damage(reader, "damaged: a section fails its checksum");
+	}
 	reader->gap++;
 	if (++reader->skipped > SKIPPED_MAX || reader->searched > SEARCH_MAX)
 		stop(reader, "damaged: no section found for a long way,");
@@ -304,7 +338,7 @@ static bool parse_section(struct cmdrec_reader *reader, bool last)
 		skip_byte(reader);
 	} else {
 		if (reader->gap)
-			close_gap(reader);
+			close_gap(reader, &section);
 		take_section(reader, &section, payload);
 		advance(reader, sizeof(section) + section.length);
 	}

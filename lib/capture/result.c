@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* How a command or an event ended, in words. */
-#include "capture/item.h"
+#include "capture/event.h"
 
 static const char *abandoned_words(enum cmdrec_reason reason)
 {
@@ -11,6 +11,12 @@ static const char *abandoned_words(enum cmdrec_reason reason)
 		return "abandoned, transport or controller not ready";
 	case CMDREC_REASON_REMOVED:
 		return "abandoned, device removed";
+	case CMDREC_REASON_BLOCKED:
+		return "abandoned, device blocked";
+	case CMDREC_REASON_NO_PATH:
+		return "abandoned, no path";
+	case CMDREC_REASON_RECONNECTING:
+		return "abandoned, controller reconnecting";
 	default:
 		return "abandoned, never sent";
 	}
@@ -36,6 +42,12 @@ static void add_outcome(struct cmdrec_words *words, const struct cmdrec_item *it
 		cmdrec_words_add(words, "", "%s", cmdrec_outcome_name(item->outcome));
 }
 
+static const char *const failover_words[] = {
+	[CMDREC_FAILOVER_SENT] = "failed over",
+	[CMDREC_FAILOVER_UNSEEN] = "handed back to multipath",
+	[CMDREC_FAILOVER_ONLY_PATH] = "handed back to multipath, which had no other path",
+};
+
 static void add_command(struct cmdrec_words *words, const struct cmdrec_item *item)
 {
 	const struct cmdrec_record *rec = item->rec;
@@ -54,8 +66,11 @@ static void add_command(struct cmdrec_words *words, const struct cmdrec_item *it
 	if (rec->flags & CMDREC_F_POLLED)
 		cmdrec_words_add(words, ", ", "completion polled on queue %u",
 				 (unsigned int)rec->queue);
-	if (rec->flags & CMDREC_F_FAILOVER)
-		cmdrec_words_add(words, ", ", "failed over");
+	if (item->residue && item->op != CMDREC_OP_OTHER)
+		cmdrec_words_add(words, ", ", "short: only %u of %u bytes transferred",
+				 rec->bytes - item->residue, rec->bytes);
+	if (item->failover)
+		cmdrec_words_add(words, ", ", "%s", failover_words[item->failover]);
 	else if (rec->flags & CMDREC_F_RETRIED && item->outcome != CMDREC_REQUEUED)
 		cmdrec_words_add(words, ", ", "retried");
 	if (rec->error)
@@ -66,12 +81,7 @@ static void add_event(struct cmdrec_words *words, const struct cmdrec_item *item
 {
 	const struct cmdrec_event_class *class = cmdrec_event_class(item->rec->event.type);
 
-	if (item->outcome == CMDREC_ERROR)
-		cmdrec_words_add(words, "", "failed");
-	else if (item->outcome == CMDREC_IN_FLIGHT)
-		cmdrec_words_add(words, "", "in progress");
-	else if (item->outcome != CMDREC_OK || class->role == CMDREC_EVENT_STEP)
-		cmdrec_words_add(words, "", "%s", cmdrec_outcome_name(item->outcome));
+	(class->outcome_words ?: cmdrec_step_words)(item, words);
 	if (class->result_words)
 		class->result_words(item, words);
 }
@@ -85,5 +95,13 @@ const char *cmdrec_result_words(const struct cmdrec_item *item, char buf[CMDREC_
 		add_event(&words, item);
 	else
 		add_command(&words, item);
+	return buf;
+}
+
+char *cmdrec_timeout_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_item *item)
+{
+	cmdrec_duration_words(buf, item->timeout_ns);
+	if (item->rec->timeout == UINT16_MAX)
+		stpcpy(buf + strlen(buf), " or more");
 	return buf;
 }

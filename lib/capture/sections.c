@@ -323,8 +323,11 @@ size_t cmdrec_take_records(struct cmdrec_capture *cap, struct cmdrec_ring_reader
 			list_record(cap, &cells[i].rec);
 		else
 			refused++;
-		/* The request of an attempt that is still in the table has not been seen to end. */
-		if (table && cap->info.block && cmdrec_is_command(&cells[i].rec))
+		if (ring->tails_lost && !table)
+			cells[i].rec.copy_rank = CMDREC_RANK_NO_TAIL;
+		/* Its request has not been seen to end, or what would say so is gone. */
+		if ((ring->tails_lost || (table && cap->info.block)) &&
+		    cmdrec_is_command(&cells[i].rec))
 			cells[i].tail.flags |= CMDREC_RQ_UNFINISHED;
 	}
 	return refused;

@@ -13,6 +13,7 @@ struct cmdrec_ring_reader {
 	uint32_t hole;	  /* the most positions that are missing in a row, after the first record */
 	uint32_t seq;
 	uint64_t complete_ns;
+	bool tails_lost;   /* those of the next section's records were damaged */
 	size_t tail_count; /* of the section just read, which are for the next one's records */
 	uint64_t tails[CMDREC_SECTION_MAX / sizeof(struct cmdrec_record)];
 };

@@ -92,6 +92,14 @@ void cmdrec_stack_arrange(struct cmdrec_capture *cap)
 	sort_parts(&cap->priv->uses_down, by_holder);
 }
 
+/* A disk's partitions go before it does, and each is noticed at a tick of its own. */
+uint64_t cmdrec_latest_ns(const struct cmdrec_capture *cap, const struct cmdrec_device *device)
+{
+	uint64_t removed_ns = device->info.removed_ns;
+
+	return removed_ns ? removed_ns - MIN(removed_ns, 2 * NOTICE_NS) : cap->info.time_ns;
+}
+
 static bool has_ended(uint64_t ended_ns, uint64_t time_ns)
 {
 	return ended_ns && ended_ns < time_ns;

@@ -13,6 +13,9 @@
 /* For any @time_ns below: at any time that the capture knows of. */
 #define CMDREC_EVER 0
 
+/* The latest time at which a device's stack stood: the capture's, or just before it was removed. */
+uint64_t cmdrec_latest_ns(const struct cmdrec_capture *cap, const struct cmdrec_device *device);
+
 /* A device that a walk up or down the stack has reached. */
 struct cmdrec_layer {
 	const struct cmdrec_device *device;
@@ -53,6 +56,18 @@ const struct cmdrec_part *cmdrec_partition_at(const struct cmdrec_capture *cap,
 					      uint64_t time_ns);
 /* The sector of 512 bytes at which one of @device's logical blocks begins. */
 uint64_t cmdrec_sector_of(const struct cmdrec_device *device, uint64_t lba);
+
+#define CMDREC_MINOR_BITS 20
+
+static inline uint32_t cmdrec_part_major(const struct cmdrec_part *part)
+{
+	return part->devt >> CMDREC_MINOR_BITS;
+}
+
+static inline uint32_t cmdrec_part_minor(const struct cmdrec_part *part)
+{
+	return part->devt & ((1U << CMDREC_MINOR_BITS) - 1);
+}
 
 #define CMDREC_PARTITION_NAME_MAX (4 * 32 + 16)
 

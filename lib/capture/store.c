@@ -84,7 +84,9 @@ uint32_t cmdrec_skipped_before(const struct cmdrec_capture *cap, const struct cm
 {
 	const struct cmdrec_detail *detail = cmdrec_detail_of(cap, rec);
 
-	return detail ? cmdrec_cell_of(detail)->detail_tail.skipped : 0;
+	if (!detail)
+		return 0;
+	return cmdrec_cell_of(detail)->detail_tail.skipped - cmdrec_note_of(cap, rec)->counted;
 }
 
 void cmdrec_count_skipped(struct cmdrec_capture *cap, size_t records)

@@ -21,6 +21,7 @@
 enum cmdrec_rank {
 	CMDREC_RANK_IN_FLIGHT,
 	CMDREC_RANK_TABLE,
+	CMDREC_RANK_NO_TAIL, /* from a ring, but its tail was damaged */
 	CMDREC_RANK_RING,
 };
 
@@ -28,7 +29,9 @@ enum cmdrec_rank {
 struct cmdrec_note {
 	const struct cmdrec_detail *detail;
 	const struct cmdrec_device *device; /* to show it under, if not its own */
-	struct cmdrec_id retry_of, cause;
+	struct cmdrec_id retry_of, next, cause;
+	uint32_t
+		counted; /* of the attempts that it says were skipped, those that others stand for */
 	uint32_t incident;
 	uint32_t next_unnumbered; /* incident.c */
 	unsigned int inferred;

@@ -21,10 +21,11 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 	  "and none of the refusals of a healthy boot" },
 	{ "in-flight", OPT_IN_FLIGHT, NULL, ALL, "what has not finished; these three add up" },
 	{ "slower", OPT_SLOWER, "DURATION", ALL, "what took longer than this: 500us, 50ms, 2s" },
+	{ "waited", OPT_WAITED, "DURATION", ALL, "what had waited longer than this to be issued" },
 	{ "op", OPT_OP, "NAME|CODE", ALL,
 	  "read, write, flush, discard or other; a name such as\n"
 	  "inquiry, 'READ(10)' or lun-reset; an opcode: 0x28" },
-	{ "lba", OPT_LBA, "A[-B]", ALL, "what overlaps these logical blocks" },
+	{ "lba", OPT_LBA, "A[-B]", ALL, "what overlaps these logical blocks; or A+COUNT" },
 	{ "sector", OPT_SECTOR, "A[-B]", ALL, "the same in the kernel log's 512-byte sectors" },
 	{ "tag", OPT_TAG, "N", ALL, "the block layer's tag, or an NVMe command id" },
 	{ "pid", OPT_PID, "PID", ALL, "what this process submitted" },

@@ -11,6 +11,7 @@ enum cmdrec_option_code {
 	OPT_BAD,
 	OPT_IN_FLIGHT,
 	OPT_SLOWER,
+	OPT_WAITED,
 	OPT_OP,
 	OPT_LBA,
 	OPT_SECTOR,

@@ -63,7 +63,8 @@ static const char *take_list(struct cmdrec_list *list, const char *arg)
 
 static const char *take_span(struct cmdrec_span *span, const char *arg)
 {
-	return cmdrec_parse_span(arg, span) ? NULL : "a number, or a range such as 100-199";
+	return cmdrec_parse_span(arg, span) ? NULL :
+					      "a number, or a range such as 100-199 or 100+8";
 }
 
 static const char *take_count(uint64_t *count, const char *arg)
@@ -107,6 +108,10 @@ static const char *take_selection(struct cmdrec_query *query, int code, const ch
 		query->has_slower = true;
 		return cmdrec_parse_duration(arg, &query->slower_ns) ? NULL :
 								       "a duration such as 50ms";
+	case OPT_WAITED:
+		query->has_waited = true;
+		return cmdrec_parse_duration(arg, &query->waited_ns) ? NULL :
+								       "a duration such as 1s";
 	case OPT_OP:
 		return take_op(&query->ops, arg);
 	case OPT_LBA:

@@ -65,7 +65,8 @@ static void put_request(struct cmdrec_json *json, const struct cmdrec_item *item
 	cmdrec_json_string(json, "protocol", cmdrec_protocol_name(item));
 	cmdrec_json_string(json, "op", cmdrec_op_name(item->op));
 	cmdrec_json_maybe(json, "opcode", item->opcode >= 0, item->opcode);
-	cmdrec_json_string(json, "name", item->opcode >= 0 ? item->name : NULL);
+	cmdrec_json_string(json, "name",
+			   item->opcode >= 0 || rec->flags & CMDREC_F_ISSUED ? item->name : NULL);
 	put_bytes(json, "raw", raw->command, raw->command_len);
 	cmdrec_json_string(json, "taskfile", raw->taskfile);
 	cmdrec_json_maybe(json, "lba", item->has_extent, item->extent.lba);
@@ -94,6 +95,31 @@ static void put_status(struct cmdrec_json *json, const struct cmdrec_item *item,
 	cmdrec_json_string(json, "registers", raw->registers);
 }
 
+static void put_flags(struct cmdrec_json *json, const struct cmdrec_item *item, bool known)
+{
+	if (!known) {
+		cmdrec_json_null(json, "flags");
+		return;
+	}
+	cmdrec_json_array(json, "flags");
+	for (const struct cmdrec_flag_name *flag = cmdrec_request_flags; flag->name; flag++)
+		if (item->request_flags & flag->bit)
+			cmdrec_json_text(json, NULL, flag->name);
+	cmdrec_json_end(json);
+}
+
+/* What release 1.0 did not record. */
+static void put_waiting(struct cmdrec_json *json, const struct cmdrec_item *item, bool recorded)
+{
+	cmdrec_json_maybe(json, "wait_ns", item->wait_ns, item->wait_ns);
+	cmdrec_json_maybe(json, "request_end_ns", item->request_end_ns, item->request_end_ns);
+	put_flags(json, item, recorded);
+	cmdrec_json_number(json, "skipped", item->skipped);
+	cmdrec_json_string(json, "skipped_outcome",
+			   item->skipped ? cmdrec_outcome_name(item->skipped_outcome) : NULL);
+	cmdrec_json_maybe(json, "residue", item->residue, item->residue);
+}
+
 static void put_command(struct cmdrec_json *json, const struct cmdrec_item *item)
 {
 	const struct cmdrec_record *rec = item->rec;
@@ -109,13 +135,29 @@ static void put_command(struct cmdrec_json *json, const struct cmdrec_item *item
 			 rec->flags & CMDREC_F_TIMED_OUT || item->outcome == CMDREC_TIMEOUT);
 	cmdrec_json_maybe(json, "errno", rec->error, rec->error);
 	cmdrec_json_number(json, "retry", rec->retry);
-	cmdrec_json_bool(json, "retried", rec->flags & CMDREC_F_RETRIED);
+	cmdrec_json_bool(json, "retried",
+			 rec->flags & CMDREC_F_RETRIED && item->failover <= CMDREC_FAILOVER_SENT);
 	put_id(json, "retry_of", item->retry_of);
 	put_status(json, item, &raw);
 	cmdrec_json_bool(json, "slow", item->slow);
 	cmdrec_json_bool(json, "management", rec->flags & CMDREC_F_MANAGEMENT);
 	cmdrec_json_bool(json, "polled", rec->flags & CMDREC_F_POLLED);
 	cmdrec_json_bool(json, "failover", rec->flags & CMDREC_F_FAILOVER);
+}
+
+/* An I/O error has the keys that say which request it was. Other events have them as null. */
+static void put_io_error(struct cmdrec_json *json, const struct cmdrec_item *item)
+{
+	const struct cmdrec_record *rec = item->rec;
+	bool applies = cmdrec_is_event(rec, CMDREC_EV_IO_ERROR);
+
+	cmdrec_json_string(json, "op", applies ? cmdrec_op_name(item->op) : NULL);
+	cmdrec_json_maybe(json, "sector", item->has_extent, rec->event.io_error.sector);
+	cmdrec_json_maybe(json, "lba", item->has_extent, item->extent.lba);
+	cmdrec_json_maybe(json, "blocks", item->has_extent, item->extent.blocks);
+	cmdrec_json_maybe(json, "bytes", applies, rec->bytes);
+	cmdrec_json_maybe(json, "errno", applies && rec->error, rec->error);
+	put_flags(json, item, applies);
 }
 
 static void put_event(struct cmdrec_json *json, const struct cmdrec_item *item)
@@ -126,6 +168,7 @@ static void put_event(struct cmdrec_json *json, const struct cmdrec_item *item)
 	for (size_t i = 0; i < 4; i++)
 		cmdrec_json_number(json, NULL, item->rec->event.arg[i]);
 	cmdrec_json_end(json);
+	put_io_error(json, item);
 }
 
 static void put_times(const struct cmdrec_capture *cap, struct cmdrec_json *json,
@@ -162,10 +205,13 @@ void cmdrec_json_open_item(const struct cmdrec_view *view, struct cmdrec_json *j
 	cmdrec_json_string(json, "path", device ? device->path : NULL);
 	put_times(view->cap, json, item);
 	cmdrec_json_string(json, "outcome", cmdrec_outcome_name(item->outcome));
-	if (item->is_event)
+	if (item->is_event) {
 		put_event(json, item);
-	else
+	} else {
 		put_command(json, item);
+		put_waiting(json, item, view->cap->info.block);
+	}
+	cmdrec_json_string(json, "reason", cmdrec_reason_name(item->reason));
 	cmdrec_json_string(json, "about", item->about);
 	cmdrec_json_string(json, "result_text", cmdrec_result_words(item, words));
 	cmdrec_json_bool(json, "bad", item->bad);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The JSON objects for the capture, its losses and its devices. */
+#include <stdlib.h>
+
+#include "capture/stack.h"
 #include "format/json.h"
 #include "proto/util.h"
 
@@ -7,6 +10,8 @@ static const char *const drivers[CMDREC_DRIVERS] = { "block", "scsi", "ata", "nv
 
 static void put_parameters(struct cmdrec_json *json, const struct cmdrec_info *info)
 {
+	static const char *const modes[] = { NULL, "auto", "all", "none" };
+
 	cmdrec_json_object(json, "parameters");
 	cmdrec_json_number(json, "depth", info->depth);
 	cmdrec_json_number(json, "device_depth", info->device_depth);
@@ -15,6 +20,8 @@ static void put_parameters(struct cmdrec_json *json, const struct cmdrec_info *i
 	cmdrec_json_number(json, "slots", info->slots);
 	cmdrec_json_number(json, "max_devices", info->max_devices);
 	cmdrec_json_number(json, "device_mb", info->device_mb);
+	cmdrec_json_maybe(json, "stall_ms", info->block, info->stall_ms);
+	cmdrec_json_string(json, "block", LOOKUP(modes, info->block));
 	cmdrec_json_end(json);
 }
 
@@ -144,6 +151,91 @@ static void put_names(struct cmdrec_json *json, const struct cmdrec_device *devi
 	cmdrec_json_string(json, "revision", device->revision);
 	cmdrec_json_string(json, "serial", device->serial);
 	cmdrec_json_string(json, "wwid", device->wwid);
+	cmdrec_json_string(json, "transport", device->transport);
+	cmdrec_json_string(json, "target", device->target);
+	cmdrec_json_string(json, "portal", device->portal);
+	cmdrec_json_string(json, "target_name", device->remote);
+	cmdrec_json_string(json, "dm_name", device->dm_name);
+}
+
+static void put_devt(struct cmdrec_json *json, uint32_t major, uint32_t minor)
+{
+	cmdrec_json_maybe(json, "major", major, major);
+	cmdrec_json_maybe(json, "minor", major, minor);
+}
+
+/* The names of @layers, up to @distance. A head has the name of its paths, and is not counted. */
+static void put_layers(struct cmdrec_json *json, const char *key,
+		       const struct cmdrec_device *device, const struct cmdrec_vector *layers,
+		       uint32_t distance)
+{
+	const struct cmdrec_layer *layer = layers->data;
+
+	cmdrec_json_array(json, key);
+	for (size_t i = 0; i < layers->count; i++)
+		if (layer[i].distance <= distance && layer[i].device != device->head)
+			cmdrec_json_text(json, NULL, layer[i].device->label);
+	cmdrec_json_end(json);
+}
+
+static void put_mounts(struct cmdrec_json *json, const struct cmdrec_capture *cap,
+		       const struct cmdrec_device *device, uint32_t partition)
+{
+	struct cmdrec_vector mounts = { 0 };
+
+	if (!cmdrec_mounts_above(cap, device, partition, cmdrec_latest_ns(cap, device), &mounts))
+		cmdrec_out_of_memory(json->out);
+	cmdrec_json_array(json, "mounts");
+	for (size_t i = 0; i < mounts.count; i++)
+		cmdrec_json_text(json, NULL, ((const struct cmdrec_mount **)mounts.data)[i]->path);
+	cmdrec_json_end(json);
+	free(mounts.data);
+}
+
+static void put_above(struct cmdrec_json *json, const struct cmdrec_capture *cap,
+		      const struct cmdrec_device *device, uint32_t partition)
+{
+	struct cmdrec_vector layers = { 0 };
+
+	if (!cmdrec_stack_above(cap, device, partition, cmdrec_latest_ns(cap, device), &layers))
+		cmdrec_out_of_memory(json->out);
+	put_layers(json, "holders", device, &layers, device->head ? 2 : 1);
+	put_layers(json, "above", device, &layers, UINT32_MAX);
+	put_mounts(json, cap, device, partition);
+	free(layers.data);
+}
+
+static void put_stack(struct cmdrec_json *json, const struct cmdrec_capture *cap,
+		      const struct cmdrec_device *device)
+{
+	static const char *const keys[] = { "holders", "above", "mounts", "members", "partitions" };
+	uint64_t time_ns = cmdrec_latest_ns(cap, device);
+	char name[CMDREC_PARTITION_NAME_MAX];
+	const struct cmdrec_part *part = NULL;
+	struct cmdrec_vector layers = { 0 };
+
+	if (!cap->info.block) {
+		for (size_t i = 0; i < TABLE_SIZE(keys); i++)
+			cmdrec_json_null(json, keys[i]);
+		return;
+	}
+	put_above(json, cap, device, 0);
+	if (!cmdrec_stack_below(cap, device, time_ns, &layers))
+		cmdrec_out_of_memory(json->out);
+	put_layers(json, "members", device, &layers, 1);
+	free(layers.data);
+	cmdrec_json_array(json, "partitions");
+	while ((part = cmdrec_next_partition(cap, device, time_ns, part))) {
+		cmdrec_json_object(json, NULL);
+		cmdrec_json_text(json, "name", cmdrec_partition_name(name, device, part->number));
+		cmdrec_json_number(json, "number", part->number);
+		put_devt(json, cmdrec_part_major(part), cmdrec_part_minor(part));
+		cmdrec_json_number(json, "start", part->start);
+		cmdrec_json_number(json, "sectors", part->sectors);
+		put_above(json, cap, device, part->number);
+		cmdrec_json_end(json);
+	}
+	cmdrec_json_end(json);
 }
 
 void cmdrec_json_device(const struct cmdrec_view *view, struct cmdrec_out *out,
@@ -160,6 +252,13 @@ void cmdrec_json_device(const struct cmdrec_view *view, struct cmdrec_out *out,
 	cmdrec_json_maybe(json, "scsi_type", at.scsi_type.known, at.scsi_type.value);
 	cmdrec_json_maybe(json, "block_size", info->block_size, info->block_size);
 	cmdrec_json_maybe(json, "blocks", info->blocks, info->blocks);
+	put_devt(json, cmdrec_disk_of(device)->info.major, cmdrec_disk_of(device)->info.minor);
+	put_stack(json, view->cap, device);
+	if (view->cap->info.block)
+		cmdrec_json_bool(json, "watched", device->watched);
+	else
+		cmdrec_json_null(json, "watched");
+	cmdrec_json_bool(json, "recorded", !(info->flags & CMDREC_DEV_UNRECORDED));
 	cmdrec_json_bool(json, "phantom", info->flags & CMDREC_DEV_PHANTOM);
 	cmdrec_json_bool(json, "removed", info->removed_ns);
 	cmdrec_json_maybe(json, "first_ns", info->kind, info->first_ns);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* --format pcapng: which packets stand for each entry, and their order in time. */
-#include <errno.h>
 #include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
@@ -58,7 +57,7 @@ static void finish_packet(struct pcapng *p, uint64_t time_ns)
 				     memcpy(copy, p->packet, sizeof(*copy) + p->comment.used + 1)))
 		return;
 	free(copy);
-	p->out->error = p->out->error ?: -ENOMEM;
+	cmdrec_out_of_memory(p->out);
 }
 
 static int compare_flows(const void *left, const void *right)
@@ -144,6 +143,38 @@ static void say_result(struct pcapng *p, const struct cmdrec_item *item)
 		say(p, " after %s", cmdrec_duration_words(took, item->latency_ns));
 }
 
+static void say_submitter(struct pcapng *p, const struct cmdrec_item *item)
+{
+	if (*item->comm)
+		say(p, " by %s[%u]%s", item->comm, item->rec->pid,
+		    item->inferred & CMDREC_INFERRED_TASK ? " (inferred)" : "");
+}
+
+static void say_past(struct pcapng *p, const struct cmdrec_item *item)
+{
+	char wait[CMDREC_VALUE_MAX];
+
+	say_id(p, item->inferred & CMDREC_INFERRED_RETRY_OF ? "inferred retry of" : "retry of",
+	       item->retry_of);
+	if (item->skipped)
+		say(p, "; after %u more %s, not kept", item->skipped,
+		    cmdrec_outcome_name(item->skipped_outcome));
+	if (item->wait_ns)
+		say(p, "; waited %s", cmdrec_duration_words(wait, item->wait_ns));
+}
+
+/* No wire format carries another driver's request, and to invent a SCSI command would mislead. */
+static void add_block_request(struct pcapng *p, const struct cmdrec_item *item)
+{
+	start_packet(p, NULL)->bad = item->bad;
+	say_entry(p, item);
+	say_submitter(p, item);
+	say_result(p, item);
+	say_own_id(p, item);
+	say_past(p, item);
+	finish_packet(p, item->time_ns);
+}
+
 static void add_note(struct pcapng *p, const struct cmdrec_item *item, uint64_t time_ns,
 		     const char *remark)
 {
@@ -165,12 +196,9 @@ static void add_request(struct pcapng *p, struct cmdrec_flow *flow, const struct
 	say_entry(p, item);
 	if (item->op == CMDREC_OP_OTHER && rec->bytes)
 		say(p, " of %u bytes", rec->bytes);
-	if (*item->comm)
-		say(p, " by %s[%u]%s", item->comm, rec->pid,
-		    item->inferred & CMDREC_INFERRED_TASK ? " (inferred)" : "");
+	say_submitter(p, item);
 	say_own_id(p, item);
-	say_id(p, item->inferred & CMDREC_INFERRED_RETRY_OF ? "inferred retry of" : "retry of",
-	       item->retry_of);
+	say_past(p, item);
 	if (raw->taskfile[0])
 		say(p, "; taskfile %s", raw->taskfile);
 	if (rec->flags & CMDREC_F_NO_ISSUE)
@@ -201,7 +229,7 @@ static void add_command(struct pcapng *p, const struct cmdrec_item *item)
 	struct cmdrec_raw raw;
 
 	if (!flow) {
-		p->out->error = p->out->error ?: -ENOMEM;
+		cmdrec_out_of_memory(p->out);
 		return;
 	}
 	if (!flow->preamble_sent && item->protocol->wire->preamble)
@@ -215,8 +243,10 @@ static void pcapng_item(const struct cmdrec_listing *list, const struct cmdrec_i
 {
 	struct pcapng *p = list->state;
 
-	if (item->is_event || !item->protocol->wire)
+	if (item->is_event || item->never_built)
 		add_note(p, item, item->time_ns, "");
+	else if (!item->protocol->wire)
+		add_block_request(p, item);
 	else
 		add_command(p, item);
 	write_until(p, item->time_ns);
@@ -268,6 +298,8 @@ static void pcapng_begin(const struct cmdrec_listing *list)
 	    *p->cap->host ? ", " : "", p->cap->release);
 	say(p, "No network carried them: the IP, TCP, iSCSI and NVMe/TCP headers are synthetic, ");
 	say(p, "and no data was recorded. ");
+	if (p->cap->info.block)
+		say(p, "Requests to disks that are not SCSI, ATA or NVMe are notes. ");
 	say_history(p, list->view);
 	cmdrec_pcapng_section(p->out, p->packet->comment);
 }

@@ -2,21 +2,28 @@
 /* The statistics as JSON: one line for each device. */
 #include "format/json.h"
 
-static void put_figures(struct cmdrec_json *json, const struct cmdrec_figures *figures)
+static void put_spread(struct cmdrec_json *json, const char *key,
+		       const struct cmdrec_spread *spread)
 {
 	static const char *const percentiles[CMDREC_PERCENTILES] = { "p50", "p90", "p99", "p999" };
 
+	if (!cmdrec_json_maybe_object(json, key, spread->count))
+		return;
+	cmdrec_json_number(json, "min", spread->min_ns);
+	cmdrec_json_number(json, "mean", spread->mean_ns);
+	for (int i = 0; i < CMDREC_PERCENTILES; i++)
+		cmdrec_json_number(json, percentiles[i], spread->percentile_ns[i]);
+	cmdrec_json_number(json, "max", spread->max_ns);
+	cmdrec_json_end(json);
+}
+
+static void put_figures(struct cmdrec_json *json, const struct cmdrec_figures *figures)
+{
 	cmdrec_json_number(json, "count", figures->count);
 	cmdrec_json_number(json, "errors", figures->errors);
 	cmdrec_json_number(json, "bytes", figures->bytes);
-	if (!cmdrec_json_maybe_object(json, "latency_ns", figures->timed))
-		return;
-	cmdrec_json_number(json, "min", figures->min_ns);
-	cmdrec_json_number(json, "mean", figures->mean_ns);
-	for (int i = 0; i < CMDREC_PERCENTILES; i++)
-		cmdrec_json_number(json, percentiles[i], figures->percentile_ns[i]);
-	cmdrec_json_number(json, "max", figures->max_ns);
-	cmdrec_json_end(json);
+	put_spread(json, "latency_ns", &figures->latency);
+	put_spread(json, "wait_ns", &figures->wait);
 }
 
 static void put_histogram(struct cmdrec_json *json, const char *key, const uint32_t *counts,

@@ -9,11 +9,20 @@
 #define BAR	     "########################################"
 #define SIDE_BY_SIDE 4 /* devices */
 
-static void put_duration(struct cmdrec_out *out, const struct cmdrec_figures *figures, uint64_t ns)
+static void put_duration(struct cmdrec_out *out, const struct cmdrec_spread *spread, uint64_t ns)
 {
 	char value[CMDREC_VALUE_MAX];
 
-	cmdrec_printf(out, " %6s", figures->timed ? cmdrec_duration_words(value, ns) : "-");
+	cmdrec_printf(out, " %6s", spread->count ? cmdrec_duration_words(value, ns) : "-");
+}
+
+static void put_spread(struct cmdrec_out *out, const struct cmdrec_spread *spread)
+{
+	put_duration(out, spread, spread->mean_ns);
+	for (int i = 0; i < CMDREC_PERCENTILES; i++)
+		put_duration(out, spread, spread->percentile_ns[i]);
+	put_duration(out, spread, spread->max_ns);
+	cmdrec_puts(out, "\n");
 }
 
 static void put_figures(struct cmdrec_out *out, const char *name,
@@ -21,13 +30,17 @@ static void put_figures(struct cmdrec_out *out, const char *name,
 {
 	char bytes[CMDREC_VALUE_MAX];
 
-	cmdrec_printf(out, "  %-29.29s %9u %6u %9s", name, figures->count, figures->errors,
-		      cmdrec_size_words(bytes, figures->bytes));
-	put_duration(out, figures, figures->mean_ns);
-	for (int i = 0; i < CMDREC_PERCENTILES; i++)
-		put_duration(out, figures, figures->percentile_ns[i]);
-	put_duration(out, figures, figures->max_ns);
-	cmdrec_puts(out, "\n");
+	cmdrec_printf(out, "  %-29.29s %9" PRIu64 " %6" PRIu64 " %9s", name, figures->count,
+		      figures->errors, cmdrec_size_words(bytes, figures->bytes));
+	put_spread(out, &figures->latency);
+}
+
+static void put_wait(struct cmdrec_out *out, const struct cmdrec_spread *wait)
+{
+	if (!wait->count)
+		return;
+	cmdrec_printf(out, "  %-29s %9u %16s", "Wait before issue", wait->count, "");
+	put_spread(out, wait);
 }
 
 static void put_histogram(struct cmdrec_out *out, const char *title, const uint32_t *counts,
@@ -69,10 +82,11 @@ static void put_device(struct cmdrec_out *out, const struct cmdrec_stats *all,
 		       const struct cmdrec_device_stats *stats)
 {
 	const struct cmdrec_device *device = stats->device;
+	const char *place = *device->path ? device->path : device->driver;
 	char value[CMDREC_VALUE_MAX];
 
-	cmdrec_printf(out, "%s (%s%s%s): ", all->labels[device->index], device->path,
-		      *device->path && *device->model ? ", " : "", device->model);
+	cmdrec_printf(out, "%s (%s%s%s): ", all->labels[device->index], place,
+		      *place && *device->model ? ", " : "", device->model);
 	if (stats->since_ns > stats->until_ns && !stats->all.count) {
 		cmdrec_puts(out, "no complete history\n\n");
 		return;
@@ -90,6 +104,7 @@ static void put_device(struct cmdrec_out *out, const struct cmdrec_stats *all,
 			put_figures(out, stats->opcodes[i].name, &stats->opcodes[i].figures);
 		if (stats->opcode_count > 1)
 			put_figures(out, "all", &stats->all);
+		put_wait(out, &stats->all.wait);
 		put_histogram(out, "Latency", stats->latencies, cmdrec_duration_words, 1000);
 		put_histogram(out, "Size", stats->sizes, cmdrec_size_words, 1);
 		put_processes(out, stats);
@@ -118,14 +133,16 @@ static void put_cell(struct cmdrec_out *out, const struct cmdrec_stats *stats,
 {
 	const struct cmdrec_interval_stats *interval = next_interval(column, op);
 	bool known = cmdrec_interval_start_ns(stats, number) >= column->stats->since_ns;
+	const struct cmdrec_spread *latency;
 
 	if (!interval || interval->number != number) {
 		cmdrec_printf(out, " %6s %6s %6s ", known ? "0" : "?", "-", "-");
 		return;
 	}
-	cmdrec_printf(out, " %6u", interval->figures.count);
-	put_duration(out, &interval->figures, interval->figures.percentile_ns[CMDREC_P99]);
-	put_duration(out, &interval->figures, interval->figures.max_ns);
+	latency = &interval->figures.latency;
+	cmdrec_printf(out, " %6" PRIu64, interval->figures.count);
+	put_duration(out, latency, latency->percentile_ns[CMDREC_P99]);
+	put_duration(out, latency, latency->max_ns);
 	cmdrec_puts(out, interval->burst ? "*" : " ");
 	column->at++;
 }

@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #include "format/text.h"
+#include "query/fold.h"
 
 /* Where each column starts, or ends if it is aligned to the right. */
 enum column {
@@ -24,6 +25,9 @@ enum column {
 
 #define GAP	  2    /* the least space between two of the later fields */
 #define LINE_ROOM 4096 /* more than the longest of every field together */
+
+/* A wait, or a delay before a request failed, is worth a remark from this length on. */
+#define NOTABLE_NS (CMDREC_NS_PER_S / 2)
 
 struct text {
 	uint64_t lines;
@@ -79,6 +83,8 @@ static char mark_of(const struct cmdrec_item *item)
 {
 	if (item->outcome == CMDREC_IN_FLIGHT)
 		return '>';
+	if (item->is_event && item->bad && cmdrec_event_class(item->rec->event.type)->is_trouble)
+		return '!';
 	if (item->is_event || item->rec->flags & CMDREC_F_RECOVERY)
 		return '*';
 	return item->bad ? '!' : ' ';
@@ -133,18 +139,42 @@ static char *spell_remarks(char *to, const struct cmdrec_view *view, const struc
 
 	if (item->cause.time_ns)
 		to = spell_cause(to, view, item);
+	if (item->device && *item->device->dm_name)
+		to += sprintf(to, " (%s)", item->device->dm_name);
 	if (item->is_event)
 		return to;
 	if (item->rec->retry)
 		to += sprintf(to, " (retry %u)", item->rec->retry);
-	else if (item->inferred & CMDREC_INFERRED_RETRY_OF)
+	else if (item->inferred & CMDREC_INFERRED_RETRY_OF &&
+		 !(item->request_flags & CMDREC_RQ_REPEAT))
 		to = stpcpy(to, " (after failover?)");
-	else if (item->retry_of.time_ns)
+	else if (item->retry_of.time_ns || item->request_flags & CMDREC_RQ_REPEAT)
 		to = stpcpy(to, " (sent again)");
 	if (item->timeout_ns && item->outcome == CMDREC_IN_FLIGHT && item->bad)
-		to += sprintf(to, " (timeout %s)", cmdrec_duration_words(buf, item->timeout_ns));
+		to += sprintf(to, " (timeout %s)", cmdrec_timeout_words(buf, item));
 	if (item->rec->flags & CMDREC_F_NO_ISSUE && item->outcome != CMDREC_ABANDONED)
 		to = stpcpy(to, " (the time is its end)");
+	return to;
+}
+
+/* What became of its request before and after it. */
+static char *spell_request(char *to, const struct cmdrec_view *view, const struct cmdrec_item *item,
+			   enum cmdrec_fold fold, const struct cmdrec_loop *loop)
+{
+	uint64_t end_ns = cmdrec_end_ns(item->rec);
+	char buf[CMDREC_VALUE_MAX];
+
+	if (item->skipped && fold != CMDREC_FOLD_AFTER)
+		to += sprintf(to, " (after %u more %s, not kept)", item->skipped,
+			      cmdrec_outcome_name(item->skipped_outcome));
+	if (fold == CMDREC_FOLD_FIRST)
+		to += sprintf(to, " (%s)", cmdrec_loop_words(buf, loop));
+	if (item->wait_ns >= NOTABLE_NS || (item->wait_ns && view->by_wait))
+		to += sprintf(to, " (waited %s)", cmdrec_duration_words(buf, item->wait_ns));
+	if (item->request_end_ns >= end_ns + NOTABLE_NS)
+		to += sprintf(to, " (its request %s %s later)",
+			      item->rec->error ? "failed" : "ended",
+			      cmdrec_duration_words(buf, item->request_end_ns - end_ns));
 	return to;
 }
 
@@ -177,8 +207,14 @@ static void text_item(const struct cmdrec_listing *list, const struct cmdrec_ite
 	bool hex = list->format == &cmdrec_format_hex;
 	struct cmdrec_out *out = list->out;
 	struct text *text = list->state;
-	char *line, *to;
+	enum cmdrec_fold fold = CMDREC_FOLD_NONE;
+	struct cmdrec_loop loop;
+	char *line, *to, *fields_end;
 
+	if (!view->style->verbose && !hex)
+		fold = cmdrec_fold(view, item, &loop);
+	if (fold == CMDREC_FOLD_REST)
+		return;
 	if (view->style->clock == CMDREC_CLOCK_WALL && wall_ns / CMDREC_NS_PER_S != text->second) {
 		text->second = wall_ns / CMDREC_NS_PER_S;
 		start_second(view, out, text, item->time_ns);
@@ -188,7 +224,10 @@ static void text_item(const struct cmdrec_listing *list, const struct cmdrec_ite
 	to = spell_fields(line, spell_time(line, view, text, item->time_ns, wall_ns), view, item);
 	while (to[-1] == ' ')
 		to--;
-	if (to - line > CMDREC_TEXT_WIDTH && !item->bad && !item->incident && !view->style->verbose)
+	fields_end = to;
+	to = spell_request(to, view, item, fold, &loop);
+	if (to == fields_end && to - line > CMDREC_TEXT_WIDTH && !item->bad && !item->incident &&
+	    !view->style->verbose)
 		to = line + cmdrec_fit_line(line, to - line, item);
 	*to++ = '\n';
 	out->used = to - out->buf;

@@ -13,6 +13,17 @@ static void put_id(struct cmdrec_out *out, const char *what, struct cmdrec_id id
 			      inferred ? "?" : "");
 }
 
+static void put_request(struct cmdrec_out *out, const struct cmdrec_item *item)
+{
+	char buf[CMDREC_VALUE_MAX];
+
+	for (const struct cmdrec_flag_name *flag = cmdrec_request_flags; flag->name; flag++)
+		if (item->request_flags & flag->bit)
+			cmdrec_printf(out, ", %s", flag->name);
+	if (item->wait_ns)
+		cmdrec_printf(out, ", waited %s", cmdrec_duration_words(buf, item->wait_ns));
+}
+
 static void put_command(struct cmdrec_out *out, const struct cmdrec_item *item)
 {
 	const struct cmdrec_record *rec = item->rec;
@@ -28,10 +39,12 @@ static void put_command(struct cmdrec_out *out, const struct cmdrec_item *item)
 		cmdrec_printf(out, ", cid 0x%04" PRIx64, raw.cid.value);
 	if (rec->bytes)
 		cmdrec_printf(out, ", %u bytes", rec->bytes);
+	if (item->residue)
+		cmdrec_printf(out, ", %u not transferred", item->residue);
 	if (item->ranges > 1)
 		cmdrec_printf(out, ", %u ranges", item->ranges);
 	if (item->timeout_ns)
-		cmdrec_printf(out, ", timeout %s", cmdrec_duration_words(buf, item->timeout_ns));
+		cmdrec_printf(out, ", timeout %s", cmdrec_timeout_words(buf, item));
 	put_id(out, ", retry of", item->retry_of, item->inferred & CMDREC_INFERRED_RETRY_OF);
 }
 
@@ -44,6 +57,7 @@ void cmdrec_put_particulars(const struct cmdrec_view *view, struct cmdrec_out *o
 	cmdrec_printf(out, ", cpu %u", item->rec->cpu);
 	if (!item->is_event)
 		put_command(out, item);
+	put_request(out, item);
 	put_id(out, ", for", item->cause, false);
 	if (item->incident)
 		cmdrec_printf(out, ", incident %u%s", item->incident,

@@ -25,6 +25,14 @@ enum cmdrec_inferred {
 	CMDREC_INFERRED_TIME = 0x20,
 };
 
+/* What became of a command that was handed back to NVMe multipath. */
+enum cmdrec_failover {
+	CMDREC_FAILOVER_NONE,
+	CMDREC_FAILOVER_SENT,	   /* again, on some path */
+	CMDREC_FAILOVER_UNSEEN,	   /* no further attempt is on record */
+	CMDREC_FAILOVER_ONLY_PATH, /* nor had the namespace another path */
+};
+
 struct cmdrec_item {
 	/* These come from the capture, and mean the same in every protocol. */
 	const struct cmdrec_record *rec;    /* whole and consistent, even if it is in flight */
@@ -50,7 +58,8 @@ struct cmdrec_item {
 		skipped; /* attempts of its request just before it, that were counted and not kept */
 	enum cmdrec_outcome skipped_outcome; /* which they all had */
 	struct cmdrec_id cause;		     /* the command that an event or an abort is about */
-	struct cmdrec_id retry_of;
+	struct cmdrec_id retry_of;	     /* after .skipped attempts, the last before them */
+	enum cmdrec_failover failover;
 
 	/*
 	 * The protocol decodes these. An event has a name, perhaps .about and .reason, and if it is an

@@ -32,8 +32,8 @@ struct cmdrec_incident_id {
 struct cmdrec_query {
 	struct cmdrec_list devices, ops, comms;
 	bool errors, bad, in_flight;
-	bool has_slower, has_last;
-	uint64_t slower_ns, last;
+	bool has_slower, has_waited, has_last;
+	uint64_t slower_ns, waited_ns, last;
 	struct cmdrec_span lba, sector, tag, pid;
 	const char *since, *until; /* as text, since "03:12" means nothing without the capture */
 	struct cmdrec_incident_id incident;
@@ -49,7 +49,7 @@ bool cmdrec_has_filters(const struct cmdrec_query *query);
 /* Values as users write them. Each is false if @text is not one. */
 bool cmdrec_is_when(const char *text);				    /* "10m", "03:12", "8123.5" */
 bool cmdrec_parse_number(const char *text, uint64_t *value);	    /* "42", "0x2a" */
-bool cmdrec_parse_span(const char *text, struct cmdrec_span *span); /* "100", "100-199" */
+bool cmdrec_parse_span(const char *text, struct cmdrec_span *span); /* "100", "100-199", "100+8" */
 bool cmdrec_parse_duration(const char *text, uint64_t *ns);	    /* "50ms", "1.5s", "1h30m" */
 bool cmdrec_parse_size(const char *text, uint64_t *bytes);	    /* "4096", "64K", "1G" */
 bool cmdrec_parse_incident(const char *text, struct cmdrec_incident_id *id);

@@ -13,7 +13,8 @@ enum mark {
 static bool is_in_time(const struct cmdrec_view *view, const struct cmdrec_record *rec)
 {
 	return rec->time_ns <= view->until_ns &&
-	       (cmdrec_end_ns(rec) >= view->since_ns || rec->outcome == CMDREC_IN_FLIGHT);
+	       (cmdrec_end_ns(rec) >= view->since_ns || rec->outcome == CMDREC_IN_FLIGHT ||
+		cmdrec_last_ns(view->cap, rec) >= view->since_ns);
 }
 
 static bool is_match(const struct cmdrec_view *view, const struct cmdrec_query *query, size_t index,
@@ -158,6 +159,7 @@ enum cmdrec_status cmdrec_view_init(struct cmdrec_view *view, const struct cmdre
 		.until_ns = UINT64_MAX,
 		.filtered = cmdrec_has_filters(query) || query->has_last ||
 			    cap->info.flags & CMDREC_INFO_SELECTED,
+		.by_wait = query->has_waited,
 		.some_devices = query->devices.count,
 	};
 	status = fill(view, query, err);

@@ -10,8 +10,8 @@
 bool cmdrec_has_filters(const struct cmdrec_query *query)
 {
 	return query->errors || query->bad || query->in_flight || query->has_slower ||
-	       query->ops.count || query->comms.count || query->lba.given || query->sector.given ||
-	       query->tag.given || query->pid.given;
+	       query->has_waited || query->ops.count || query->comms.count || query->lba.given ||
+	       query->sector.given || query->tag.given || query->pid.given;
 }
 
 static bool is_error(const struct cmdrec_item *item)
@@ -80,6 +80,8 @@ bool cmdrec_matches(const struct cmdrec_query *query, const struct cmdrec_item *
 	if (!has_wanted_outcome(query, item))
 		return false;
 	if (query->has_slower && !(item->has_latency && item->latency_ns > query->slower_ns))
+		return false;
+	if (query->has_waited && item->wait_ns <= query->waited_ns)
 		return false;
 	if (query->tag.given && !has_tag(&query->tag, item))
 		return false;

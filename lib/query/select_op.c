@@ -25,6 +25,9 @@ static enum cmdrec_op op_called(const char *wanted)
 {
 	enum cmdrec_op op = CMDREC_OP_OTHER;
 
+	/* What the standards, fstrim(8) and fio call a discard. */
+	if (!strcasecmp(wanted, "trim") || !strcasecmp(wanted, "deallocate"))
+		return CMDREC_OP_DISCARD;
 	while (op < CMDREC_OPS && strcasecmp(wanted, cmdrec_op_name(op)) != 0)
 		op++;
 	return op;
@@ -44,7 +47,8 @@ bool cmdrec_is_op(const char *wanted, const struct cmdrec_item *item)
 	if (cmdrec_parse_number(wanted, &code))
 		return item->opcode == (int)code;
 	if (item->is_event)
-		return is_event(wanted, item->rec->event.type);
+		return is_event(wanted, item->rec->event.type) ||
+		       (op != CMDREC_OP_OTHER && item->op == op);
 	if (op != CMDREC_OPS)
 		return item->op == op;
 	return is_name(wanted, item->name) || (item->about && is_name(wanted, item->about)) ||

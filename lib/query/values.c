@@ -26,6 +26,15 @@ bool cmdrec_parse_number(const char *text, uint64_t *value)
 	return text && !*text;
 }
 
+/* The 8 of 100+8, as the list writes an extent. A count of 0 stands for the first block alone. */
+static const char *scan_count(const char *text, struct cmdrec_span *span)
+{
+	uint64_t count = 0;
+
+	text = scan_number(text, &count);
+	return count && __builtin_add_overflow(span->first, count - 1, &span->last) ? NULL : text;
+}
+
 bool cmdrec_parse_span(const char *text, struct cmdrec_span *span)
 {
 	span->given = true;
@@ -33,6 +42,8 @@ bool cmdrec_parse_span(const char *text, struct cmdrec_span *span)
 	span->last = span->first;
 	if (text && *text == '-')
 		text = scan_number(text + 1, &span->last);
+	else if (text && *text == '+')
+		text = scan_count(text + 1, span);
 	return text && !*text && span->first <= span->last;
 }
 

@@ -15,6 +15,7 @@ struct cmdrec_view {
 	uint64_t since_ns, until_ns; /* the selected times; else 0 and UINT64_MAX */
 	bool filtered;	   /* by more than devices and times, so it cannot show that all is well */
 	bool some_devices; /* the query named devices */
+	bool by_wait;	   /* the query asked about waits, so even short ones are worth showing */
 	const struct cmdrec_style *style; /* carried for the formats: see format/format.h */
 };
 

@@ -3,6 +3,8 @@
 #ifndef CMDREC_LIB_OUT_H
 #define CMDREC_LIB_OUT_H
 
+#include <errno.h>
+
 #include "util/spell.h"
 
 /* Writes it all and returns 0, or a negative errno. */
@@ -37,6 +39,12 @@ static inline void cmdrec_putc(struct cmdrec_out *out, char c)
 {
 	*cmdrec_room(out, 1) = c;
 	out->used++;
+}
+
+/* Makes the output fail, for a writer that could not get the memory to say all that it should. */
+static inline void cmdrec_out_of_memory(struct cmdrec_out *out)
+{
+	out->error = out->error ?: -ENOMEM;
 }
 
 #endif

@@ -218,7 +218,7 @@ static void test_later_release(void)
 
 	expect_column(s, "", "time_ns", "10000000000 20000000000 21000000000 22000000000",
 		      "a later release's capture is read");
-	expect_column(s, "-d sdz", "lba", "7 8", "with the name from its longer DEVICE");
+	expect_column(s, "-d sdz", "lba", "7 null 8", "with the name from its longer DEVICE");
 	expect(s, "", "history complete since", "and is complete");
 	expect(s, "", "# loss: 3 records were skipped", "new kinds and rings are counted, once");
 	expect(s, "", "unknown event", "an unknown event is shown as such");
