@@ -20,8 +20,10 @@ static void put_parameters(struct cmdrec_json *json, const struct cmdrec_info *i
 	cmdrec_json_number(json, "slots", info->slots);
 	cmdrec_json_number(json, "max_devices", info->max_devices);
 	cmdrec_json_number(json, "device_mb", info->device_mb);
-	cmdrec_json_maybe(json, "stall_ms", info->block, info->stall_ms);
-	cmdrec_json_string(json, "block", LOOKUP(modes, info->block));
+	if (info->block != CMDREC_BLOCK_UNAWARE) {
+		cmdrec_json_number(json, "stall_ms", info->stall_ms);
+		cmdrec_json_string(json, "block", LOOKUP(modes, info->block));
+	}
 	cmdrec_json_end(json);
 }
 
