@@ -7,6 +7,7 @@
  * and writes, so that every command unwinds in the ordinary way.
  */
 #include "cmdrec_version.h"
+#include "log/read.h"
 #include "util/output.h"
 #include "vmcore/paging.h"
 #include "cli/options.h"
@@ -127,6 +128,31 @@ static enum cmdrec_status find_root(struct cmdrec_memory *memory, struct cmdrec_
 	return CMDREC_DONE;
 }
 
+/* Has crash print its own log into memory. A fatal error is caught as in fetch(). */
+static void read_log(struct cmdrec_capture *cap)
+{
+	static char *text;
+	static size_t size;
+	FILE *volatile screen = fp, *volatile memory = open_memstream(&text, &size);
+	volatile bool whole = false;
+	struct cmdrec_error ignored;
+
+	if (!memory)
+		return;
+	fp = memory;
+	pc->flags |= IN_FOREACH;
+	if (!setjmp(pc->foreach_loop_env)) {
+		dump_log(SHOW_LOG_LEVEL | SHOW_LOG_DICT);
+		whole = true;
+	}
+	pc->flags &= ~IN_FOREACH;
+	fp = screen;
+	if (fclose(memory) || cmdrec_log_read_text(cap, text, size, CMDREC_LOG_OF_DUMP, &ignored) ||
+	    !whole)
+		cap->log.info = (struct cmdrec_log_info){ CMDREC_LOG_READ, .error = EIO };
+	free(text);
+}
+
 static enum cmdrec_status to_file(const struct cmdrec_options *opts, struct cmdrec_capture *cap,
 				  struct cmdrec_error *err)
 {
@@ -172,6 +198,8 @@ static enum cmdrec_status show(const struct cmdrec_options *opts, struct cmdrec_
 	status = cmdrec_memory_capture(&cap, memory, err);
 	if (status != CMDREC_DONE && status != CMDREC_DAMAGED)
 		return status;
+	if (!interrupted && cmdrec_wants_log(opts))
+		read_log(cap);
 	if (!interrupted && opts->output && strcmp(opts->output, "-") != 0)
 		status = to_file(opts, cap, err);
 	else if (!interrupted)

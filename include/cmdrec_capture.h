@@ -278,9 +278,10 @@ enum cmdrec_log_flag {
 	CMDREC_LOG_REDACTED = 0x04,	/* its lines were dropped */
 	CMDREC_LOG_OVERRUN = 0x08,	/* the kernel overwrote lines while they were being read */
 	CMDREC_LOG_OTHER_BOOT = 0x10,	/* from a file that has no line of this boot */
-	CMDREC_LOG_GUESSED_BOOT = 0x20, /* from a file with several boots, and nothing to choose by */
+	CMDREC_LOG_GUESSED_BOOT = 0x20, /* from a file with nothing to show which boot it is of */
 	CMDREC_LOG_OTHER_HOST = 0x40,	/* from a file that names only other hosts */
 	CMDREC_LOG_LOCAL_TIME = 0x80,	/* from a file whose times have no zone */
+	CMDREC_LOG_UNREDACTED = 0x100,	/* added to a capture that had been redacted */
 };
 
 struct cmdrec_log_info {

@@ -107,6 +107,18 @@ A view takes the place of the list, and is written as text or json.
 	Show times as *wall* (the default), as in *dmesg*, or *relative* to the
 	capture.
 
+*--log*
+	Add the kernel's lines about storage to the list, marked *|*. They come
+	from _/dev/kmsg_, from the capture, or from the _dmesg.TIME_ or
+	_vmcore-dmesg.txt_ beside a dump. The triage and the report show them
+	without this option, *--format bin* saves them, and *--redact* drops them.
+
+*--log-file* _FILE_
+	Take those lines from _FILE_ instead: the saved output of *dmesg* or
+	*journalctl -k*, or _/var/log/kern.log_, compressed or not, of up to 256
+	MiB. Only the capture's own boot is taken. A date without a time zone is
+	read in *TZ*. Implies *--log*.
+
 *--redact*
 	Leave the host name, boot id, serial numbers, WWIDs, process names and
 	vendor-specific bytes out of any format.

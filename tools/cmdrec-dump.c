@@ -8,6 +8,7 @@
 
 #include "cmdrec_version.h"
 #include "dump.h"
+#include "log/read.h"
 
 static struct cmdrec_output output;
 
@@ -36,9 +37,14 @@ static enum cmdrec_status read_input(const struct cmdrec_options *opts, struct c
 	const char *name = input_name(opts), *path = input_path(opts);
 	bool needs_history = opts->format != &cmdrec_format_prometheus || opts->check;
 	char dump_path[PATH_MAX];
+	enum cmdrec_status status;
 
-	if (opts->live || (!opts->operand_count && !stdin_has_input()))
-		return cmdrec_live_read(cap, needs_history ? "ring" : "brief", err);
+	if (opts->live || (!opts->operand_count && !stdin_has_input())) {
+		status = cmdrec_live_read(cap, needs_history ? "ring" : "brief", err);
+		if (*cap && cmdrec_wants_log(opts))
+			cmdrec_log_read_live(*cap);
+		return status;
+	}
 	if (cmdrec_is_disk(name))
 		return cmdrec_fail(err, CMDREC_USAGE, "%s is a disk, not a capture; use -d %s",
 				   name, name);
@@ -60,6 +66,8 @@ static enum cmdrec_status dump(const struct cmdrec_options *opts, struct cmdrec_
 				    opts->format->binary ? CMDREC_OUTPUT_BINARY : 0, err);
 	if (!status)
 		status = cmdrec_output_close(&output, cmdrec_run(opts, cap, &output.out, err), err);
+	if (status != CMDREC_FAILED && status != CMDREC_USAGE)
+		cmdrec_warn_of_log(opts, cap);
 	cmdrec_capture_free(cap);
 	return status;
 }

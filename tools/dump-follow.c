@@ -10,6 +10,7 @@
 
 #include "dump-wait.h"
 #include "capture/stream.h"
+#include "log/read.h"
 #include "util/vector.h"
 
 #define BEFORE_MAX 10000
@@ -37,6 +38,8 @@ struct follower {
 	struct cmdrec_vector contexts; /* of struct context, by device index */
 	struct cmdrec_view view;       /* of the latest batch */
 	struct cmdrec_listing list;
+	int kmsg; /* with --log: the kernel's log, or a negative errno */
+	bool has_lines; /* that has something to read */
 	bool opened, begun;
 	uint64_t missed;
 	uint64_t delivered_ns; /* everything that ended before this has been read */
@@ -111,9 +114,12 @@ static bool put_batch(struct follower *f)
 		next += match;
 		if (!match && !f->after && !f->before)
 			continue;
+		cmdrec_listing_lines(&f->list, view->cap->entries[i].time_ns);
 		cmdrec_decode(view->cap, i, &item);
 		ok = put_in_context(f, &item, match);
 	}
+	cmdrec_listing_lines(&f->list, CMDREC_NEVER);
+	f->list.next_line = 0;
 	if (f->opts->format->pause)
 		f->opts->format->pause(&f->list);
 	return ok;
@@ -156,6 +162,10 @@ static enum cmdrec_status on_batch(void *context, struct cmdrec_capture *cap, ui
 	struct follower *f = context;
 	enum cmdrec_status status = f->opened ? CMDREC_DONE : open_output(f, err);
 
+	if (f->opts->live && f->opts->style.log)
+		cmdrec_kmsg_read(cap, f->kmsg);
+	if (!f->begun || cap->log.info.flags & CMDREC_LOG_OVERRUN)
+		cmdrec_warn_of_log(f->opts, cap);
 	if (!status)
 		status = select_batch(f, cap, err);
 	if (status)
@@ -174,10 +184,12 @@ static enum cmdrec_status on_batch(void *context, struct cmdrec_capture *cap, ui
 static bool await_input(struct follower *f, int fd)
 {
 	struct pollfd fds[] = { { .fd = fd, .events = POLLIN },
-				{ .fd = f->opened ? f->output.fd : -1 } };
+				{ .fd = f->opened ? f->output.fd : -1 },
+				{ .fd = f->begun ? f->kmsg : -1, .events = POLLIN } };
 
-	while (!cmdrec_stopping() && cmdrec_wait(fds, 2, -1) <= 0)
+	while (!cmdrec_stopping() && cmdrec_wait(fds, 3, -1) <= 0)
 		;
+	f->has_lines = fds[2].revents;
 	if (fds[1].revents)
 		f->output.out.error = -EPIPE;
 	return !f->output.out.error && !cmdrec_stopping();
@@ -226,8 +238,12 @@ static enum cmdrec_status read_until_stopped(struct follower *f, struct cmdrec_r
 	ssize_t size = 1;
 	uint64_t stop_ns;
 
-	while (!status && size && await_input(f, fd))
+	while (!status && size && await_input(f, fd)) {
 		status = read_some(f, reader, fd, &size, err);
+		/* The kernel may speak when no command ends, and so when no batch would come. */
+		if (!status && size < 0 && f->has_lines)
+			status = cmdrec_reader_flush(reader, err);
+	}
 	if (status || !size)
 		return finish(f, reader, status, err);
 	/* Whatever ended before the signal is still owed to the user. */
@@ -294,12 +310,15 @@ enum cmdrec_status cmdrec_follow(const struct cmdrec_options *opts, struct cmdre
 	status = open_input(&fd, opts, err);
 	if (status)
 		return status;
+	f.kmsg = opts->live && opts->style.log ? cmdrec_kmsg_follow() : -EBADF;
 	if (opts->live || !opts->output)
 		status = open_output(&f, err);
 	if (!status)
 		status = follow(&f, fd, err);
 	if (f.opened)
 		status = cmdrec_output_close(&f.output, status, err);
+	if (f.kmsg >= 0)
+		close(f.kmsg);
 	close(fd);
 	return status;
 }

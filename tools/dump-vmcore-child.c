@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "dump.h"
+#include "log/read.h"
 #include "vmcore.h"
 
 /* What opening a dump may take. A sound one needs far less. */
@@ -124,5 +125,7 @@ enum cmdrec_status cmdrec_vmcore_read(struct cmdrec_capture **cap, const char *p
 {
 	enum cmdrec_status status = cmdrec_dump_capture(cap, write_in_child, path, err);
 
+	if (status == CMDREC_DONE || status == CMDREC_DAMAGED)
+		cmdrec_log_read_beside(*cap, path);
 	return status ? cmdrec_fail(err, status, "%s: %s", path, err->text) : status;
 }

@@ -23,6 +23,9 @@ bool cmdrec_is_vmcore(const char *path);
 enum cmdrec_status cmdrec_vmcore_read(struct cmdrec_capture **cap, const char *path,
 				      struct cmdrec_error *err);
 
+/* dump-log.c. If the kernel's log was asked for, says on standard error what is amiss with it. */
+void cmdrec_warn_of_log(const struct cmdrec_options *opts, const struct cmdrec_capture *cap);
+
 /* dump-follow.c and dump-watch.c. Each opens its own output, and returns the exit status. */
 enum cmdrec_status cmdrec_follow(const struct cmdrec_options *opts, struct cmdrec_error *err);
 enum cmdrec_status cmdrec_watch(const struct cmdrec_options *opts, struct cmdrec_error *err);

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/capture.h"
+#include "capture/log.h"
+#include "util/compare.h"
 
 #define HALF (CMDREC_LOG_LINES_MAX / 2)
 
@@ -20,12 +21,12 @@ static size_t clean_and_cut(char *buf, const char *raw, size_t max)
 	return len;
 }
 
-void cmdrec_log_add(struct cmdrec_capture *cap, const struct cmdrec_log_line *line)
+bool cmdrec_log_add(struct cmdrec_log *log, const struct cmdrec_log_line *line)
 {
 	char text[4 * CMDREC_LOG_TEXT_MAX + 1], tag[4 * CMDREC_LOG_TAG_MAX + 1], *strings;
 	size_t text_size = clean_and_cut(text, line->text, CMDREC_LOG_TEXT_MAX) + 1;
 	size_t tag_size = clean_and_cut(tag, line->tag ?: "", CMDREC_LOG_TAG_MAX) + 1;
-	struct cmdrec_log *log = &cap->log;
+	enum cmdrec_log_topic topic = cmdrec_log_topic(text);
 	struct cmdrec_log_line *new;
 	struct cmdrec_vector lines;
 
@@ -36,17 +37,17 @@ void cmdrec_log_add(struct cmdrec_capture *cap, const struct cmdrec_log_line *li
 	log->lines = lines.data;
 	log->room = lines.room;
 	strings = new ? malloc(text_size + tag_size) : NULL;
-	if (!strings) {
-		cap->out_of_memory = true;
-		return;
-	}
+	if (!strings)
+		return false;
 	*new = *line;
 	new->text = memcpy(strings, text, text_size);
 	new->tag = memcpy(strings + text_size, tag, tag_size);
 	new->device = NULL;
 	new->order = log->arrivals++;
-	new->routine = cmdrec_log_topic(text) == CMDREC_TOPIC_ROUTINE;
+	new->routine = topic == CMDREC_TOPIC_ROUTINE;
+	new->decision = topic == CMDREC_TOPIC_DECISION;
 	log->count++;
+	return true;
 }
 
 static void free_line(struct cmdrec_log_line *line)
@@ -155,9 +156,11 @@ const char *cmdrec_log_note(char buf[CMDREC_LOG_NOTE_MAX], const struct cmdrec_l
 		const char *words;
 	} remarks[] = {
 		{ CMDREC_LOG_REDACTED, "was left out by redaction" },
-		{ CMDREC_LOG_OTHER_BOOT, "has no line from this boot, up to this capture" },
+		{ CMDREC_LOG_OTHER_BOOT,
+		  "has no line from this boot, up to the time of the capture" },
 		{ CMDREC_LOG_OTHER_HOST, "bears another host's name" },
-		{ CMDREC_LOG_GUESSED_BOOT, "holds several boots, of which the last was taken" },
+		{ CMDREC_LOG_GUESSED_BOOT, "has no dates, and may be of another boot" },
+		{ CMDREC_LOG_UNREDACTED, "was added after redaction, and is not redacted" },
 		{ CMDREC_LOG_COARSE, "has times only to the second" },
 		{ CMDREC_LOG_LOCAL_TIME, "names no time zone, so TZ was used" },
 		{ CMDREC_LOG_OVERRUN, "lost lines before they could be read" },
@@ -186,4 +189,11 @@ const char *cmdrec_log_note(char buf[CMDREC_LOG_NOTE_MAX], const struct cmdrec_l
 		separator = "; it ";
 	}
 	return *separator == ';' ? buf : NULL;
+}
+
+const char *cmdrec_log_note_if_asked(char buf[CMDREC_LOG_NOTE_MAX], const struct cmdrec_log *log)
+{
+	if (!log->count && !log->info.flags)
+		return "the kernel's log was not saved with this; give it with --log-file";
+	return cmdrec_log_note(buf, log);
 }

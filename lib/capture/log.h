@@ -31,7 +31,8 @@ struct cmdrec_log_line {
 	uint32_t order;	   /* of arrival, for lines that share a time */
 	uint8_t level;	   /* 0 (emerg) to 7 (debug), or CMDREC_LOG_NO_LEVEL */
 	bool coarse;	   /* its time is only to the second */
-	bool routine; /* it says what the records say already, or what any healthy machine does */
+	bool routine;  /* it says what the records say already, or what any healthy machine does */
+	bool decision; /* a layer gives up on what is below it, as md does on a disk */
 	const struct cmdrec_device *device; /* the first that it names, or NULL */
 	const char *tag; /* the device that the kernel tagged it with: 0:0:0:0, 8:16; or empty */
 	const char *text;
@@ -57,8 +58,8 @@ static inline bool cmdrec_log_is_since(const struct cmdrec_log_line *line, uint6
  *
  * This chooses, for a page with little room, at most @max of the lines about @device from @since_ns
  * to @until_ns. It leaves out routine lines, and any that differs from a chosen one only in its
- * numbers. It prefers the gravest, and then the earliest. Returns how many it put in @chosen, which
- * is oldest first.
+ * numbers. It prefers decisions, then the first words of each driver or layer, then warnings, then
+ * the earliest. Returns how many it put in @chosen, which is oldest first.
  */
 size_t cmdrec_log_about(const struct cmdrec_capture *cap, const struct cmdrec_device *device,
 			uint64_t since_ns, uint64_t until_ns, const struct cmdrec_log_line **chosen,
@@ -78,9 +79,11 @@ const char *cmdrec_log_level_name(uint8_t level);
  */
 #define CMDREC_LOG_NOTE_MAX 512
 const char *cmdrec_log_note(char buf[CMDREC_LOG_NOTE_MAX], const struct cmdrec_log *log);
+/* The same for a reader who asked for the log, and so must also be told if there is none. */
+const char *cmdrec_log_note_if_asked(char buf[CMDREC_LOG_NOTE_MAX], const struct cmdrec_log *log);
 
-/* Copies and cleans @line. Call cmdrec_log_link() after the last one. */
-void cmdrec_log_add(struct cmdrec_capture *cap, const struct cmdrec_log_line *line);
+/* Copies and cleans @line. Call cmdrec_log_link() after the last one. False if out of memory. */
+bool cmdrec_log_add(struct cmdrec_log *log, const struct cmdrec_log_line *line);
 /* Sorts the lines, and drops copies and those past the limit. */
 void cmdrec_log_arrange(struct cmdrec_log *log);
 /* Leaves it empty, as if it had never been read. */
@@ -95,12 +98,20 @@ void cmdrec_write_log(const struct cmdrec_log *log, const bool *wanted, struct c
 
 /* log_topic.c */
 enum cmdrec_log_topic {
-	CMDREC_TOPIC_OTHER, /* not about storage, or a dump of registers, a stack or data */
+	CMDREC_TOPIC_OTHER,
+	CMDREC_TOPIC_DUMP, /* of registers, a stack or data */
+	/* The rest are about storage. */
 	CMDREC_TOPIC_STORAGE,
-	CMDREC_TOPIC_ROUTINE, /* about storage; see .routine */
-	CMDREC_TOPIC_MACHINE, /* may bear on any disk, and names none */
+	CMDREC_TOPIC_ROUTINE,  /* see .routine */
+	CMDREC_TOPIC_DECISION, /* see .decision */
+	CMDREC_TOPIC_MACHINE,  /* may bear on any disk, and names none */
 };
 
 enum cmdrec_log_topic cmdrec_log_topic(const char *text);
+
+static inline bool cmdrec_topic_is_storage(enum cmdrec_log_topic topic)
+{
+	return topic >= CMDREC_TOPIC_STORAGE;
+}
 
 #endif

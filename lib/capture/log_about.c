@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Says which lines of the kernel's log are about a device, and which of those say the most. */
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "capture/log_names.h"
+#include "capture/stack.h"
 
 #define LEVEL_WARN 4
 
@@ -20,10 +22,17 @@ void cmdrec_log_link(struct cmdrec_capture *cap)
 	cmdrec_log_names_free(&names);
 }
 
-static void add_names(struct cmdrec_log_names *names, const struct cmdrec_device *device)
+static void add_names(struct cmdrec_log_names *names, const struct cmdrec_capture *cap,
+		      const struct cmdrec_device *device)
 {
+	struct cmdrec_vector above = { 0 };
+
 	cmdrec_log_names_add_own(names, device);
 	cmdrec_log_names_add_shared(names, device);
+	names->out_of_memory |= !cmdrec_stack_above(cap, device, 0, CMDREC_EVER, &above);
+	for (size_t i = 0; i < above.count; i++)
+		cmdrec_log_names_add_own(names, ((struct cmdrec_layer *)above.data)[i].device);
+	free(above.data);
 }
 
 static bool is_about(const struct cmdrec_log_names *names, const struct cmdrec_log_line *line)
@@ -38,19 +47,24 @@ bool cmdrec_log_mark(const struct cmdrec_capture *cap, const bool *devices, bool
 
 	for (size_t i = 0; cap->log.count && i < cap->device_count; i++)
 		if (devices[i])
-			add_names(&names, cap->devices[i]);
+			add_names(&names, cap, cap->devices[i]);
 	for (size_t i = 0; i < cap->log.count; i++)
 		about[i] = is_about(&names, &cap->log.lines[i]);
 	cmdrec_log_names_free(&names);
 	return !names.out_of_memory;
 }
 
+static size_t number_length(const char *text)
+{
+	return strspn(text, strncmp(text, "0x", 2) ? "0123456789" : "x0123456789abcdef");
+}
+
 static bool differ_only_in_numbers(const char *a, const char *b)
 {
 	while (*a && *b) {
 		if (isdigit((unsigned char)*a) && isdigit((unsigned char)*b)) {
-			a += strspn(a, "0123456789");
-			b += strspn(b, "0123456789");
+			a += number_length(a);
+			b += number_length(b);
 		} else if (*a++ != *b++) {
 			return false;
 		}
@@ -68,23 +82,47 @@ static bool is_repeat(const struct cmdrec_log_line *line, const struct cmdrec_lo
 	return false;
 }
 
-/* Lower is graver. Drivers choose among the levels of a warning and above with little care. */
-static unsigned int rank_of(const struct cmdrec_log_line *line)
+/* Whether they begin with the same letters: ata, md, EXT. */
+static bool have_one_speaker(const char *a, const char *b)
 {
-	return line->level > LEVEL_WARN && line->level != CMDREC_LOG_NO_LEVEL;
+	while (isalpha((unsigned char)*a) && *a == *b)
+		a++, b++;
+	return !isalpha((unsigned char)*a) && !isalpha((unsigned char)*b);
 }
 
-/* Makes room for @line by dropping the latest of those that are less grave, if there is one. */
+/* How much @line adds to the @count lines before it. */
+static unsigned int worth_of(const struct cmdrec_log_line *line,
+			     const struct cmdrec_log_line **before, size_t count)
+{
+	bool is_warning = line->level <= LEVEL_WARN || line->level == CMDREC_LOG_NO_LEVEL;
+	bool is_first = true;
+
+	if (line->decision)
+		return 4;
+	for (size_t i = 0; i < count; i++)
+		is_first &= !have_one_speaker(line->text, before[i]->text);
+	return 2 * is_first + is_warning;
+}
+
+/* Drops the latest of the least, if that is worth less than @line. Returns how many are left. */
 static size_t make_room(const struct cmdrec_log_line *line, const struct cmdrec_log_line **chosen,
 			size_t count)
 {
+	unsigned int least = worth_of(line, chosen, count);
+	size_t victim = count;
+
 	for (size_t i = count; i--;) {
-		if (rank_of(chosen[i]) > rank_of(line)) {
-			memmove(chosen + i, chosen + i + 1, (count - i - 1) * sizeof(*chosen));
-			return count - 1;
+		unsigned int worth = worth_of(chosen[i], chosen, i);
+
+		if (worth < least) {
+			least = worth;
+			victim = i;
 		}
 	}
-	return count;
+	if (victim == count)
+		return count;
+	memmove(chosen + victim, chosen + victim + 1, (count - victim - 1) * sizeof(*chosen));
+	return count - 1;
 }
 
 size_t cmdrec_log_about(const struct cmdrec_capture *cap, const struct cmdrec_device *device,
@@ -97,7 +135,7 @@ size_t cmdrec_log_about(const struct cmdrec_capture *cap, const struct cmdrec_de
 
 	if (!log->count)
 		return 0;
-	add_names(&names, device);
+	add_names(&names, cap, device);
 	for (size_t i = cmdrec_log_find(log, since_ns - MIN(since_ns, CMDREC_NS_PER_S));
 	     i < log->count && log->lines[i].time_ns <= until_ns; i++) {
 		const struct cmdrec_log_line *line = &log->lines[i];

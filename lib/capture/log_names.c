@@ -21,10 +21,14 @@ static const struct family {
 	const char *word; /* a pattern, which serves as the family's name too */
 	const char *driver, *transport;
 } families[] = {
-	{ "mpt[23]sas_cm[0-9]*", "mpt[23]sas", "" }, { "ioc[0-9]*", "mpts[ap][si]", "" },
-	{ "mpi3mr[0-9]*", "mpi3mr", "" },	     { "pm80xx[0-9]*", "pm80xx", "" },
-	{ "sym[0-9]*", "sym53c8xx", "" },	     { "sa[s]", "", "sas" },
-	{ "connection[0-9]*", "iscsi*", "iscsi" },   { "session[0-9]*", "iscsi*", "iscsi" },
+	{ "mpt[23]sas_cm[0-9]*", "mpt[23]sas", "" },
+	{ "ioc[0-9]*", "mpts[ap][si]", "" },
+	{ "mpi3mr[0-9]*", "mpi3mr", "" },
+	{ "pm80xx[0-9]*", "pm80xx", "" },
+	{ "sym[0-9]*", "sym53c8xx", "" },
+	{ "sa[s]", "", "sas" },
+	{ "connection[0-9]*", "iscsi*", "iscsi" },
+	{ "session[0-9]*", "iscsi*", "iscsi" },
 };
 
 #define FAMILIES (sizeof(families) / sizeof(families[0]))
@@ -192,7 +196,7 @@ const struct cmdrec_device *cmdrec_log_names_find(const struct cmdrec_log_names 
 	if (names->out_of_memory)
 		return NULL;
 	return find_in(names, line->tag, line->time_ns) ?:
-		       find_in(names, line->text, line->time_ns);
+							  find_in(names, line->text, line->time_ns);
 }
 
 void cmdrec_log_names_free(struct cmdrec_log_names *names)

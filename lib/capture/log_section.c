@@ -33,7 +33,7 @@ static size_t take_line(struct cmdrec_capture *cap, const char *bytes, size_t le
 	line.dmesg_ns = saved.dmesg_ns;
 	line.level = cmdrec_log_level_name(saved.level) ? saved.level : CMDREC_LOG_NO_LEVEL;
 	line.coarse = saved.flags & CMDREC_LOG_COARSE;
-	cmdrec_log_add(cap, &line);
+	cap->out_of_memory |= !cmdrec_log_add(&cap->log, &line);
 	return size_of(&saved);
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Says from its words alone whether a line of the kernel's log is about storage. Only what is
- * listed here is, so that a capture takes nothing else from the log, whatever a kernel may print.
+ * Says from its words alone whether a line of the kernel's log is about storage. The lists
+ * say what is, and not what is not, so that nothing else gets into a capture as kernels change.
  */
 #include <fnmatch.h>
 #include <string.h>
@@ -55,6 +55,14 @@ static const char *const machine[] = {
 	"INFO: task * blocked *", "Kernel panic - *", "PM: suspend e*", "PM: hibernation: hib*",
 	"watchdog: BUG: soft lockup*", "DMAR: \\[DMA *", "*AMD-Vi: Event logged*",
 	"{*}\\[Hardware Error\\]: *PCIe*",
+	NULL
+};
+
+static const char *const decisions[] = {
+	"md/*Disk failure on *", "md/*unrecoverable I/O*", "md/*not correctable*",
+	"device-mapper: multipath: *Failing path*", "*Remounting filesystem read-only*",
+	"BTRFS *forced readonly", "XFS *Shutting down filesystem*", "XFS *has been shut down*",
+	"WARNING: Pool *",
 	NULL
 };
 
@@ -119,8 +127,12 @@ enum cmdrec_log_topic cmdrec_log_topic(const char *text)
 {
 	bool names_none = is_listed(machine, text);
 
-	if ((!names_none && !is_listed(storage, text)) || is_stack_frame(text) || is_dump(text))
+	if (is_stack_frame(text) || is_dump(text))
+		return CMDREC_TOPIC_DUMP;
+	if (!names_none && !is_listed(storage, text))
 		return CMDREC_TOPIC_OTHER;
+	if (is_listed(decisions, text))
+		return CMDREC_TOPIC_DECISION;
 	if (is_listed(routine, text))
 		return CMDREC_TOPIC_ROUTINE;
 	return names_none ? CMDREC_TOPIC_MACHINE : CMDREC_TOPIC_STORAGE;

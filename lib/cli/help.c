@@ -68,6 +68,9 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 	{ "verbose", 'v', NULL, ALL, "add ids, tags, queues, timeouts and raw bytes" },
 	{ "clock", OPT_CLOCK, "CLOCK", VIEWERS,
 	  "wall (default), dmesg, or relative to the capture" },
+	{ "log", OPT_LOG, NULL, VIEWERS, "add the kernel's lines about storage to the list" },
+	{ "log-file", OPT_LOG_FILE, "FILE", VIEWERS,
+	  "take them from saved dmesg or journalctl -k output" },
 	{ "redact", OPT_REDACT, NULL, VIEWERS,
 	  "leave out the host name, boot id, serial numbers,\n"
 	  "WWIDs, process names and vendor-specific bytes" },

@@ -29,6 +29,8 @@ enum cmdrec_option_code {
 	OPT_STRICT,
 	OPT_FORMAT,
 	OPT_CLOCK,
+	OPT_LOG,
+	OPT_LOG_FILE,
 	OPT_REDACT,
 	OPT_WRITE,
 	OPT_LIVE,

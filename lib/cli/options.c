@@ -162,6 +162,10 @@ static const char *take_value(struct parser *parser, int code, const char *arg)
 	case 'o':
 		opts->output = arg;
 		return *arg ? NULL : "a file name";
+	case OPT_LOG_FILE:
+		opts->log_file = arg;
+		opts->style.log = true;
+		return *arg ? NULL : "a file name";
 	case OPT_WATCH:
 		opts->watch = arg;
 		return *arg ? NULL : "a directory";
@@ -187,6 +191,7 @@ static void take_switch(struct cmdrec_options *opts, int code)
 	opts->strict |= code == OPT_STRICT;
 	opts->query.redact |= code == OPT_REDACT;
 	opts->style.writes |= code == OPT_WRITE;
+	opts->style.log |= code == OPT_LOG;
 	opts->live |= code == OPT_LIVE;
 	opts->follow |= code == 'f';
 	opts->style.verbose += code == 'v';
@@ -255,6 +260,8 @@ static const char *find_live_conflict(const struct cmdrec_options *opts)
 		return "--watch saves whole captures, and selects with -d only";
 	if ((opts->follow || opts->watch) && opts->query.incident.number)
 		return "--incident looks at the past, and does not go with -f or --watch";
+	if ((opts->follow || opts->watch) && opts->log_file)
+		return "--log-file looks at the past, and does not go with -f or --watch";
 	if (opts->watch && opts->output)
 		return "--watch names its own files, and takes no -o";
 	return NULL;

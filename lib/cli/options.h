@@ -30,6 +30,7 @@ struct cmdrec_options {
 	const struct cmdrec_format *format; /* of the view, if one was chosen; never NULL */
 	const struct cmdrec_format *view;   /* triage, stats or devices; NULL for the list */
 	const char *output;		    /* -o; NULL for standard output */
+	const char *log_file;
 	bool check, strict;
 
 	/* Live. */
@@ -51,6 +52,9 @@ enum cmdrec_status cmdrec_options_parse(struct cmdrec_options *opts, enum cmdrec
 
 /* All of --help for cmdrec-dump and crash; for cmdrec-replay, the "Select" paragraph alone. */
 void cmdrec_options_help(struct cmdrec_out *out, enum cmdrec_tool tool);
+
+/* Whether the machine's or the dump's own log would be shown or saved, and so is worth reading. */
+bool cmdrec_wants_log(const struct cmdrec_options *opts);
 
 /*
  * Selects, redacts, writes, flushes and checks. Returns the exit status, which is CMDREC_DAMAGED

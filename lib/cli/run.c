@@ -2,6 +2,7 @@
 /* From a capture and options to output and an exit status. */
 #include "analysis/triage.h"
 #include "cli/options.h"
+#include "log/read.h"
 
 static enum cmdrec_status check(const struct cmdrec_view *view, bool strict,
 				struct cmdrec_error *err)
@@ -21,12 +22,22 @@ static enum cmdrec_status check(const struct cmdrec_view *view, bool strict,
 	return status;
 }
 
+bool cmdrec_wants_log(const struct cmdrec_options *opts)
+{
+	return !opts->log_file && (opts->style.log || opts->format == &cmdrec_format_triage ||
+				   opts->format == &cmdrec_format_html ||
+				   opts->format == &cmdrec_format_bin);
+}
+
 enum cmdrec_status cmdrec_run(const struct cmdrec_options *opts, struct cmdrec_capture *cap,
 			      struct cmdrec_out *out, struct cmdrec_error *err)
 {
 	struct cmdrec_view view;
-	enum cmdrec_status status = cmdrec_view_init(&view, &opts->query, cap, err);
+	enum cmdrec_status status;
 
+	if (opts->log_file && cmdrec_log_read_file(cap, opts->log_file, err))
+		return CMDREC_FAILED;
+	status = cmdrec_view_init(&view, &opts->query, cap, err);
 	if (status)
 		return status;
 	view.style = &opts->style;

@@ -148,6 +148,7 @@ static enum cmdrec_status bin_write(const struct cmdrec_view *view, struct cmdre
 	save_info(view, out);
 	save_devices(&saver, out);
 	cmdrec_write_context(out, cap, saver.wanted);
+	cmdrec_write_log(&cap->log, view->line_selected, out);
 	save_unknown_sections(view, out);
 	/* The ring begins with its count of cells, by which a reader can tell that some are lost. */
 	saver.counting = true;

@@ -12,6 +12,7 @@ struct cmdrec_style {
 	int verbose;
 	bool json;	      /* --format json, for --stats, --triage and --devices */
 	uint64_t interval_ns; /* --interval, or 0 */
+	bool log;	      /* --log, or --log-file: the list has the kernel's lines too */
 	bool writes;	      /* --write, for --format fio */
 };
 
@@ -22,11 +23,12 @@ struct cmdrec_listing {
 		*view; /* changes with each batch of a stream, but its devices stay */
 	struct cmdrec_out *out;
 	void *state; /* the format's own: .state_size bytes, which start as zeros */
+	size_t next_line; /* of the kernel's log: the first that has not been passed */
 };
 
 /*
- * A format that lists entries has .begin, .item and .end, and can follow a stream. Any other has
- * .write alone. A failed write is left in the struct cmdrec_out.
+ * A format that lists entries has .begin, .item, .line and .end, and can follow a stream. Any other
+ * has .write alone. A failed write is left in the struct cmdrec_out.
  */
 struct cmdrec_format {
 	const char *name;
@@ -36,6 +38,7 @@ struct cmdrec_format {
 	size_t state_size;
 	void (*begin)(const struct cmdrec_listing *list);
 	void (*item)(const struct cmdrec_listing *list, const struct cmdrec_item *item);
+	void (*line)(const struct cmdrec_listing *list, const struct cmdrec_log_line *line);
 	/* A batch is over, and the next may be long in coming: write what was held back. Optional. */
 	void (*pause)(const struct cmdrec_listing *list);
 	/* Records that the stream missed. */
@@ -66,6 +69,8 @@ void cmdrec_put_moment(const struct cmdrec_view *view, struct cmdrec_out *out, c
 /* On CMDREC_DONE, give the format its items, and then end the listing. */
 enum cmdrec_status cmdrec_listing_begin(struct cmdrec_listing *list, struct cmdrec_error *err);
 void cmdrec_listing_end(struct cmdrec_listing *list);
+/* With --log, gives the format the selected lines of the kernel's log, up to @until_ns. */
+void cmdrec_listing_lines(struct cmdrec_listing *list, uint64_t until_ns);
 
 /* Writes all of @view in @format, and flushes @out. */
 enum cmdrec_status cmdrec_write_view(const struct cmdrec_view *view,

@@ -52,6 +52,18 @@ void cmdrec_listing_end(struct cmdrec_listing *list)
 	free(list->state);
 }
 
+void cmdrec_listing_lines(struct cmdrec_listing *list, uint64_t until_ns)
+{
+	const struct cmdrec_log *log = &list->view->cap->log;
+
+	if (!list->view->style->log || !list->format->line)
+		return;
+	for (; list->next_line < log->count && log->lines[list->next_line].time_ns < until_ns;
+	     list->next_line++)
+		if (list->view->line_selected[list->next_line])
+			list->format->line(list, &log->lines[list->next_line]);
+}
+
 static enum cmdrec_status write_items(struct cmdrec_listing list, struct cmdrec_error *err)
 {
 	struct cmdrec_item item;
@@ -60,8 +72,10 @@ static enum cmdrec_status write_items(struct cmdrec_listing list, struct cmdrec_
 		return CMDREC_FAILED;
 	for (size_t i = 0; i < list.view->count && !list.out->error; i++) {
 		cmdrec_decode(list.view->cap, list.view->selected[i], &item);
+		cmdrec_listing_lines(&list, item.time_ns);
 		list.format->item(&list, &item);
 	}
+	cmdrec_listing_lines(&list, CMDREC_NEVER);
 	cmdrec_listing_end(&list);
 	return CMDREC_DONE;
 }

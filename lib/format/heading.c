@@ -116,6 +116,15 @@ static void put_hooks(const struct cmdrec_capture *cap, struct cmdrec_out *out)
 	}
 }
 
+static void put_log_note(const struct cmdrec_view *view, struct cmdrec_out *out)
+{
+	char buf[CMDREC_LOG_NOTE_MAX];
+	const char *note = view->style->log ? cmdrec_log_note_if_asked(buf, &view->cap->log) : NULL;
+
+	if (note)
+		cmdrec_printf(out, "# %s\n", note);
+}
+
 void cmdrec_put_heading(const struct cmdrec_view *view, struct cmdrec_out *out)
 {
 	put_identity(view->cap, out);
@@ -123,6 +132,7 @@ void cmdrec_put_heading(const struct cmdrec_view *view, struct cmdrec_out *out)
 	put_device_windows(view, out);
 	put_recording(view, out);
 	put_hooks(view->cap, out);
+	put_log_note(view, out);
 	if (view->cap->info.flags & CMDREC_INFO_SELECTED)
 		cmdrec_puts(out,
 			    "# saved as a selection: what is not here may still have happened\n");

@@ -263,6 +263,16 @@ static void json_item(const struct cmdrec_listing *list, const struct cmdrec_ite
 	cmdrec_json_end_line(&json);
 }
 
+static void json_line(const struct cmdrec_listing *list, const struct cmdrec_log_line *line)
+{
+	struct cmdrec_json json = { .out = list->out };
+
+	if (line->device)
+		describe(list, line->device);
+	cmdrec_json_line(list->view->cap, &json, NULL, line);
+	cmdrec_putc(list->out, '\n');
+}
+
 static void json_loss(const struct cmdrec_listing *list, uint64_t count)
 {
 	cmdrec_json_loss(list->out, CMDREC_LOSS_STREAM, count);
@@ -278,6 +288,7 @@ const struct cmdrec_format cmdrec_format_json = {
 	.state_size = sizeof(struct cmdrec_vector),
 	.begin = json_begin,
 	.item = json_item,
+	.line = json_line,
 	.loss = json_loss,
 	.end = json_end,
 };

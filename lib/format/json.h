@@ -25,4 +25,8 @@ void cmdrec_json_device(const struct cmdrec_view *view, struct cmdrec_out *out,
 			const struct cmdrec_device *device);
 void cmdrec_stats_json(const struct cmdrec_stats *stats, struct cmdrec_out *out);
 
+/* json_log.c. Writes a whole object. */
+void cmdrec_json_line(const struct cmdrec_capture *cap, struct cmdrec_json *json, const char *key,
+		      const struct cmdrec_log_line *line);
+
 #endif

@@ -4,6 +4,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <syslog.h>
 
 #include "format/pcapng.h"
 #include "util/queue.h"
@@ -252,6 +253,16 @@ static void pcapng_item(const struct cmdrec_listing *list, const struct cmdrec_i
 	write_until(p, item->time_ns);
 }
 
+static void pcapng_line(const struct cmdrec_listing *list, const struct cmdrec_log_line *line)
+{
+	struct pcapng *p = list->state;
+
+	start_packet(p, NULL)->bad = line->level <= LOG_ERR;
+	say(p, "kernel: %s", line->text);
+	finish_packet(p, line->time_ns);
+	write_until(p, line->time_ns);
+}
+
 static void pcapng_pause(const struct cmdrec_listing *list)
 {
 	write_until(list->state, UINT64_MAX);
@@ -319,6 +330,7 @@ const struct cmdrec_format cmdrec_format_pcapng = {
 	.state_size = sizeof(struct pcapng) + sizeof(struct cmdrec_packet) + COMMENT_MAX,
 	.begin = pcapng_begin,
 	.item = pcapng_item,
+	.line = pcapng_line,
 	.pause = pcapng_pause,
 	.loss = pcapng_loss,
 	.end = pcapng_end,

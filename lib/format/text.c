@@ -239,6 +239,29 @@ static void text_item(const struct cmdrec_listing *list, const struct cmdrec_ite
 		item->protocol->raw_lines(item, hex, out);
 }
 
+static void text_line(const struct cmdrec_listing *list, const struct cmdrec_log_line *logged)
+{
+	const struct cmdrec_view *view = list->view;
+	uint64_t wall_ns = cmdrec_wall_ns(view->cap, logged->time_ns);
+	struct text *text = list->state;
+	char *line, *to;
+
+	if (view->style->clock == CMDREC_CLOCK_WALL && wall_ns / CMDREC_NS_PER_S != text->second) {
+		text->second = wall_ns / CMDREC_NS_PER_S;
+		start_second(view, list->out, text, logged->time_ns);
+	}
+	line = cmdrec_room(list->out, LINE_ROOM);
+	line[0] = '|';
+	to = spell_time(line, view, text, logged->time_ns, wall_ns);
+	if (logged->coarse)
+		*to++ = '?';
+	to = stpcpy(pad(line, to, DEVICE, 1), logged->device ? logged->device->name : "-");
+	to = stpcpy(stpcpy(pad(line, to, COMMAND, 1), "kernel: "), logged->text);
+	*to++ = '\n';
+	list->out->used = to - list->out->buf;
+	text->lines++;
+}
+
 static void text_begin(const struct cmdrec_listing *list)
 {
 	const struct cmdrec_view *view = list->view;
@@ -289,6 +312,7 @@ const struct cmdrec_format cmdrec_format_text = {
 	.state_size = sizeof(struct text),
 	.begin = text_begin,
 	.item = text_item,
+	.line = text_line,
 	.loss = text_loss,
 	.end = text_end,
 };
@@ -298,6 +322,7 @@ const struct cmdrec_format cmdrec_format_hex = {
 	.state_size = sizeof(struct text),
 	.begin = text_begin,
 	.item = text_item,
+	.line = text_line,
 	.loss = text_loss,
 	.end = text_end,
 };

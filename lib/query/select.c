@@ -141,7 +141,8 @@ static enum cmdrec_status fill(struct cmdrec_view *view, const struct cmdrec_que
 	if (status)
 		return status;
 	if (!find_matches(view, query) ||
-	    ((query->after || query->before) && !add_context(view, query)))
+	    ((query->after || query->before) && !add_context(view, query)) ||
+	    !cmdrec_select_lines(view))
 		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
 	if ((view->count && query->ops.count == 1) || view->cap->later_batch)
 		return CMDREC_DONE;
@@ -176,6 +177,7 @@ void cmdrec_view_deinit(struct cmdrec_view *view)
 {
 	free(view->selected);
 	free(view->device_selected);
+	free(view->line_selected);
 }
 
 static int by_index(const void *key, const void *selected)

@@ -30,4 +30,7 @@ bool cmdrec_op_exists(const char *wanted);
 /* select_match.c. Whether an entry passes the filters: all but its device and time. */
 bool cmdrec_matches(const struct cmdrec_query *query, const struct cmdrec_item *item);
 
+/* select_log.c. Comes after the entries have been selected. False if out of memory. */
+bool cmdrec_select_lines(struct cmdrec_view *view);
+
 #endif

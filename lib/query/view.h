@@ -12,6 +12,7 @@ struct cmdrec_view {
 	uint32_t *selected;		  /* indexes into cap->entries, ascending */
 	size_t count;
 	bool *device_selected; /* by cmdrec_device.index; all but phantoms unless some were named */
+	bool *line_selected;   /* by index in cap->log */
 	uint64_t since_ns, until_ns; /* the selected times; else 0 and UINT64_MAX */
 	bool filtered;	   /* by more than devices and times, so it cannot show that all is well */
 	bool some_devices; /* the query named devices */

@@ -117,6 +117,10 @@ interruptions() {
 	done
 }
 
+logged() {
+	query "$1" '.[] | select(.type == "log") | "\(.time_ns) \(.text)"' --log
+}
+
 check_crash() {
 	local core=vmcore.flattened hung view
 
@@ -126,7 +130,7 @@ check_crash() {
 		'cmdrec --root 1000' 'cmdrec --format bin' "cmdrec -d $hung > crash.hung" \
 		'cmdrec --format bin -o crash.bin' 'cmdrec --triage > crash.triage' \
 		'cmdrec --stats > crash.stats' 'cmdrec --format pcapng -o crash.pcapng' \
-		'cmdrec --format html -o crash.html' >crash.out 2>&1
+		'cmdrec --format html -o crash.html' 'log -m -d > crash.dmesg' >crash.out 2>&1
 
 	assert_eq "Ctrl-C ends a command in crash" 6 "$(grep -c 'cmdrec: interrupted' crash.out)"
 	assert_range "and leaks no capture" any 1024 $(($(<crash.kb6) - $(<crash.kb1)))
@@ -135,7 +139,12 @@ check_crash() {
 	assert_match "and a wrong root" 'root, at 1000' "$(<crash.out)"
 	assert_match "keeps binary off the screen" 'give -o FILE' "$(<crash.out)"
 	assert_match "then shows the hung read" 'READ.* 8888\+8 .*in flight' "$(<crash.hung)"
-	assert "extracts the capture that cmdrec-dump does" cmp raw.bin crash.bin
+	makedumpfile --dump-dmesg vmcore.raw vmcore-dmesg.txt >/dev/null
+	assert_match "has the kernel's log" 'medium error, dev' "$(logged crash)"
+	assert_same "as kdump saves it beside the dump" <(logged ./$core) <(logged crash)
+	cp crash.dmesg vmcore-dmesg.txt
+	dump ./$core --format bin -o logged.bin
+	assert "extracts the capture that cmdrec-dump does" cmp logged.bin crash.bin
 	for view in triage stats; do
 		assert_same "gives the same $view" <(dump ./$core --$view) crash.$view
 	done
@@ -143,6 +152,7 @@ check_crash() {
 		dump ./$core --format $view -o own.$view
 		assert "gives the same $view" cmp own.$view crash.$view
 	done
+	rm vmcore-dmesg.txt
 }
 
 # The only mode in which crash opens 6.12 at -d 31. It knows no module's symbols.
@@ -152,8 +162,8 @@ check_minimal() {
 	root=$(od -An -t x8 -j $((roots[0] + 8)) -N 8 vmcore.raw)
 	CRASH_OPTION=--minimal run_crash vmcore.compressed 'extend cmdrec.so' \
 		'cmdrec --format bin -o found.bin' "cmdrec --root $root --format bin -o told.bin" >&2
-	assert "crash --minimal finds the root" cmp raw.bin found.bin
-	assert "or takes its address" cmp raw.bin told.bin
+	assert "crash --minimal finds the root" cmp logged.bin found.bin
+	assert "or takes its address" cmp logged.bin told.bin
 }
 
 # A cut dump may lack anything, but what it gives is true.

@@ -7,7 +7,8 @@
 static struct synth *three_disks(void)
 {
 	struct synth *s = synth_create();
-	struct cmdrec_device_info *sda = synth_ata(s, "sda", 1), *sdaa = synth_scsi(s, "sdaa", 2, 5);
+	struct cmdrec_device_info *sda = synth_ata(s, "sda", 1),
+				  *sdaa = synth_scsi(s, "sdaa", 2, 5);
 
 	strcpy(sda->adapter, "0000:00:1f.2");
 	sda->major = 8;
