@@ -66,13 +66,38 @@ A view takes the place of the list, and is written as text or json.
 
 *--watch* _DIR_
 	Save a capture in _DIR_ when an incident begins or a command is stuck,
-	and again when it has settled. Print one line for each incident.
+	and again when it has settled. Print one line for each incident, before
+	saving. A disk that hangs does not stop it: captures wait in memory.
 
 *--max-files* _N_
 	With *--watch*, keep at most _N_ captures. The default is 32.
 
 *--max-bytes* _SIZE_
 	With *--watch*, keep at most _SIZE_ in all: 64M, 4G. The default is 1G.
+
+*--exec* _COMMAND_
+	With *--watch*, give _COMMAND_ to _/bin/sh_ at each incident, one at a
+	time. Its environment has *CMDREC_DEVICE* (sda), *CMDREC_FILE* (the
+	capture, which is a copy in memory if _DIR_ has not taken it) and
+	*CMDREC_MESSAGE* (the incident's line). Quote them. The sandbox of
+	*cmdrec-watch.service* hides disks and the network. To open it, give
+	*systemctl edit cmdrec-watch* this drop-in:
+
+```
+[Service]
+# For smartctl, nvme and sg3_utils:
+PrivateDevices=no
+DeviceAllow=
+CapabilityBoundingSet=CAP_SYS_RAWIO CAP_SYS_ADMIN
+# For the network, and root's ssh keys:
+PrivateNetwork=no
+RestrictAddressFamilies=
+ProtectHome=read-only
+```
+
+*--exec-timeout* _TIME_
+	Kill that command and its process group after this long. The default is
+	60s.
 
 # OUTPUT OPTIONS
 

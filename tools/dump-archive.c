@@ -4,7 +4,6 @@
  * --max-bytes. A capture of the kind "first" follows a quiet spell, and outlasts the others.
  */
 #include <dirent.h>
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -47,7 +46,7 @@ static void read_file_facts(const struct cmdrec_archive *archive, struct file *f
 	file->gone = fstatat(archive->dir_fd, name, &st, AT_SYMLINK_NOFOLLOW) ||
 		     !S_ISREG(st.st_mode);
 	file->bytes = st.st_size;
-	file->this_boot = !strncmp(boot, archive->boot, strlen(archive->boot));
+	file->this_boot = !strncmp(boot, archive->names.boot, strlen(archive->names.boot));
 	file->time_ns = strtoull(strchr(boot, '-') + 1, NULL, 10) * 1000000;
 	file->first = strstr(name, "first");
 	file->settled = strstr(name, "settled");
@@ -165,11 +164,13 @@ static void prune(struct cmdrec_archive *archive)
 		struct file *victim = next_to_delete(archive, &listing);
 
 		if (!victim) {
-			warnx("one capture is larger than --max-bytes; keeping that one alone");
+			archive->warn(
+				"one capture is larger than --max-bytes; keeping that one alone");
 			break;
 		}
 		if (unlinkat(archive->dir_fd, victim->entry->d_name, 0))
-			warn("cannot delete %s/%s", archive->dir, victim->entry->d_name);
+			archive->warn("cannot delete %s/%s: %m", archive->names.dir,
+				      victim->entry->d_name);
 		victim->gone = true;
 	}
 	listing_deinit(&listing);
@@ -178,26 +179,19 @@ static void prune(struct cmdrec_archive *archive)
 /* Finds this boot's latest capture, so that a restarted watcher goes on where the last stopped. */
 static void find_latest_save(struct cmdrec_archive *archive)
 {
-	int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY);
 	struct listing listing;
 
-	if (fd < 0 || read(fd, archive->boot, sizeof(archive->boot) - 1) <= 0)
-		snprintf(archive->boot, sizeof(archive->boot), "%08x", 0);
-	if (fd >= 0)
-		close(fd);
 	listing_init(&listing, archive);
-	archive->saved_ns = 0;
-	archive->settled = false;
 	if (listing.count && listing.files[listing.count - 1].this_boot) {
-		archive->saved_ns = listing.files[listing.count - 1].time_ns;
-		archive->settled = listing.files[listing.count - 1].settled;
+		archive->names.saved_ns = listing.files[listing.count - 1].time_ns;
+		archive->names.settled = listing.files[listing.count - 1].settled;
 	}
 	listing_deinit(&listing);
 }
 
 enum cmdrec_status cmdrec_archive_open(struct cmdrec_archive *archive, struct cmdrec_error *err)
 {
-	const char *dir = archive->dir;
+	const char *dir = archive->names.dir;
 
 	if ((mkdir(dir, 0700) && errno != EEXIST) || access(dir, W_OK))
 		return cmdrec_fail(err, CMDREC_FAILED, "cannot save captures in %s: %m", dir);
@@ -213,13 +207,43 @@ enum cmdrec_status cmdrec_archive_open(struct cmdrec_archive *archive, struct cm
 	return CMDREC_DONE;
 }
 
-void cmdrec_archive_close(struct cmdrec_archive *archive)
+enum cmdrec_status cmdrec_archive_save(struct cmdrec_archive *archive, const char *path, int fd,
+				       bool *kept, struct cmdrec_error *err)
 {
-	close(archive->dir_fd);
+	struct cmdrec_output output;
+	enum cmdrec_status status = cmdrec_output_open(&output, path, CMDREC_OUTPUT_BINARY, err);
+	char buf[65536];
+	ssize_t got = 0;
+
+	if (status)
+		return status;
+	for (off_t at = 0; (got = pread(fd, buf, sizeof(buf), at)) > 0; at += got)
+		cmdrec_put(&output.out, buf, got);
+	if (got < 0)
+		status = cmdrec_fail(err, CMDREC_FAILED, "cannot read a capture from memory: %m");
+	status = cmdrec_output_close(&output, status, err);
+	if (status)
+		return status;
+	/* The new name, too, must outlive a reset. */
+	fsync(archive->dir_fd);
+	prune(archive);
+	*kept = !access(path, F_OK);
+	return CMDREC_DONE;
 }
 
-static void name_file(struct cmdrec_archive *archive, const struct cmdrec_capture *cap,
-		      bool settled)
+void cmdrec_names_init(struct cmdrec_names *names, const char *dir)
+{
+	int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY);
+
+	*names = (struct cmdrec_names){ .dir = dir };
+	if (fd < 0 || read(fd, names->boot, sizeof(names->boot) - 1) <= 0)
+		snprintf(names->boot, sizeof(names->boot), "%08x", 0);
+	if (fd >= 0)
+		close(fd);
+}
+
+void cmdrec_names_propose(const struct cmdrec_names *names, const struct cmdrec_capture *cap,
+			  bool settled, struct cmdrec_name *name)
 {
 	uint64_t time_ns = cap->info.time_ns;
 	time_t seconds = (time_t)(cmdrec_wall_ns(cap, time_ns) / 1000000000);
@@ -227,48 +251,17 @@ static void name_file(struct cmdrec_archive *archive, const struct cmdrec_captur
 	struct tm tm = { 0 };
 	char stamp[32];
 
-	if (!archive->saved_ns || (!settled && time_ns > archive->saved_ns + QUIET_NS))
-		kind = "first";
+	name->time_ns = time_ns;
+	name->settled = settled;
+	name->first = !names->saved_ns || (!settled && time_ns > names->saved_ns + QUIET_NS);
 	gmtime_r(&seconds, &tm);
 	strftime(stamp, sizeof(stamp), "%Y%m%dT%H%M%SZ", &tm);
-	snprintf(archive->path, sizeof(archive->path), "%s/%s-%s-%" PRIu64 "-%s.cmdrec",
-		 archive->dir, stamp, archive->boot, time_ns / 1000000, kind);
+	snprintf(name->path, sizeof(name->path), "%s/%s-%s-%" PRIu64 "-%s.cmdrec", names->dir,
+		 stamp, names->boot, time_ns / 1000000, name->first ? "first" : kind);
 }
 
-static enum cmdrec_status write_file(const struct cmdrec_archive *archive,
-				     struct cmdrec_capture *cap, struct cmdrec_error *err)
+void cmdrec_names_take(struct cmdrec_names *names, const struct cmdrec_name *name)
 {
-	const struct cmdrec_query everything = { .redact = archive->redact };
-	struct cmdrec_output output;
-	struct cmdrec_view view;
-	enum cmdrec_status status = cmdrec_output_open(&output, archive->path, CMDREC_OUTPUT_BINARY,
-						       err);
-
-	if (status)
-		return status;
-	status = cmdrec_view_init(&view, &everything, cap, err);
-	if (!status) {
-		status = cmdrec_write_view(&view, &cmdrec_format_bin, &output.out, err);
-		cmdrec_view_deinit(&view);
-	}
-	return cmdrec_output_close(&output, status, err);
-}
-
-enum cmdrec_status cmdrec_archive_save(struct cmdrec_archive *archive, struct cmdrec_capture *cap,
-				       bool settled, struct cmdrec_error *err)
-{
-	enum cmdrec_status status;
-
-	name_file(archive, cap, settled);
-	status = write_file(archive, cap, err);
-	if (status)
-		return status;
-	archive->saved_ns = cap->info.time_ns;
-	archive->settled = settled;
-	prune(archive);
-	if (access(archive->path, F_OK))
-		strcpy(archive->fate, "not kept: earlier captures fill --max-files or --max-bytes");
-	else
-		snprintf(archive->fate, sizeof(archive->fate), "saved in %s", archive->path);
-	return CMDREC_DONE;
+	names->saved_ns = name->time_ns;
+	names->settled = name->settled;
 }

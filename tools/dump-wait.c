@@ -64,7 +64,7 @@ void cmdrec_note_awaited(struct cmdrec_awaited *awaited, const struct cmdrec_lis
 			continue;
 		awaited->found[i] = cmdrec_device_exists(cap, names->arg[i], &why);
 		if (!awaited->found[i] && !awaited->warned)
-			warnx("waiting for a device to appear: %s", why.text);
+			(awaited->warn ?: warnx)("waiting for a device to appear: %s", why.text);
 	}
 	awaited->warned = true;
 }

@@ -18,6 +18,7 @@ uint64_t cmdrec_now_ns(void);
 
 /* Which of the devices named with -d have appeared so far. Starts as zeros. */
 struct cmdrec_awaited {
+	void (*warn)(const char *format, ...); /* NULL for warnx() */
 	bool found[CMDREC_REPEATS_MAX];
 	bool warned;
 };

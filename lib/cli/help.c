@@ -59,6 +59,10 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 	  "when it has settled" },
 	{ "max-files", OPT_MAX_FILES, "N", DUMP, "with --watch: keep at most N captures (32)" },
 	{ "max-bytes", OPT_MAX_BYTES, "SIZE", DUMP, "with --watch: and at most SIZE in all (1G)" },
+	{ "exec", OPT_EXEC, "COMMAND", DUMP,
+	  "with --watch: run COMMAND at each incident, with\n"
+	  "$CMDREC_DEVICE and $CMDREC_FILE" },
+	{ "exec-timeout", OPT_EXEC_TIMEOUT, "TIME", DUMP, "and kill it after this long (60s)" },
 
 	{ NULL, 0, NULL, VIEWERS, "Write" },
 	{ "format", OPT_FORMAT, "FORMAT", VIEWERS,

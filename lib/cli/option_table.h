@@ -37,6 +37,8 @@ enum cmdrec_option_code {
 	OPT_WATCH,
 	OPT_MAX_FILES,
 	OPT_MAX_BYTES,
+	OPT_EXEC,
+	OPT_EXEC_TIMEOUT,
 };
 
 #define CMDREC_OPTIONS_MAX 64

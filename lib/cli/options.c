@@ -9,6 +9,7 @@
 
 #define DEFAULT_MAX_FILES 32
 #define DEFAULT_MAX_BYTES (1ULL << 30)
+#define DEFAULT_EXEC_NS	  (60 * CMDREC_NS_PER_S)
 
 struct parser {
 	struct cmdrec_options *opts;
@@ -169,6 +170,13 @@ static const char *take_value(struct parser *parser, int code, const char *arg)
 	case OPT_WATCH:
 		opts->watch = arg;
 		return *arg ? NULL : "a directory";
+	case OPT_EXEC:
+		opts->exec = arg;
+		return *arg ? NULL : "a command";
+	case OPT_EXEC_TIMEOUT:
+		return cmdrec_parse_duration(arg, &opts->exec_limit_ns) && opts->exec_limit_ns ?
+			       NULL :
+			       "a duration such as 30s";
 	case OPT_MAX_FILES:
 		return cmdrec_parse_number(arg, &opts->max_files) && opts->max_files ?
 			       NULL :
@@ -285,6 +293,10 @@ static const char *find_conflict(const struct parser *parser, enum cmdrec_tool t
 		return "--strict needs --check";
 	if (parser->has_limits && !opts->watch)
 		return "--max-files and --max-bytes need --watch";
+	if (opts->exec && !opts->watch)
+		return "--exec needs --watch";
+	if (opts->exec_limit_ns && !opts->exec)
+		return "--exec-timeout needs --exec";
 	return find_live_conflict(opts);
 }
 
@@ -300,6 +312,7 @@ static enum cmdrec_status finish_options(struct parser *parser, enum cmdrec_tool
 	if (conflict)
 		return cmdrec_fail(parser->err, CMDREC_USAGE, "%s", conflict);
 	opts->format = opts->view ?: opts->format;
+	opts->exec_limit_ns = opts->exec_limit_ns ?: DEFAULT_EXEC_NS;
 	opts->query.await_devices = opts->watch || opts->follow;
 	opts->live |= opts->watch || (opts->follow && !opts->operand_count);
 	return CMDREC_DONE;

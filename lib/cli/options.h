@@ -38,6 +38,8 @@ struct cmdrec_options {
 	bool follow;
 	const char *watch;
 	uint64_t max_files, max_bytes; /* with their defaults */
+	const char *exec;	       /* or NULL */
+	uint64_t exec_limit_ns;	       /* with its default */
 
 	bool help, version; /* nothing else has been checked if one is set */
 	char **operands;    /* FILE, or CAPTURE and TARGET. Only cmdrec-replay counts its own. */

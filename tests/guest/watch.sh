@@ -72,6 +72,7 @@ guest() {
 	must_fail dd if=/dev/zero of=$saved/filler status=none
 	start_watcher
 	wait_for logged 2
+	wait_for grep -q 'No space left' /tmp/errors
 	rm $saved/filler
 	wait_for have begin
 
@@ -109,8 +110,10 @@ check() {
 	assert_match "a second watcher is refused" 'another cmdrec-dump' "$(<"$OUT/second")"
 	assert_eq "a restart saves nothing again" "$(ls "$OUT/hung")" "$(ls "$OUT/restarted")"
 
-	assert_match "a full disk does not stop the log" '^nvme0n1: .*4656\+8.*not saved yet' "${log[1]}"
+	assert_match "a full disk does not stop the log" '^nvme0n1: .*4656\+8.*to be saved in' "${log[1]}"
 	assert_match "and is reported" 'No space left' "$(<"$OUT/errors")"
+	assert_match "the capture is written once there is room" ": saved in .*/${log[1]##*/}" \
+		"$(<"$OUT/errors")"
 	assert_query "a reloaded module is watched" "$disk 4660" "$OUT/end/$last" \
 		'.[0].first_failure | "\(.device) \(.failing_lba)"' --triage
 	assert_range "three of its own files are kept, and the other one" 4 4 "$(kinds end | wc -w)"

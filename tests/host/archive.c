@@ -2,13 +2,19 @@
 /* Which of its captures --watch keeps, over more hours and boots than a guest has time for. */
 #include "../../tools/dump-archive.c"
 
+#include <err.h>
+#include <sys/mman.h>
+
 #include "synth.h"
 #include "tap.h"
 
 #define HOUR (3600 * SEC)
 
 static char dir[32] = "/tmp/cmdrec-archive-XXXXXX";
-static struct cmdrec_archive archive = { .dir = dir, .max_files = 6, .max_bytes = UINT64_MAX };
+static struct cmdrec_archive archive = { .max_files = 6, .max_bytes = UINT64_MAX, .warn = warnx };
+static struct cmdrec_name name;
+static bool kept;
+static int content;
 
 static void save_at(uint64_t time_ns, bool settled)
 {
@@ -19,7 +25,9 @@ static void save_at(uint64_t time_ns, bool settled)
 	s->info.time_ns = time_ns;
 	s->info.clocks.wall_ns += time_ns;
 	cap = synth_capture(s);
-	if (cmdrec_archive_save(&archive, cap, settled, &err))
+	cmdrec_names_propose(&archive.names, cap, settled, &name);
+	cmdrec_names_take(&archive.names, &name);
+	if (cmdrec_archive_save(&archive, name.path, content, &kept, &err))
 		tap_ok(false, "%s", err.text);
 	cmdrec_capture_free(cap);
 	synth_destroy(s);
@@ -51,7 +59,10 @@ int main(void)
 	struct cmdrec_error err;
 	char first[PATH_MAX];
 
-	if (!mkdtemp(dir) || cmdrec_archive_open(&archive, &err))
+	cmdrec_names_init(&archive.names, dir);
+	content = memfd_create("capture", 0);
+	if (dprintf(content, "a capture") < 0 || !mkdtemp(dir) ||
+	    cmdrec_archive_open(&archive, &err))
 		return 1;
 	storm(100 * SEC);
 	holds("100F 115 116 117 118 119", "a storm keeps its first capture and its latest");
@@ -61,16 +72,17 @@ int main(void)
 		storm(2 * HOUR * i);
 	holds("100F 28800F 36000F 36017 36018 36019", "first captures take half the room");
 
-	cmdrec_archive_close(&archive);
+	close(archive.dir_fd);
+	cmdrec_names_init(&archive.names, dir);
 	cmdrec_archive_open(&archive, &err);
-	tap_ok(archive.saved_ns == 36019 * SEC && archive.settled,
+	tap_ok(archive.names.saved_ns == 36019 * SEC && archive.names.settled,
 	       "a restart recalls the last save");
 
-	archive.boot[0] = archive.boot[0] == '0' ? '1' : '0';
-	archive.saved_ns = 0;
+	archive.names.boot[0] = archive.names.boot[0] == '0' ? '1' : '0';
+	archive.names.saved_ns = 0;
 	save_at(50 * SEC, false);
-	strcpy(first, archive.path);
-	tap_ok(strstr(archive.fate, first), "the log is told where a capture is");
+	strcpy(first, name.path);
+	tap_ok(kept, "the log is told that a capture is there");
 	storm(51 * SEC);
 	holds("28800F* 36000F* 50F 68 69 70",
 	      "the last boot's failure outlives a storm in this one");
@@ -78,9 +90,8 @@ int main(void)
 	archive.max_bytes = 1;
 	save_at(80 * SEC, false);
 	holds("50F", "with room for nothing, the first capture alone stays");
-	tap_ok(!strstr(archive.fate, dir), "and the log does not name the one that went");
+	tap_ok(!kept, "and the log is told that the new one went");
 
 	tap_ok(!unlink(first) && !rmdir(dir), "nothing else is left");
-	cmdrec_archive_close(&archive);
 	return tap_done();
 }
