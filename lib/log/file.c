@@ -23,10 +23,12 @@ static int refuse(struct cmdrec_error *err, int error, const char *why)
 	return error;
 }
 
-static int read_all(struct archive *archive, struct cmdrec_vector *bytes, struct cmdrec_error *err)
+static int read_all(struct archive *archive, int fd, struct cmdrec_vector *bytes,
+		    struct cmdrec_error *err)
 {
 	struct archive_entry *entry;
-	la_ssize_t got = archive_read_next_header(archive, &entry);
+	la_ssize_t got = archive_read_open_fd(archive, fd, BLOCK_SIZE) ?:
+				 archive_read_next_header(archive, &entry);
 
 	if (got == ARCHIVE_EOF)
 		return 0;
@@ -53,10 +55,10 @@ static int unpack(int fd, struct cmdrec_vector *bytes, struct cmdrec_error *err)
 
 	if (!archive)
 		return refuse(err, ENOMEM, NULL);
-	if (!cmdrec_use_builtin_filters(archive) || archive_read_open_fd(archive, fd, BLOCK_SIZE))
-		error = refuse(err, EBADMSG, archive_error_string(archive));
+	if (cmdrec_use_builtin_filters(archive))
+		error = read_all(archive, fd, bytes, err);
 	else
-		error = read_all(archive, bytes, err);
+		error = refuse(err, ENOTSUP, "libarchive was built without one of its compressors");
 	archive_read_free(archive);
 	return error;
 }
