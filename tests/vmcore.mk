@@ -2,10 +2,10 @@
 #
 # Fuzzing, untimely panics and the samples of each release; see docs/vmcore.md.
 
-FUZZ		?= capture memory
+FUZZ		?= capture log memory
 FUZZ_SECONDS	?= 1200
 ROUNDS		?= 20
-FUZZERS		= $(addprefix $(O)/fuzz/,capture memory)
+FUZZERS		= $(addprefix $(O)/fuzz/,capture log memory)
 
 .PHONY: fuzz fuzzers soak-panic samples
 
@@ -42,7 +42,10 @@ $(O)/fuzz/%.o: %.c
 $(O)/fuzz/libcmdrec.a: $(patsubst %.c,$(O)/fuzz/%.o,$(wildcard lib/*/*.c))
 	$(archive)
 
-$(FUZZERS): $(O)/fuzz/%: $(O)/fuzz/tests/fuzz/%.o $(O)/fuzz/libcmdrec.a
+$(O)/fuzz/libsynth.a: $(addprefix $(O)/fuzz/,$(SYNTH))
+	$(archive)
+
+$(FUZZERS): $(O)/fuzz/%: $(O)/fuzz/tests/fuzz/%.o $(O)/fuzz/libsynth.a $(O)/fuzz/libcmdrec.a
 	$(link)
 
 -include $(wildcard $(O)/fuzz/*/*.d $(O)/fuzz/*/*/*.d)

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "watch.h"
+#include "log/read.h"
 
 /* Reading the ring may take a fifth of the time, and may run this far ahead of that share. */
 #define SHARE	  5
@@ -83,6 +84,8 @@ static enum cmdrec_status read_whole(struct cmdrec_capture **cap, struct cmdrec_
 {
 	enum cmdrec_status status = cmdrec_live_read(cap, "ring", err);
 
+	if (*cap)
+		cmdrec_log_read_live(*cap);
 	return status == CMDREC_DAMAGED ? CMDREC_DONE : status;
 }
 

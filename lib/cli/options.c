@@ -4,6 +4,7 @@
 
 #include "cli/abbreviations.h"
 #include "cli/option_table.h"
+#include "util/output.h"
 
 #define EXTRA_MAX 16
 
@@ -268,10 +269,28 @@ static const char *find_live_conflict(const struct cmdrec_options *opts)
 		return "--watch saves whole captures, and selects with -d only";
 	if ((opts->follow || opts->watch) && opts->query.incident.number)
 		return "--incident looks at the past, and does not go with -f or --watch";
-	if ((opts->follow || opts->watch) && opts->log_file)
-		return "--log-file looks at the past, and does not go with -f or --watch";
 	if (opts->watch && opts->output)
 		return "--watch names its own files, and takes no -o";
+	return NULL;
+}
+
+static bool log_is_stdin(const struct cmdrec_options *opts)
+{
+	return opts->log_file && !strcmp(opts->log_file, "-");
+}
+
+static const char *find_log_conflict(const struct cmdrec_options *opts, enum cmdrec_tool tool)
+{
+	bool stdin_taken = tool == CMDREC_TOOL_CRASH;
+
+	for (int i = 0; i < opts->operand_count; i++)
+		stdin_taken |= !strcmp(opts->operands[i], "-");
+	if (log_is_stdin(opts) && stdin_taken)
+		return "standard input is in use, so --log-file needs a file's name";
+	if (opts->log_file && (opts->follow || opts->watch))
+		return "--log-file looks at the past, and does not go with -f or --watch";
+	if (opts->log_file && opts->output && cmdrec_same_file(opts->log_file, opts->output))
+		return "-o would overwrite the file of --log-file; choose another name";
 	return NULL;
 }
 
@@ -297,7 +316,7 @@ static const char *find_conflict(const struct parser *parser, enum cmdrec_tool t
 		return "--exec needs --watch";
 	if (opts->exec_limit_ns && !opts->exec)
 		return "--exec-timeout needs --exec";
-	return find_live_conflict(opts);
+	return find_live_conflict(opts) ?: find_log_conflict(opts, tool);
 }
 
 static enum cmdrec_status finish_options(struct parser *parser, enum cmdrec_tool tool)
@@ -314,7 +333,7 @@ static enum cmdrec_status finish_options(struct parser *parser, enum cmdrec_tool
 	opts->format = opts->view ?: opts->format;
 	opts->exec_limit_ns = opts->exec_limit_ns ?: DEFAULT_EXEC_NS;
 	opts->query.await_devices = opts->watch || opts->follow;
-	opts->live |= opts->watch || (opts->follow && !opts->operand_count);
+	opts->live |= opts->watch || ((opts->follow || log_is_stdin(opts)) && !opts->operand_count);
 	return CMDREC_DONE;
 }
 

@@ -47,7 +47,7 @@ static const char *const selections[] = {
 };
 
 static const char *const manners[] = {
-	"", "-v", "--redact", "--clock=dmesg --check", "-v --redact --clock=relative",
+	"", "-v --log", "--redact", "--clock=dmesg --check", "-v --redact --clock=relative",
 };
 
 struct choice {

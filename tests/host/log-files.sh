@@ -48,6 +48,7 @@ refused "a cut file" 'damaged or cut' cut.gz
 refused "one past the limit" 'limit of 256 MiB' huge.zst
 cp plain kept
 assert_status "-o does not overwrite the log" 2 dump ./capture --log-file kept -o kept
+assert_status "standard input cannot be both" 2 cmdrec-dump --log-file - - <capture
 
 mkdir debian redhat
 ln vmcore debian/dump.202603010320

@@ -178,7 +178,7 @@ struct cmdrec_record *synth_event(struct synth *s, const struct cmdrec_device_in
 				     .kind = CMDREC_KIND_EVENT,
 				     .tag = CMDREC_NO_TAG,
 				     .event = { cause ? cause->time_ns : 0, cause ? cause->cpu : 0,
-						type },
+						.type = type },
 			     });
 }
 
