@@ -83,17 +83,23 @@ static void tell_beginning(const struct news *news, const struct cmdrec_item *it
 
 static void tell_end(const struct news *news, const struct cmdrec_item *item, const char *name)
 {
-	const char *label = news->triage.labels[item->device->index], *how = "was last seen";
+	const char *label = news->triage.labels[item->device->index], *how = "ended";
 	char moment[MOMENT_MAX], took[CMDREC_VALUE_MAX];
 
 	moment_words(moment, news->cap, cmdrec_end_ns(item->rec));
-	if (item->outcome != CMDREC_UNKNOWN)
-		how = item->outcome == CMDREC_OK ? "ended" : "ended in failure";
-	if (item->latency_ns)
-		cmdrec_watch_note("%s: %s %s at %s, after %s", label, name, how, moment,
-				  cmdrec_duration_words(took, item->latency_ns));
-	else /* a USB disconnect is an instant */
+	/* A USB disconnect is an instant. */
+	if (!item->latency_ns) {
 		cmdrec_watch_note("%s: %s at %s", label, name, moment);
+		return;
+	}
+	if (item->outcome == CMDREC_UNKNOWN) {
+		how = "last seen";
+	} else if (item->rec->event.type == CMDREC_EV_CONNECTION_LOST) {
+		name = "connection";
+		how = item->outcome == CMDREC_OK ? "regained" : "given up";
+	}
+	cmdrec_watch_note("%s: %s %s at %s, after %s", label, name, how, moment,
+			  cmdrec_duration_words(took, item->latency_ns));
 }
 
 static void tell_outage(const struct news *news, struct cmdrec_outages *outages,
@@ -147,6 +153,27 @@ static void tell_outages(const struct news *news)
 	}
 }
 
+/* Trouble also ends when the kernel gives up, and that must not read as a recovery. */
+static void tell_settled(const struct news *news, size_t device)
+{
+	const struct cmdrec_triage *triage = &news->triage;
+	const struct cmdrec_device_state *state = &triage->devices[device];
+	const struct cmdrec_incident *latest = state->incidents ?
+						       &triage->incidents[state->latest] :
+						       NULL;
+	const char *how = "";
+
+	if (state->device->info.removed_ns)
+		how = ", but is gone";
+	else if (state->offline_ns)
+		how = ", but is offline";
+	else if (latest &&
+		 (latest->first_failed_request >= 0 || latest->tally.event[CMDREC_EV_IO_ERROR]))
+		how = ", but I/O failed";
+	cmdrec_watch_note("%s: settled%s; to be saved in %s", triage->labels[device], how,
+			  news->path);
+}
+
 static void tell_states(const struct news *news)
 {
 	for (size_t i = 0; i < news->cap->device_count; i++) {
@@ -156,8 +183,7 @@ static void tell_states(const struct news *news)
 			continue;
 		close_outages(track, news->triage.labels[i]);
 		if (track->settled)
-			cmdrec_watch_note("%s: settled; to be saved in %s", news->triage.labels[i],
-					  news->path);
+			tell_settled(news, i);
 		track->settled = false;
 	}
 }

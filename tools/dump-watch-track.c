@@ -97,6 +97,8 @@ static uint64_t stuck_since_ns(const struct cmdrec_capture *cap, const struct cm
 {
 	bool on_disk = item->device->info.flags & CMDREC_DEV_DISK;
 
+	if (item->is_event && item->rec->event.type == CMDREC_EV_STALL)
+		return item->time_ns + cap->info.stall_ms * CMDREC_NS_PER_MS;
 	if (item->is_event)
 		return item->time_ns;
 	return item->time_ns +
