@@ -3,14 +3,35 @@
 obj-m := cmdrec.o
 
 cmdrec-y := $(patsubst %,module/cmdrec_%.o,main params alloc clock ring cpu table commit incident \
-	attempt event request return verdict hooks kprobes)
-cmdrec-y += $(patsubst %,module/device/cmdrec_%.o,device retention early upkeep identity)
-cmdrec-y += $(patsubst %,module/proto/cmdrec_%.o,protocol block scsi scsi_device scsi_eh \
-	scsi_verdict ata ata_port ata_verdict nvme nvme_ctrl nvme_device nvme_private nvme_verdict)
+	attempt event request return verdict hooks kprobes log)
+cmdrec-y += $(patsubst %,module/device/cmdrec_%.o,device disks retention early upkeep identity \
+	watch stall waiters stack parts sysfs)
+cmdrec-y += $(patsubst %,module/proto/cmdrec_%.o,protocol block disk disk_device disk_held \
+	scsi scsi_device scsi_eh scsi_link scsi_transport scsi_verdict ata ata_port ata_verdict \
+	nvme nvme_ctrl nvme_device nvme_private nvme_verdict)
 cmdrec-y += $(patsubst %,module/export/cmdrec_%.o,export snapshot stream status files panic)
 
-ccflags-y := -I$(src)/include -I$(src)/module
+ccflags-y := -I$(src)/include -I$(src)/module -I$(obj)
 
-# Distributions backport, so ask the headers rather than the version. See cmdrec_compat.h.
-cmdrec-has = $(shell grep -qsw $(1) $(srctree)/include/$(2) && echo -DCMDREC_HAVE_$(3))
-ccflags-y += $(call cmdrec-has,block_io_start,trace/events/block.h,BLOCK_IO_START)
+# What this kernel has, for cmdrec_compat.h: each test of cmdrec_features.c, and one export.
+cmdrec-try = $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) -w \
+	-DMODULE -DKBUILD_MODNAME='"cmdrec"' -DKBUILD_BASENAME='"cmdrec"' -fsyntax-only $<
+
+quiet_cmd_cmdrec_features = GEN     $@
+      cmd_cmdrec_features = $(cmdrec-try) && { \
+	echo '/* For Linux $(KERNELRELEASE) */'; \
+	for test in $$(sed -n 's/^.ifdef TEST_//p' $<); do \
+		if $(cmdrec-try) -DTEST_$$test 2>/dev/null; then \
+			printf '\043define CMDREC_HAVE_%s\n' $$test; \
+		fi; \
+	done; \
+	if grep -qw stack_trace_save_tsk $(objtree)/Module.symvers; then \
+		printf '\043define CMDREC_HAVE_STACK_TRACE_SAVE_TSK\n'; \
+	fi; } >$@
+
+$(obj)/cmdrec_have.h: $(src)/module/cmdrec_features.c FORCE
+	$(call if_changed,cmdrec_features)
+
+$(addprefix $(obj)/,$(cmdrec-y)): $(obj)/cmdrec_have.h
+targets += cmdrec_have.h
+clean-files += cmdrec_have.h

@@ -5,7 +5,8 @@
  * Data flows one way. A probe (block, scsi, ata, nvme) keeps an attempt in the in-flight table
  * until its fate is known, and then commits it to its CPU's ring and its device's rings. Readers
  * (snapshot, stream, a vmcore) only copy. Probes never sleep, allocate, lock or wait; whatever
- * needs to is left to cmdrec_upkeep.c.
+ * needs to is left to cmdrec_upkeep.c. I/O that only waits passes no probe, so cmdrec_watch.c
+ * looks for it once a second.
  */
 #ifndef CMDREC_H
 #define CMDREC_H
@@ -39,8 +40,10 @@ int cmdrec_clear(const char *name);
 extern bool cmdrec_enabled;
 extern bool cmdrec_use_kprobes;
 extern bool cmdrec_panic_tail;
+extern bool cmdrec_use_log;
 
 int cmdrec_params_settle(void);
+const char *cmdrec_block_mode_name(void);
 
 enum cmdrec_pool {
 	CMDREC_POOL_CPUS,
@@ -103,6 +106,22 @@ static __always_inline struct cmdrec_stamp cmdrec_stamp(void)
 	stamp.cpu = smp_processor_id();
 	preempt_enable();
 	return stamp;
+}
+
+/* How far the boot clock is ahead of the monotonic one, as of the last tick. */
+extern u64 cmdrec_slept_ns;
+
+u64 cmdrec_exact_wait(u64 submitted_ns);
+
+/*
+ * How long before @time_ns a request was submitted. The block layer dates that by the monotonic
+ * clock, or leaves it 0. One test catches a 0, a long wait, and a suspend since the last tick.
+ */
+static __always_inline u64 cmdrec_wait_ns(u64 time_ns, u64 submitted_ns)
+{
+	u64 wait_ns = time_ns - READ_ONCE(cmdrec_slept_ns) - submitted_ns;
+
+	return likely(wait_ns < 64 * NSEC_PER_MSEC) ? wait_ns : cmdrec_exact_wait(submitted_ns);
 }
 
 void cmdrec_clock_read(union cmdrec_cell *anchor);

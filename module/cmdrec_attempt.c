@@ -5,14 +5,23 @@
 
 atomic_t cmdrec_ended ____cacheline_aligned_in_smp;
 
+/* Of a request's harmless attempts, this many are kept, and the last. */
+#define REPEATS_KEPT 4
+#define SKIPPED_MAX  ((1 << 21) - 1)
+
+static union cmdrec_cell empty_detail(u32 device, u64 time_ns, u16 cpu)
+{
+	return (union cmdrec_cell){ .detail = {
+					    .kind = CMDREC_KIND_DETAIL,
+					    .device = device,
+					    .time_ns = time_ns,
+					    .cpu = cpu,
+				    } };
+}
+
 static void start_detail(struct cmdrec_attempt *a)
 {
-	a->detail = (struct cmdrec_detail){
-		.kind = CMDREC_KIND_DETAIL,
-		.device = a->rec.device,
-		.time_ns = a->rec.time_ns,
-		.cpu = a->rec.cpu,
-	};
+	a->detail_cell = empty_detail(a->rec.device, a->rec.time_ns, a->rec.cpu);
 }
 
 static void end_now(struct cmdrec_attempt *a)
@@ -32,12 +41,13 @@ static void end_now(struct cmdrec_attempt *a)
 static void copy_out(struct cmdrec_attempt *a, struct cmdrec_hold hold)
 {
 	a->hold = hold;
+	a->expected = false;
 	a->dev = hold.slot->dev;
 	a->cell = hold.slot->cell;
 	a->cause_ns = a->rec.kind == CMDREC_KIND_EVENT ? a->rec.event.cause_ns : 0;
 	if (cmdrec_attempt_was_in_flight(a))
 		end_now(a);
-	else
+	if (cmdrec_slot_has_detail(hold.state))
 		a->detail_cell = *cmdrec_slot_detail(hold.slot);
 }
 
@@ -132,6 +142,7 @@ void cmdrec_attempt_park(struct cmdrec_attempt *a, u32 phase)
 	struct cmdrec_slot *slot = a->hold.slot;
 	u32 state = a->hold.state;
 
+	a->cell.tail.flags |= CMDREC_RQ_UNFINISHED;
 	if (!slot) {
 		commit(a);
 		return;
@@ -145,12 +156,15 @@ void cmdrec_attempt_park(struct cmdrec_attempt *a, u32 phase)
 		cmdrec_cell_fill(cmdrec_slot_detail(slot), &a->detail_cell);
 	}
 	count_phase(state, phase);
-	cmdrec_slot_release(slot, state, phase | (state & CMDREC_SLOT_TASKFILE));
+	cmdrec_slot_release(slot, state,
+			    phase | (state & (CMDREC_SLOT_TASKFILE | CMDREC_SLOT_REPEAT)));
 }
 
 /* If its end was not seen, says so. */
 static void give_up(struct cmdrec_attempt *a)
 {
+	if (cmdrec_is_command(&a->rec))
+		a->cell.tail.flags |= CMDREC_RQ_UNFINISHED;
 	if (!cmdrec_attempt_was_in_flight(a))
 		return;
 	a->rec.outcome = CMDREC_UNKNOWN;
@@ -170,9 +184,36 @@ void cmdrec_attempt_evict(struct cmdrec_hold hold)
 	cmdrec_slot_set_phase(hold.slot, hold.state, CMDREC_SLOT_IDLE);
 }
 
-/* For an attempt whose request is being issued again. The slot keeps the submitter. */
+static void count_repeat(struct cmdrec_slot *slot, const struct cmdrec_attempt *a)
+{
+	if (!(a->hold.state & CMDREC_SLOT_REPEAT)) {
+		WRITE_ONCE(slot->first_ns, a->rec.time_ns);
+		WRITE_ONCE(slot->first_cpu, a->rec.cpu);
+		slot->repeats = 0;
+	}
+	slot->repeats += slot->repeats < U8_MAX;
+	WRITE_ONCE(slot->harmless, !(a->rec.flags & CMDREC_F_BAD));
+}
+
+/* Whether the attempt would tell nothing that those before it have not. */
+static bool is_more_of_the_same(const struct cmdrec_attempt *a)
+{
+	const struct cmdrec_detail_tail *before = &a->detail_cell.detail_tail;
+
+	if (a->hold.slot->repeats <= REPEATS_KEPT || !a->hold.slot->harmless ||
+	    (a->rec.outcome != CMDREC_REQUEUED && a->rec.outcome != CMDREC_ERROR))
+		return false;
+	return !before->skipped ||
+	       (before->skipped < SKIPPED_MAX && before->skipped_outcome == a->rec.outcome);
+}
+
+/*
+ * For an attempt whose request is being issued again, at @next. The slot keeps the submitter, and
+ * gets the next attempt's detail.
+ */
 void cmdrec_attempt_supersede(struct cmdrec_hold hold, struct cmdrec_stamp next)
 {
+	union cmdrec_cell detail = empty_detail(hold.slot->dev->info.id, next.time_ns, next.cpu);
 	struct cmdrec_attempt a;
 
 	copy_out(&a, hold);
@@ -182,9 +223,20 @@ void cmdrec_attempt_supersede(struct cmdrec_hold hold, struct cmdrec_stamp next)
 	a.rec.flags |= CMDREC_F_RETRIED;
 	a.detail.next_ns = next.time_ns;
 	a.detail.next_cpu = next.cpu;
-	commit(&a);
+	cmdrec_judge(&a, true);
+	count_repeat(hold.slot, &a);
+
+	if (is_more_of_the_same(&a)) {
+		detail.detail_tail.skipped = a.detail_cell.detail_tail.skipped + 1;
+		detail.detail_tail.skipped_outcome = a.rec.outcome;
+		cmdrec_count_only(a.dev, &a.rec);
+		count_phase(hold.state, CMDREC_SLOT_IDLE);
+	} else {
+		commit(&a);
+	}
 	cmdrec_slot_set_phase(hold.slot, hold.state, CMDREC_SLOT_IDLE);
 	hold.slot->cell.rec.flags &= CMDREC_F_TASK_INFERRED;
+	cmdrec_cell_fill(cmdrec_slot_detail(hold.slot), &detail);
 }
 
 /*

@@ -14,6 +14,9 @@
  * An attempt that fails waits in its slot, where readers see it, until its fate is known. That
  * way one record tells its result, its errno and what repeated it, and nothing is paired later.
  *
+ * A busy device can send one request back thousands of times. After the first few, such attempts
+ * are only counted, and the next one that is kept says how many there were.
+ *
  * Readers may be copying the slot meanwhile, so it is not amended in place. A probe takes the slot
  * and a private copy of it, amends the copy, and then either parks that in the slot again or
  * finishes it.
@@ -34,7 +37,8 @@ extern atomic_t cmdrec_ended;
 struct cmdrec_attempt {
 	struct cmdrec_hold hold; /* its slot, if it has one */
 	struct cmdrec_descriptor *dev;
-	u64 cause_ns; /* see cmdrec_commit() */
+	u64 cause_ns;  /* see cmdrec_commit() */
+	bool expected; /* its request's error is part of normal work, whatever the device said */
 	union {
 		struct cmdrec_record rec;
 		union cmdrec_cell cell;

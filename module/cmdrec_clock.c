@@ -13,6 +13,15 @@
 /* The previous tick's anchor, and the last one in the history. */
 static union cmdrec_cell previous, kept;
 
+u64 cmdrec_slept_ns __read_mostly;
+
+u64 cmdrec_exact_wait(u64 submitted_ns)
+{
+	if (!submitted_ns)
+		return 0;
+	return clamp_t(s64, ktime_get_mono_fast_ns() - submitted_ns, 1, CMDREC_LATENCY_MAX);
+}
+
 void cmdrec_clock_read(union cmdrec_cell *anchor)
 {
 	unsigned long flags;
@@ -36,6 +45,7 @@ void cmdrec_clock_tick(void)
 {
 	union cmdrec_cell now;
 
+	WRITE_ONCE(cmdrec_slept_ns, ktime_mono_to_any(0, TK_OFFS_BOOT));
 	cmdrec_clock_read(&now);
 	cmdrec_ring_push(&cmdrec_root.now, &now);
 

@@ -6,10 +6,31 @@
 DEFINE_PER_CPU(u64, cmdrec_last_stamp);
 DEFINE_PER_CPU(struct cmdrec_ring *, cmdrec_cpu_ring);
 
-static bool says_something(const struct cmdrec_detail *detail)
+static bool says_something(const union cmdrec_cell *cell)
 {
+	const struct cmdrec_detail *detail = &cell->detail;
+
 	return detail->incident || detail->next_ns || detail->sense_len || detail->ata_err_mask ||
-	       detail->has_registers || detail->has_result;
+	       detail->has_registers || detail->has_result || cell->word[CMDREC_WORD_TAIL];
+}
+
+static void count(struct cmdrec_descriptor *dev, const struct cmdrec_record *rec)
+{
+	struct cmdrec_device_rings *rings = cmdrec_device_rings_of(dev);
+
+	/* A command whose end was not seen has an age, which is no latency. */
+	cmdrec_count(rings ? &cmdrec_this_shard(rings)->counts : &dev->info.counts, rec->outcome,
+		     rec->outcome == CMDREC_UNKNOWN ? 0 : rec->latency_ns);
+}
+
+/* For a command that is not worth a place in the rings. */
+void cmdrec_count_only(struct cmdrec_descriptor *dev, const struct cmdrec_record *rec)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	count(dev, rec);
+	local_irq_restore(flags);
 }
 
 static void push_to_cpu(const union cmdrec_cell *cell, const union cmdrec_cell *detail)
@@ -34,6 +55,7 @@ static void push_to_device(struct cmdrec_descriptor *dev, const union cmdrec_cel
 	if (rings) {
 		cmdrec_device_rings_keep(rings, cell, detail);
 	} else if (!(READ_ONCE(dev->info.flags) & CMDREC_DEV_NO_RINGS)) {
+		cmdrec_device_ask_for_rings(dev);
 		if (detail)
 			cmdrec_ring_push_shared(&cmdrec_root.early, detail);
 		cmdrec_ring_push_shared(&cmdrec_root.early, cell);
@@ -41,9 +63,7 @@ static void push_to_device(struct cmdrec_descriptor *dev, const union cmdrec_cel
 
 	if (!cmdrec_is_command(rec))
 		return;
-	/* A command whose end was not seen has an age, which is no latency. */
-	cmdrec_count(rings ? &cmdrec_this_shard(rings)->counts : &dev->info.counts, rec->outcome,
-		     rec->outcome == CMDREC_UNKNOWN ? 0 : rec->latency_ns);
+	count(dev, rec);
 	if (!dev->info.id)
 		cmdrec_lose(CMDREC_LOSS_DEVICE, 1);
 }
@@ -59,12 +79,14 @@ static void push_to_device(struct cmdrec_descriptor *dev, const union cmdrec_cel
 void cmdrec_commit(struct cmdrec_descriptor *dev, union cmdrec_cell *cell,
 		   union cmdrec_cell *detail, u64 cause_ns)
 {
-	u32 incident = cmdrec_incident_assign(dev, &cell->rec, cause_ns);
+	u64 later_ns = detail ? (u64)detail->detail_tail.ended_us * NSEC_PER_USEC : 0;
+	u32 incident = cmdrec_incident_assign(dev, &cell->rec, cause_ns,
+					      cmdrec_end_ns(&cell->rec) + later_ns);
 	unsigned long flags;
 
 	if (detail) {
 		detail->detail.incident = incident;
-		if (says_something(&detail->detail))
+		if (says_something(detail))
 			cell->rec.flags |= CMDREC_F_DETAIL;
 		else
 			detail = NULL;

@@ -60,6 +60,7 @@ static __always_inline bool cmdrec_commit_fast(struct cmdrec_descriptor *dev,
 	return true;
 }
 
+void cmdrec_count_only(struct cmdrec_descriptor *dev, const struct cmdrec_record *rec);
 void cmdrec_commit(struct cmdrec_descriptor *dev, union cmdrec_cell *cell,
 		   union cmdrec_cell *detail, u64 cause_ns);
 

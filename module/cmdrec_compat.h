@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Everything that differs between the supported kernels. Kbuild sets the CMDREC_HAVE_* macros. */
+/* Everything that differs between the supported kernels. See cmdrec_features.c too. */
 #ifndef CMDREC_COMPAT_H
 #define CMDREC_COMPAT_H
 
 #include <linux/version.h>
+
+#include <cmdrec_have.h>
 
 /* Red Hat's 5.14 and the like cannot be told by their number, so ask for a feature as well. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0) && !defined(CMDREC_HAVE_BLOCK_IO_START)
@@ -25,6 +27,40 @@
 #else
 #define CMDREC_SUBMIT_TRACEPOINT block_rq_insert
 #define CMDREC_SEES_EVERY_SUBMIT false
+#endif
+
+/* Until Linux 6.5, dm counted its I/O though its queue's iostats was off. */
+#define CMDREC_DM_IGNORES_IOSTATS (!CMDREC_SEES_EVERY_SUBMIT)
+
+/* Linux 6.4 took the second argument from a class interface's functions. */
+#ifdef CMDREC_HAVE_CLASS_INTERFACE_ARGUMENT
+#define CMDREC_CLASS_INTERFACE_ARGUMENTS(name) \
+	struct device *name, struct class_interface *interface
+#else
+#define CMDREC_CLASS_INTERFACE_ARGUMENTS(name) struct device *name
+#endif
+
+/* Linux 6.9 gave it the queue's limits. */
+#ifdef CMDREC_HAVE_ALLOC_DISK_LIMITS
+#define cmdrec_alloc_disk() blk_alloc_disk(NULL, NUMA_NO_NODE)
+#else
+#define cmdrec_alloc_disk() blk_alloc_disk(NUMA_NO_NODE)
+#endif
+
+/* Before Linux 6.1, a directory's actor returned 0 to go on. */
+#ifdef CMDREC_HAVE_BOOL_FILLDIR
+#define cmdrec_filldir_result bool
+#define CMDREC_FILLDIR_GO_ON  true
+#else
+#define cmdrec_filldir_result int
+#define CMDREC_FILLDIR_GO_ON  0
+#endif
+
+/* It came in Linux 6.1.59. */
+#ifdef CMDREC_HAVE_ATA_PFLAG_RESUMING
+#define CMDREC_ATA_RESUMING ATA_PFLAG_RESUMING
+#else
+#define CMDREC_ATA_RESUMING 0
 #endif
 
 #endif

@@ -51,6 +51,23 @@ static int attach(struct cmdrec_hook *hook)
 	return hook->by_address ? 0 : cmdrec_kprobe_add(&(struct cmdrec_target){ .hook = hook });
 }
 
+static bool is_wanted(const struct cmdrec_hook *hook)
+{
+	return drivers[hook->info->driver].present && (!hook->users || atomic_read(hook->users));
+}
+
+static enum cmdrec_hook_state try_to_attach(struct cmdrec_hook *hook)
+{
+	int err;
+
+	if (!is_wanted(hook))
+		return CMDREC_HOOK_WAITING;
+	err = attach(hook);
+	if (err == -ENOENT && hook->module)
+		return CMDREC_HOOK_WAITING;
+	return err ? CMDREC_HOOK_MISSING : CMDREC_HOOK_ATTACHED;
+}
+
 static void attach_all(void)
 {
 	struct cmdrec_hook *hook;
@@ -59,16 +76,35 @@ static void attach_all(void)
 		cmdrec_for_each_hook(hook) {
 			u8 state = hook->info->state;
 
-			if (hook->stage != stage || state == CMDREC_HOOK_ATTACHED ||
-			    state == CMDREC_HOOK_MISSING)
-				continue;
-			if (!drivers[hook->info->driver].present)
-				set_state(hook, CMDREC_HOOK_WAITING);
-			else
-				set_state(hook, attach(hook) ? CMDREC_HOOK_MISSING :
-							       CMDREC_HOOK_ATTACHED);
+			if (hook->stage == stage && state != CMDREC_HOOK_ATTACHED &&
+			    state != CMDREC_HOOK_MISSING)
+				set_state(hook, try_to_attach(hook));
 		}
 	}
+}
+
+/* Attaches the probes that a new disk needs, and detaches those that no disk needs any more. */
+static void follow_users(void)
+{
+	struct cmdrec_hook *hook;
+
+	cmdrec_for_each_hook(hook) {
+		if (!hook->users || !switched_on)
+			continue;
+		if (hook->info->state == CMDREC_HOOK_WAITING) {
+			set_state(hook, try_to_attach(hook));
+		} else if (cmdrec_hook_attached(hook) && !is_wanted(hook)) {
+			tracepoint_probe_unregister(hook->tracepoint, hook->probe, NULL);
+			set_state(hook, CMDREC_HOOK_WAITING);
+		}
+	}
+}
+
+void cmdrec_hooks_review(void)
+{
+	mutex_lock(&hooks_lock);
+	follow_users();
+	mutex_unlock(&hooks_lock);
 }
 
 /* Detaches the tracepoints of the drivers in @mask. */
@@ -120,7 +156,7 @@ void cmdrec_hooks_switch(bool on)
 
 /*
  * Puts kprobes on the recovery handlers of a device's driver. Their addresses stay good after
- * the queue is left, because module_going() waits for hooks_lock.
+ * the queue is left, because module_changed() waits for hooks_lock.
  */
 void cmdrec_hooks_probe_driver(struct cmdrec_descriptor *dev)
 {
@@ -131,7 +167,7 @@ void cmdrec_hooks_probe_driver(struct cmdrec_descriptor *dev)
 	if (dev->has_kprobes || !dev->protocol->find_handlers || !mutex_trylock(&hooks_lock))
 		return;
 	if (switched_on && cmdrec_use_kprobes && cmdrec_queue_enter(dev)) {
-		count = dev->protocol->find_handlers(dev->queue, targets);
+		count = dev->protocol->find_handlers(dev, targets);
 		cmdrec_queue_leave(dev);
 		dev->has_kprobes = true;
 	}
@@ -141,11 +177,12 @@ void cmdrec_hooks_probe_driver(struct cmdrec_descriptor *dev)
 	mutex_unlock(&hooks_lock);
 }
 
-void cmdrec_hooks_count_missed(void)
+void cmdrec_hooks_tick(void)
 {
 	if (!mutex_trylock(&hooks_lock))
 		return;
 	cmdrec_kprobes_count_missed();
+	follow_users();
 	mutex_unlock(&hooks_lock);
 }
 
@@ -201,18 +238,30 @@ static int tracepoints_changed(struct notifier_block *block, unsigned long actio
 }
 
 /* Most low-level drivers have no tracepoints, so the notifier above does not hear of them. */
-static int module_going(struct notifier_block *block, unsigned long action, void *module)
+static int module_changed(struct notifier_block *block, unsigned long action, void *data)
 {
-	if (action != MODULE_STATE_GOING)
+	struct module *module = data;
+	struct cmdrec_hook *hook;
+
+	if (action != MODULE_STATE_LIVE && action != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
 	mutex_lock(&hooks_lock);
-	cmdrec_kprobes_remove(module);
+	if (action == MODULE_STATE_GOING)
+		cmdrec_kprobes_remove(module);
+	cmdrec_for_each_hook(hook) {
+		if (!switched_on || !hook->module || strcmp(hook->module, module->name))
+			continue;
+		if (action == MODULE_STATE_GOING)
+			set_state(hook, CMDREC_HOOK_WAITING);
+		else if (hook->info->state == CMDREC_HOOK_WAITING)
+			set_state(hook, attach(hook) ? CMDREC_HOOK_MISSING : CMDREC_HOOK_ATTACHED);
+	}
 	mutex_unlock(&hooks_lock);
 	return NOTIFY_OK;
 }
 
 static struct notifier_block tracepoint_notifier = { .notifier_call = tracepoints_changed };
-static struct notifier_block module_notifier = { .notifier_call = module_going };
+static struct notifier_block module_notifier = { .notifier_call = module_changed };
 
 static int add_hook(struct cmdrec_hook *hook, enum cmdrec_driver driver)
 {

@@ -26,12 +26,15 @@ struct cmdrec_hook {
 	const char *sees; /* what is not recorded without it */
 	enum cmdrec_stage stage;
 
-	void *probe; /* for a tracepoint */
+	void *probe;	       /* for a tracepoint */
+	const atomic_t *users; /* optional: it is attached only while this counts some disk */
 
 	/* For a kprobe. An .entry that returns 0 asks for .leave. */
 	kretprobe_handler_t entry, leave;
 	bool by_address; /* it goes on functions that drivers supply, as their devices appear */
 	u16 event;	 /* the enum cmdrec_event_type of a step */
+	const char
+		*module; /* that has the function, if not the one with its driver's tracepoints */
 
 	/* Under the hooks' lock. */
 	struct cmdrec_hook_info *info;
@@ -39,20 +42,21 @@ struct cmdrec_hook {
 };
 
 /* Registration checks no types, so this does, against the kernel's own declaration. */
-#define CMDREC_TRACEPOINT(event, function, when, what) \
-	CMDREC_UNCHECKED_TRACEPOINT(event, CMDREC_CHECK_PROBE(event, function), when, what)
-#define CMDREC_UNCHECKED_TRACEPOINT(event, function, when, what)                               \
+#define CMDREC_TRACEPOINT(event, function, when, what, ...)                                 \
+	CMDREC_UNCHECKED_TRACEPOINT(event, CMDREC_CHECK_PROBE(event, function), when, what, \
+				    __VA_ARGS__)
+#define CMDREC_UNCHECKED_TRACEPOINT(event, function, when, what, ...)                          \
 	{                                                                                      \
 		.name = __stringify(event), .probe = (function), .stage = CMDREC_STAGE_##when, \
-		.sees = what                                                                   \
+		.sees = what, __VA_ARGS__                                                      \
 	}
 #define CMDREC_CHECK_PROBE(event, function) \
 	(sizeof((check_trace_callback_type_##event(function), 0)) ? (function) : NULL)
 
-#define CMDREC_KPROBE(symbol, on_entry, on_return, what)                     \
+#define CMDREC_KPROBE(symbol, on_entry, on_return, what, ...)                \
 	{                                                                    \
 		.name = (symbol), .entry = (on_entry), .leave = (on_return), \
-		.stage = CMDREC_STAGE_WATCH, .sees = what                    \
+		.stage = CMDREC_STAGE_WATCH, .sees = what, __VA_ARGS__       \
 	}
 
 static inline bool cmdrec_hook_attached(const struct cmdrec_hook *hook)
@@ -65,7 +69,8 @@ void cmdrec_hooks_exit(void);
 void cmdrec_hooks_switch(bool on);
 void cmdrec_hooks_synchronize(void);
 void cmdrec_hooks_probe_driver(struct cmdrec_descriptor *dev);
-void cmdrec_hooks_count_missed(void);
+void cmdrec_hooks_review(void);
+void cmdrec_hooks_tick(void);
 
 /* A function of a device's driver that deserves a kprobe. */
 struct cmdrec_target {
@@ -74,7 +79,7 @@ struct cmdrec_target {
 	u16 event;
 };
 
-#define CMDREC_TARGETS_MAX 5
+#define CMDREC_TARGETS_MAX 7
 
 /* cmdrec_kprobes.c. The first three are called with the hooks' lock held. */
 int cmdrec_kprobe_add(const struct cmdrec_target *target);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A device's latest incident is one word, so that failures racing on several CPUs agree on it. */
+#include "cmdrec_commit.h"
 #include "cmdrec_incident.h"
 
 static bool is_open(union cmdrec_incident_state state, u64 time_ns)
@@ -35,18 +36,34 @@ u32 cmdrec_incident_join(struct cmdrec_descriptor *dev, u64 begin_ns, u64 end_ns
 
 /* Returns the number of the incident that a finished record belongs to, or 0 if there is none. */
 u32 cmdrec_incident_assign(struct cmdrec_descriptor *dev, const struct cmdrec_record *rec,
-			   u64 cause_ns)
+			   u64 cause_ns, u64 end_ns)
 {
 	/* It failed before the history was cleared, so it must not begin the new first incident. */
-	if (cmdrec_end_ns(rec) < READ_ONCE(cmdrec_root.info.cleared_ns) ||
-	    cmdrec_end_ns(rec) < READ_ONCE(dev->info.cleared_ns))
+	if (end_ns < READ_ONCE(cmdrec_root.info.cleared_ns) ||
+	    end_ns < READ_ONCE(dev->info.cleared_ns))
 		return 0;
 	if (rec->flags & CMDREC_F_BAD)
-		return cmdrec_incident_join(dev, cause_ns ?: rec->time_ns, cmdrec_end_ns(rec));
+		return cmdrec_incident_join(dev, cause_ns ?: rec->time_ns, end_ns);
 	/* Recovery's own commands are kept with an incident, but neither begin nor prolong one. */
 	if (rec->flags & CMDREC_F_RECOVERY && cmdrec_incident_is_open(dev, rec->time_ns))
 		return latest_incident(dev).number;
 	return 0;
+}
+
+/* For trouble that will be committed only when it ends. By then its lead-up would be gone. */
+u32 cmdrec_incident_begin(struct cmdrec_descriptor *dev, u64 begin_ns)
+{
+	u32 number = cmdrec_incident_join(dev, begin_ns, cmdrec_now());
+	struct cmdrec_device_rings *rings;
+	unsigned long flags;
+
+	cmdrec_device_ask_for_rings(dev);
+	local_irq_save(flags);
+	rings = cmdrec_device_rings_of(dev);
+	if (rings)
+		cmdrec_device_rings_keep_lead_up(rings, number);
+	local_irq_restore(flags);
+	return number;
 }
 
 /* The next bad record begins an incident, which is kept as the first. Numbers go on counting. */

@@ -11,7 +11,8 @@
 bool cmdrec_incident_is_open(const struct cmdrec_descriptor *dev, u64 time_ns);
 u32 cmdrec_incident_join(struct cmdrec_descriptor *dev, u64 begin_ns, u64 end_ns);
 u32 cmdrec_incident_assign(struct cmdrec_descriptor *dev, const struct cmdrec_record *rec,
-			   u64 cause_ns);
+			   u64 cause_ns, u64 end_ns);
+u32 cmdrec_incident_begin(struct cmdrec_descriptor *dev, u64 begin_ns);
 void cmdrec_incidents_forget(struct cmdrec_descriptor *dev);
 
 #endif

@@ -9,6 +9,8 @@
 #include "cmdrec_hooks.h"
 #include "cmdrec_incident.h"
 #include "cmdrec_version.h"
+#include "device/cmdrec_stack.h"
+#include "device/cmdrec_watch.h"
 #include "export/cmdrec_export.h"
 
 /* The magic is set at load, so that a copy of cmdrec.ko in the page cache is no root. */
@@ -19,6 +21,8 @@ struct cmdrec_root cmdrec_root __aligned(4096) = {
 		.depth = 10000,
 		.device_depth = 256,
 		.slow_ms = 1000,
+		.stall_ms = 5000,
+		.block = CMDREC_BLOCK_AUTO,
 		.version = CMDREC_VERSION,
 	},
 };
@@ -50,10 +54,12 @@ static void start(void)
 	if (xchg(&info->stopped_ns, 0))
 		record_switch(CMDREC_EV_STARTED);
 	cmdrec_upkeep_kick();
+	cmdrec_watch_start();
 }
 
 static void stop(void)
 {
+	cmdrec_watch_stop();
 	WRITE_ONCE(cmdrec_root.info.stopped_ns, cmdrec_now());
 	WRITE_ONCE(cmdrec_recording, false);
 	record_switch(CMDREC_EV_STOPPED);
@@ -160,6 +166,7 @@ static void recorder_exit(void)
 	loaded = false;
 	kernel_param_unlock(THIS_MODULE);
 	cmdrec_upkeep_stop();
+	cmdrec_stack_stop();
 }
 
 /* Brought up in this order, and taken down in reverse. */
@@ -172,9 +179,14 @@ static const struct {
 	{ cmdrec_cpus_init, cmdrec_cpus_exit },
 	{ cmdrec_table_init, cmdrec_table_exit },
 	{ cmdrec_devices_init, cmdrec_devices_exit },
+	{ cmdrec_sysfs_init, cmdrec_sysfs_exit },
+	{ cmdrec_parts_init, cmdrec_parts_exit },
+	{ cmdrec_waiters_init, cmdrec_waiters_exit },
+	{ cmdrec_watch_init, cmdrec_watch_exit },
 	{ cmdrec_hooks_init, cmdrec_hooks_exit },
 	{ cmdrec_panic_init, cmdrec_panic_exit },
 	{ recorder_init, recorder_exit },
+	{ cmdrec_disks_init, cmdrec_disks_exit },
 	{ cmdrec_files_init, cmdrec_files_exit },
 };
 

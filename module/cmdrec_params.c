@@ -10,6 +10,7 @@
 bool cmdrec_enabled = true;
 bool cmdrec_use_kprobes = true;
 bool cmdrec_panic_tail = true;
+bool cmdrec_use_log = true;
 
 struct bounds {
 	u32 *value;
@@ -50,6 +51,9 @@ RANGE_PARAM(device_depth, 0, CMDREC_DEPTH_MAX, 0444,
 	    "commands kept per device (0 to 1048576, default 256)");
 RANGE_PARAM(slow_ms, 0, 86400000, 0644,
 	    "a disk's I/O is slow past this many milliseconds (0 is off, default 1000)");
+RANGE_PARAM(
+	stall_ms, 0, 86400000, 0644,
+	"I/O that waits this many milliseconds without progress is a stall (0 is off, default 5000)");
 RANGE_PARAM(slots, 16, CMDREC_SLOTS_MAX, 0444,
 	    "size of the in-flight table (16 to 1048576, default 1024 per CPU and at least 8192)");
 RANGE_PARAM(max_devices, 16, CMDREC_DEVICES_MAX, 0444,
@@ -90,6 +94,49 @@ static int set_clear(const char *text, const struct kernel_param *param)
 static const struct kernel_param_ops clear_ops = { .set = set_clear };
 module_param_cb(clear, &clear_ops, NULL, 0200);
 MODULE_PARM_DESC(clear, "write 1, or a device's name, to forget history and incidents");
+
+/* By enum cmdrec_block_mode, from CMDREC_BLOCK_AUTO on. */
+static const char *const block_modes[] = { "auto", "all", "none" };
+
+static int set_block(const char *text, const struct kernel_param *param)
+{
+	int mode = sysfs_match_string(block_modes, text);
+
+	if (mode < 0) {
+		pr_err("block must be auto, all or none\n");
+		return -EINVAL;
+	}
+	cmdrec_root.info.block = CMDREC_BLOCK_AUTO + mode;
+	return 0;
+}
+
+const char *cmdrec_block_mode_name(void)
+{
+	return block_modes[cmdrec_root.info.block - CMDREC_BLOCK_AUTO];
+}
+
+static int get_block(char *buffer, const struct kernel_param *param)
+{
+	return sysfs_emit(buffer, "%s\n", cmdrec_block_mode_name());
+}
+
+static const struct kernel_param_ops block_ops = { .set = set_block, .get = get_block };
+module_param_cb(block, &block_ops, NULL, 0444);
+MODULE_PARM_DESC(block,
+		 "record other drivers' requests: auto (not loop, null_blk or dm), all or none");
+
+static int get_log(char *buffer, const struct kernel_param *param)
+{
+	return sysfs_emit(buffer, "%d\n", READ_ONCE(cmdrec_use_log));
+}
+
+static const struct kernel_param_ops log_ops = {
+	.flags = KERNEL_PARAM_OPS_FL_NOARG,
+	.set = param_set_bool,
+	.get = get_log,
+};
+module_param_cb(log, &log_ops, &cmdrec_use_log, 0644);
+MODULE_PARM_DESC(log, "log when a stall or a stuck command begins and ends (default 1)");
 
 module_param_named(kprobes, cmdrec_use_kprobes, bool, 0444);
 MODULE_PARM_DESC(kprobes, "use kprobes to see aborts and resets (default 1)");

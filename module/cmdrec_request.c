@@ -50,11 +50,15 @@ bool cmdrec_issued(const void *key, struct cmdrec_descriptor *dev, cmdrec_descri
 		cmdrec_lose(CMDREC_LOSS_SLOT, 1);
 		return false;
 	}
-	if (cmdrec_holds_command(hold.state))
+	if (cmdrec_holds_command(hold.state)) {
 		cmdrec_attempt_supersede(hold, stamp);
+		marks |= CMDREC_SLOT_REPEAT;
+	}
 	cmdrec_set_origin(hold, dev);
 	cmdrec_set_stamp(&hold.slot->cell.rec, stamp);
 	describe(&hold.slot->cell.rec, source);
+	if (marks & CMDREC_SLOT_REPEAT)
+		hold.slot->cell.tail.flags |= CMDREC_RQ_REPEAT;
 	cmdrec_slot_release(hold.slot, hold.state, CMDREC_SLOT_ISSUED | marks);
 	return true;
 }
@@ -125,7 +129,7 @@ static void adopt_completion(struct cmdrec_attempt *a, struct request *rq,
 	if (completion->unsent || (still_queued && completion->from_host))
 		a->rec.outcome = CMDREC_ABANDONED;
 	else
-		a->rec.flags |= CMDREC_F_NO_ISSUE;
+		cmdrec_issue_unseen(a);
 }
 
 bool cmdrec_completed(struct request *rq, const struct cmdrec_completion *completion)

@@ -16,7 +16,7 @@
 
 #include "cmdrec_attempt.h"
 
-/* Fills in a command from @source. It starts with cmdrec_describe(). */
+/* Fills in a command, which has its time already, from @source. It starts with cmdrec_describe(). */
 typedef void cmdrec_describe_fn(struct cmdrec_record *rec, void *source);
 
 /* What a driver says when it completes a request. */
@@ -40,6 +40,7 @@ struct cmdrec_return {
 	bool passthrough; /* it is a ready-made command, whose result goes to its sender */
 	bool partial;	  /* only some of its bytes have ended, and more will follow */
 	bool emptied;	  /* it has no bios left */
+	bool expected;	  /* its error is part of normal work, as EAGAIN is */
 
 	/* From the protocol's .examine_return(). */
 	bool silent_recovery; /* its error handling ends commands without a completion */
@@ -83,6 +84,24 @@ static __always_inline void cmdrec_describe(struct cmdrec_record *rec, enum cmdr
 	cell->word[CMDREC_WORD_LATENCY] = (u64)queue << 48;
 	rec->bytes = bytes;
 	cell->word[CMDREC_WORD_TAG] = (u16)tag;
+	cell->word[CMDREC_WORD_TAIL] = 0;
+}
+
+/* Adds the request's side: when it was submitted, and its enum cmdrec_request_flag. */
+static __always_inline void cmdrec_describe_wait(struct cmdrec_record *rec, u64 submitted_ns,
+						 u16 flags)
+{
+	union cmdrec_cell *cell = container_of(rec, union cmdrec_cell, rec);
+
+	cell->word[CMDREC_WORD_TAIL] = cmdrec_wait_ns(rec->time_ns, submitted_ns) | (u64)flags
+											    << 48;
+}
+
+/* The attempt's time is that of its end, so it does not tell how long the request had waited. */
+static inline void cmdrec_issue_unseen(struct cmdrec_attempt *a)
+{
+	a->rec.flags |= CMDREC_F_NO_ISSUE;
+	a->cell.tail.wait_ns = 0;
 }
 
 static __always_inline void cmdrec_set_submitter(struct cmdrec_slot *slot, u16 flags)
@@ -121,8 +140,8 @@ static __always_inline bool cmdrec_try_issued(const void *key, struct cmdrec_des
 	if (!cmdrec_table_try(key, CMDREC_SLOT_BUSY, 0, &slot))
 		return false;
 	cmdrec_set_origin(cmdrec_held(slot), dev);
-	describe(&slot->cell.rec, source);
 	cmdrec_set_stamp(&slot->cell.rec, cmdrec_stamp());
+	describe(&slot->cell.rec, source);
 	cmdrec_slot_release(slot, cmdrec_held(slot).state, CMDREC_SLOT_ISSUED);
 	return true;
 }
@@ -142,7 +161,7 @@ bool cmdrec_succeed_unless_slow(struct cmdrec_slot *slot, u64 latency_ns);
 /* For a completion with good status. Nothing is slow within a millisecond, so that is not asked. */
 static __always_inline bool cmdrec_try_completed(const void *key)
 {
-	const u32 mask = CMDREC_SLOT_PHASE | CMDREC_SLOT_TIMED_OUT;
+	const u32 mask = CMDREC_SLOT_PHASE | CMDREC_SLOT_TIMED_OUT | CMDREC_SLOT_REPEAT;
 	struct cmdrec_slot *slot;
 	u64 latency_ns;
 

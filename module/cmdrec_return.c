@@ -4,8 +4,6 @@
  * failed learns its fate. Here too end the attempts that error recovery finishes, on which the
  * drivers' own tracepoints are silent.
  */
-#include <linux/errno.h>
-
 #include "cmdrec_request.h"
 #include "cmdrec_verdict.h"
 
@@ -65,7 +63,8 @@ static bool adopt_unanswered(struct cmdrec_attempt *a, struct request *rq,
 
 	cmdrec_attempt_adopt(a, rq, facts->dev);
 	facts->dev->protocol->describe(&a->rec, rq);
-	a->rec.flags |= CMDREC_F_NO_ISSUE | CMDREC_F_NO_STATUS | CMDREC_F_INFERRED;
+	cmdrec_issue_unseen(a);
+	a->rec.flags |= CMDREC_F_NO_STATUS | CMDREC_F_INFERRED;
 	a->rec.outcome = CMDREC_ERROR;
 	if (facts->overdue) {
 		a->rec.outcome = CMDREC_TIMEOUT;
@@ -109,8 +108,21 @@ static void fail_request(struct cmdrec_record *rec, const struct cmdrec_return *
 	if (rec->outcome == CMDREC_REQUEUED)
 		rec->outcome = rec->flags & CMDREC_F_NO_STATUS ? CMDREC_ABANDONED : CMDREC_ERROR;
 	/* Whatever the status, a file system has now seen a failure. */
-	if (!facts->passthrough && facts->error != EAGAIN)
+	if (facts->expected)
+		rec->flags &= ~CMDREC_F_BAD;
+	else if (!facts->passthrough)
 		rec->flags |= CMDREC_F_BAD;
+}
+
+/* A request can outlive its last attempt by minutes, as when a transport waits for its link. */
+static void date_request_end(struct cmdrec_attempt *a)
+{
+	s64 later_ns = cmdrec_now() - cmdrec_end_ns(&a->rec);
+
+	a->cell.tail.flags &= ~CMDREC_RQ_UNFINISHED;
+	if (cmdrec_phase(a->hold.state) > CMDREC_SLOT_ISSUED &&
+	    later_ns >= (a->rec.error ? NSEC_PER_USEC : NSEC_PER_MSEC))
+		a->detail_cell.detail_tail.ended_us = later_ns / NSEC_PER_USEC;
 }
 
 /* To fail over, multipath takes a failed request's bios, and ends the empty request as a success. */
@@ -137,6 +149,8 @@ bool cmdrec_request_ended(struct request *rq, struct cmdrec_return *facts)
 		fail_request(&a.rec, facts);
 	else if (has_failed_over(&a.rec, facts))
 		a.rec.flags |= CMDREC_F_FAILOVER | CMDREC_F_RETRIED;
+	a.expected = facts->expected;
+	date_request_end(&a);
 	cmdrec_attempt_finish(&a);
 	return found;
 }

@@ -111,8 +111,10 @@ static bool read_in_state(const struct cmdrec_slot *slot, u32 state, union cmdre
 			  union cmdrec_cell *detail)
 {
 	copy_cell(cell, &slot->cell);
-	if (detail && cmdrec_phase(state) != CMDREC_SLOT_ISSUED)
+	if (detail && cmdrec_slot_has_detail(state)) {
 		copy_cell(detail, cmdrec_slot_detail(slot));
+		detail->rec.slot_state = state;
+	}
 	cell->rec.slot_state = state;
 	smp_rmb(); /* J, pairs with I */
 	return !((READ_ONCE(slot->state) ^ state) & ~(CMDREC_SLOT_OWNED | CMDREC_SLOT_TIMED_OUT));

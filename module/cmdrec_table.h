@@ -35,9 +35,13 @@
 
 struct cmdrec_slot {
 	u32 state;
-	u32 reserved;
+	/* These three and .first_ns mean something only with CMDREC_SLOT_REPEAT. */
+	u16 first_cpu;
+	u8 repeats;    /* at most 255 */
+	bool harmless; /* the attempt before this one was not bad */
 	union cmdrec_cell cell;
 	struct cmdrec_descriptor *dev;
+	u64 first_ns; /* with .first_cpu, its request's first attempt */
 } __aligned(64);
 
 struct cmdrec_table {

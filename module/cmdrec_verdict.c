@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What is bad. docs/outcomes.md gives the same rules in words. */
-#include <linux/errno.h>
-
 #include "cmdrec_verdict.h"
 
 static bool is_bad(const struct cmdrec_attempt *a, bool final)
@@ -10,16 +8,16 @@ static bool is_bad(const struct cmdrec_attempt *a, bool final)
 
 	if (rec->flags & (CMDREC_F_SLOW | CMDREC_F_TIMED_OUT))
 		return true;
+	if (a->expected)
+		return false;
 
 	switch (rec->outcome) {
 	case CMDREC_ERROR:
 		return !a->dev->protocol->is_harmless_error(rec, &a->detail, final);
 	case CMDREC_TIMEOUT:
 	case CMDREC_ABORTED:
-		return true;
 	case CMDREC_ABANDONED:
-		/* EAGAIN is the answer that a submitter asks for when it does not want to wait. */
-		return rec->error != EAGAIN;
+		return true;
 	default:
 		return false;
 	}

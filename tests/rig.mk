@@ -4,7 +4,7 @@
 
 RIG_MODULE = $(addprefix cmdrec_,alloc attempt clock commit cpu event incident request return \
 					 ring table verdict) \
-	     $(addprefix device/cmdrec_,device early retention) \
+	     $(addprefix device/cmdrec_,device early retention stall) \
 	     $(patsubst %,proto/cmdrec_%_verdict,ata nvme scsi) \
 	     $(addprefix export/cmdrec_,export snapshot stream)
 RIG_SOURCES = $(RIG_MODULE:%=module/%.c) $(wildcard tests/shim/*.c tests/rig/*.c)

@@ -80,6 +80,7 @@ struct cmdrec_descriptor *cmdrec_device_claim(struct cmdrec_descriptor **home,
 	dev->protocol = protocol;
 	dev->home = home;
 	dev->stale = true;
+	dev->wants_rings = true;
 	dev->early_position = cmdrec_ring_head(&cmdrec_root.early);
 	dev->info.first_ns = cmdrec_now();
 	dev->info.type = CMDREC_TYPE_UNKNOWN;
@@ -107,12 +108,35 @@ struct cmdrec_descriptor *cmdrec_device_claim(struct cmdrec_descriptor **home,
 	return dev;
 }
 
-struct cmdrec_descriptor *cmdrec_queue_claim(struct request_queue *q,
-					     const struct cmdrec_protocol *protocol, void *source)
+static struct cmdrec_descriptor *claim_in(struct cmdrec_descriptor **map, struct request_queue *q,
+					  const struct cmdrec_protocol *protocol, void *source)
 {
 	if ((unsigned int)q->id >= cmdrec_devices.queue_ids || blk_queue_dying(q))
 		return &cmdrec_nobody[protocol->driver];
-	return cmdrec_device_claim(&cmdrec_devices.by_queue[q->id], q, protocol, source);
+	return cmdrec_device_claim(&map[q->id], q, protocol, source);
+}
+
+struct cmdrec_descriptor *cmdrec_queue_claim(struct request_queue *q,
+					     const struct cmdrec_protocol *protocol, void *source)
+{
+	return claim_in(cmdrec_devices.by_queue, q, protocol, source);
+}
+
+struct cmdrec_descriptor *cmdrec_unrecorded_claim(struct request_queue *q,
+						  const struct cmdrec_protocol *protocol,
+						  void *source)
+{
+	return claim_in(cmdrec_devices.unrecorded, q, protocol, source);
+}
+
+/* Call before its record goes to the early ring. */
+void cmdrec_device_ask_for_rings(struct cmdrec_descriptor *dev)
+{
+	if (READ_ONCE(dev->wants_rings))
+		return;
+	WRITE_ONCE(dev->wants_rings, true);
+	smp_mb(); /* pairs with the acquire of the early ring's head in cmdrec_early_skip() */
+	cmdrec_upkeep_kick();
 }
 
 /* Asks for its identity to be read again. */
@@ -160,7 +184,7 @@ size_t cmdrec_descriptor_bytes(void)
 {
 	size_t count = cmdrec_root.info.max_devices;
 
-	return count * sizeof(struct cmdrec_descriptor) + queue_ids() * sizeof(void *) +
+	return count * sizeof(struct cmdrec_descriptor) + 2 * queue_ids() * sizeof(void *) +
 	       BITS_TO_LONGS(count) * sizeof(long);
 }
 
@@ -180,7 +204,8 @@ int cmdrec_devices_init(void)
 	devices->by_queue =
 		(struct cmdrec_descriptor **)(devices->all + cmdrec_root.info.max_devices);
 	devices->queue_ids = queue_ids();
-	devices->used = (unsigned long *)(devices->by_queue + devices->queue_ids);
+	devices->unrecorded = devices->by_queue + devices->queue_ids;
+	devices->used = (unsigned long *)(devices->unrecorded + devices->queue_ids);
 
 	for (int driver = 0; driver < CMDREC_DRIVERS; driver++) {
 		cmdrec_nobody[driver].protocol = cmdrec_protocols[driver];

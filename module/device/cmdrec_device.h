@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Device descriptors: what cmdrec knows of each device. A probe claims one at a device's first
- * command, and upkeep does the rest:
+ * command, or cmdrec_disks.c does when a disk is added, and upkeep does the rest:
  *
  *   FREE --probe--> LIVE --its queue has drained--> LEAVING --grace period--> REMOVED --> FREE
  *
@@ -17,6 +17,7 @@
 #include <linux/mutex.h>
 
 #include "device/cmdrec_retention.h"
+#include "device/cmdrec_stall.h"
 #include "proto/cmdrec_protocol.h"
 
 enum cmdrec_device_state {
@@ -35,11 +36,19 @@ struct cmdrec_descriptor {
 	const struct cmdrec_protocol *protocol;
 	struct cmdrec_descriptor **home; /* where probes find it */
 	struct request_queue *queue;	 /* NULL for an ATA port, and once it is removed */
-	void *owner;			 /* its struct ata_device or struct nvme_ctrl, once seen */
+	void *owner;			 /* its ata_device, nvme_ctrl or list of held bios */
 	struct cmdrec_descriptor *disk;	 /* of an ATA port that has just one */
 	u64 early_position;  /* how far the early ring has been searched for its records */
 	u64 changed;	     /* cmdrec_devices_changed, when its identity last did */
+	struct device *usb;  /* the USB interface that it is behind, or NULL */
+	u32 stack_hash;	     /* of its partitions and what it is stacked on, as last read */
+	u16 reconnects;	     /* times that an NVMe transport has asked whether to try again */
 	u8 state;	     /* enum cmdrec_device_state */
+	u8 link;	     /* whether a SCSI device was last seen running, blocked or offline */
+	u8 removal;	     /* the enum cmdrec_reason for which it is going */
+	bool wants_rings;    /* it has records, unlike most md, dm and loop devices */
+	bool wants_serial;   /* sysfs may have one, and has not been asked */
+	bool takes_bios;     /* and not requests */
 	bool has_media;	     /* it takes I/O, unlike a port or a controller */
 	bool queue_is_disks; /* its queue comes and goes with its disk, unlike a SCSI device's */
 	bool scanning;	     /* nothing shows yet that a SCSI device is there */
@@ -49,11 +58,15 @@ struct cmdrec_descriptor {
 	bool gone;	     /* removed, though no queue shows it */
 	bool has_kprobes;    /* on its driver's recovery handlers */
 	bool activating;     /* an NVMe controller has just announced new firmware */
+	bool changing_firmware; /* and its driver is waiting for that */
+	struct cmdrec_watch watch;
 } __aligned(64);
 
 struct cmdrec_devices {
 	struct cmdrec_descriptor **by_queue;
 	unsigned int queue_ids;
+	struct cmdrec_descriptor *
+		*unrecorded; /* by queue too; apart, so that probes pass them by */
 	struct cmdrec_descriptor *all;
 	unsigned long *used;
 };
@@ -96,11 +109,33 @@ static __always_inline bool cmdrec_is_recorded(const struct request_queue *q)
 	return likely(id < cmdrec_devices.queue_ids) && data_race(cmdrec_devices.by_queue[id]);
 }
 
+/* Like cmdrec_descriptor_of(), but also for a disk whose requests are not recorded. */
+static inline struct cmdrec_descriptor *cmdrec_any_descriptor_of(const struct request_queue *q)
+{
+	unsigned int id = q->id;
+
+	if (id >= cmdrec_devices.queue_ids)
+		return NULL;
+	return cmdrec_descriptor_of(q) ?: READ_ONCE(cmdrec_devices.unrecorded[id]);
+}
+
+/* Until rcu_read_unlock(), a live descriptor keeps its queue, and this its disk if it has one. */
+static inline struct gendisk *cmdrec_disk_of(const struct cmdrec_descriptor *dev)
+{
+	if (READ_ONCE(dev->state) != CMDREC_DEVICE_LIVE || !dev->queue)
+		return NULL;
+	return READ_ONCE(dev->queue->disk);
+}
+
 struct cmdrec_descriptor *cmdrec_device_claim(struct cmdrec_descriptor **home,
 					      struct request_queue *q,
 					      const struct cmdrec_protocol *protocol, void *source);
 struct cmdrec_descriptor *cmdrec_queue_claim(struct request_queue *q,
 					     const struct cmdrec_protocol *protocol, void *source);
+struct cmdrec_descriptor *cmdrec_unrecorded_claim(struct request_queue *q,
+						  const struct cmdrec_protocol *protocol,
+						  void *source);
+void cmdrec_device_ask_for_rings(struct cmdrec_descriptor *dev);
 void cmdrec_device_mark_stale(struct cmdrec_descriptor *dev);
 void cmdrec_device_free(struct cmdrec_descriptor *dev);
 void cmdrec_device_report(const struct cmdrec_descriptor *dev, struct cmdrec_device_info *info);
@@ -111,7 +146,12 @@ size_t cmdrec_descriptor_bytes(void);
 int cmdrec_devices_init(void);
 void cmdrec_devices_exit(void);
 
+/* cmdrec_disks.c */
+int cmdrec_disks_init(void);
+void cmdrec_disks_exit(void);
+
 /* cmdrec_early.c */
+void cmdrec_early_skip(struct cmdrec_descriptor *dev);
 void cmdrec_early_copy(struct cmdrec_descriptor *dev, struct cmdrec_device_rings *rings,
 		       bool last_pass);
 

@@ -23,6 +23,15 @@ static bool find_detail(const struct cmdrec_descriptor *dev, const struct cmdrec
 	return false;
 }
 
+/* While a device has no records, what the early ring overwrites is no loss to it. */
+void cmdrec_early_skip(struct cmdrec_descriptor *dev)
+{
+	u64 head = cmdrec_ring_head(&cmdrec_root.early);
+
+	if (!READ_ONCE(dev->wants_rings))
+		dev->early_position = head;
+}
+
 /**
  * cmdrec_early_copy() - copy a device's records from the early ring to its own
  * @dev: the device

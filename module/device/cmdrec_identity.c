@@ -32,7 +32,7 @@ static bool will_be_drained(const struct cmdrec_descriptor *dev)
  */
 bool cmdrec_queue_enter(struct cmdrec_descriptor *dev)
 {
-	return dev->state == CMDREC_DEVICE_LIVE && dev->queue && will_be_drained(dev) &&
+	return READ_ONCE(dev->state) == CMDREC_DEVICE_LIVE && dev->queue && will_be_drained(dev) &&
 	       percpu_ref_tryget_live(&dev->queue->q_usage_counter);
 }
 
@@ -90,9 +90,38 @@ void cmdrec_read_disk(struct request_queue *q, struct cmdrec_device_info *info,
 		info->block_size = queue_logical_block_size(q);
 		if (sectors)
 			info->blocks = sectors / (info->block_size / SECTOR_SIZE);
+		info->major = MAJOR(disk_devt(disk));
+		info->minor = MINOR(disk_devt(disk));
 		take_name(info, disk->disk_name);
 	}
 	rcu_read_unlock();
+}
+
+/* A disk that has lost its size keeps the one that it had, as a failing one does. */
+bool cmdrec_is_resized(const struct cmdrec_descriptor *dev)
+{
+	const struct cmdrec_device_info *info = &dev->info;
+	struct gendisk *disk;
+	bool resized;
+
+	rcu_read_lock();
+	disk = cmdrec_disk_of(dev);
+	resized = disk && get_capacity(disk) &&
+		  (info->block_size != queue_logical_block_size(dev->queue) ||
+		   info->blocks != get_capacity(disk) / (info->block_size / SECTOR_SIZE));
+	rcu_read_unlock();
+	return resized;
+}
+
+/* An IPv6 address has colons of its own, so it goes in brackets. */
+void cmdrec_learn_portal(struct cmdrec_device_info *info, const char *address, unsigned int port)
+{
+	memset(info->portal, 0, sizeof(info->portal));
+	if (port)
+		snprintf(info->portal, sizeof(info->portal),
+			 strchr(address, ':') ? "[%s]:%u" : "%s:%u", address, port);
+	else
+		cmdrec_learn(info->portal, address);
 }
 
 #define at(field) offsetof(struct cmdrec_device_info, field)
@@ -124,5 +153,6 @@ bool cmdrec_identify(struct cmdrec_descriptor *dev)
 	/* Probes and readers may have changed the other fields meanwhile, so leave those alone. */
 	update(dev, &info, at(type), at(first_ns));
 	update(dev, &info, at(name), at(counts));
+	update(dev, &info, at(major), sizeof(info));
 	return true;
 }

@@ -18,20 +18,28 @@
 #define INCIDENT_CELLS	 128
 
 /*
- * An incident keeps this many failures, and as many other records. The two are counted apart,
- * because one failure can be preceded by 31 aborted bystanders and as many timeout events.
+ * An incident keeps its first records of each of these classes. They are counted apart, because one
+ * failure can be preceded by 31 aborted bystanders and as many timeout events, and because a stall
+ * is written last, when it ends.
  */
-#define QUOTA 15
+enum record_class {
+	FAILURE,
+	LASTING,
+	OTHER,
+	CLASSES
+};
 
-static_assert(1 + CMDREC_LEAD_UP + 2 * 2 * QUOTA <= INCIDENT_CELLS);
+#define QUOTA	      15
+#define LASTING_QUOTA 3
+
+static_assert(1 + CMDREC_LEAD_UP + 2 * 2 * QUOTA + LASTING_QUOTA <= INCIDENT_CELLS);
 
 /* The incident being kept, in one word so that racing failures agree. 0 before the first. */
 union kept_incident {
 	struct {
 		u32 number;
 		u8 is_first;
-		u8 kept[2]; /* how many other records, and how many failures */
-		u8 zero;
+		u8 kept[CLASSES];
 	};
 	u64 word;
 };
@@ -94,13 +102,19 @@ static noinline void push(struct cmdrec_ring *ring, const union cmdrec_cell *cel
 	cmdrec_ring_push_shared(ring, cell);
 }
 
+/* A request that was sent back again says nothing of what led to the trouble. */
+static bool is_requeued_repeat(const union cmdrec_cell *cell)
+{
+	return cell->rec.outcome == CMDREC_REQUEUED && cell->tail.flags & CMDREC_RQ_REPEAT;
+}
+
 /* Steps back from @position to a command that can be read, and returns when it ended, or 0. */
 static u64 step_back(const struct cmdrec_ring *ring, u64 *position, union cmdrec_cell *cell)
 {
-	for (int holes = 0; *position && holes < CMDREC_LEAD_UP; holes++) {
+	for (int passed = 0; *position && passed < 4 * CMDREC_LEAD_UP; passed++) {
 		enum cmdrec_read result = cmdrec_ring_read(ring, --*position, cell);
 
-		if (result == CMDREC_READ_OK)
+		if (result == CMDREC_READ_OK && !is_requeued_repeat(cell))
 			return cmdrec_end_ns(&cell->rec);
 		if (result == CMDREC_READ_GONE)
 			break;
@@ -138,12 +152,25 @@ static void keep_lead_up(const struct cmdrec_device_rings *rings, struct cmdrec_
 	}
 }
 
-static void keep_in_incident(struct cmdrec_device_rings *rings, u32 number,
-			     const union cmdrec_cell *cell, const union cmdrec_cell *detail)
+static enum record_class class_of(const struct cmdrec_record *rec)
 {
-	const struct cmdrec_record *rec = &cell->rec;
-	bool failure = cmdrec_is_command(rec) && rec->flags & CMDREC_F_BAD &&
-		       !(rec->flags & CMDREC_F_RECOVERY) && rec->outcome != CMDREC_ABORTED;
+	if (cmdrec_is_command(rec))
+		return rec->flags & CMDREC_F_BAD && !(rec->flags & CMDREC_F_RECOVERY) &&
+				       rec->outcome != CMDREC_ABORTED ?
+			       FAILURE :
+			       OTHER;
+	if (rec->event.type == CMDREC_EV_STALL || rec->event.type == CMDREC_EV_CONNECTION_LOST)
+		return LASTING;
+	return rec->event.type == CMDREC_EV_IO_ERROR ? FAILURE : OTHER;
+}
+
+/*
+ * Returns the ring that has room for @count more records of incident @number, or NULL. If the
+ * incident is new, its lead-up goes there first.
+ */
+static struct cmdrec_ring *admit(struct cmdrec_device_rings *rings, u32 number,
+				 enum record_class class, u8 count)
+{
 	union kept_incident old = { .word = READ_ONCE(rings->incident) }, new;
 	struct cmdrec_ring *ring;
 
@@ -151,15 +178,22 @@ static void keep_in_incident(struct cmdrec_device_rings *rings, u32 number,
 		new = old;
 		if (number > old.number)
 			new = (union kept_incident){ .number = number, .is_first = !old.word };
-		if (number < old.number || new.kept[failure] == QUOTA)
-			return;
-		new.kept[failure]++;
+		new.kept[class] += count;
+		if (number < old.number ||
+		    new.kept[class] > (class == LASTING ? LASTING_QUOTA : QUOTA))
+			return NULL;
 	} while (!try_cmpxchg(&rings->incident, &old.word, new.word));
 
 	ring = new.is_first ? &rings->first : &rings->latest;
 	if (new.number != old.number)
 		keep_lead_up(rings, ring);
-	push(ring, cell, detail);
+	return ring;
+}
+
+/* For an incident that has no record yet. Call with preemption off. */
+void cmdrec_device_rings_keep_lead_up(struct cmdrec_device_rings *rings, u32 number)
+{
+	admit(rings, number, LASTING, 0);
 }
 
 /* Files a record, and its @detail unless that is NULL. Call with preemption off. */
@@ -169,9 +203,10 @@ void cmdrec_device_rings_keep(struct cmdrec_device_rings *rings, const union cmd
 	const struct cmdrec_record *rec = &cell->rec;
 	bool is_event = rec->kind == CMDREC_KIND_EVENT;
 	u32 incident = is_event ? rec->event.incident : detail ? detail->detail.incident : 0;
+	struct cmdrec_ring *ring = incident ? admit(rings, incident, class_of(rec), 1) : NULL;
 
-	if (incident)
-		keep_in_incident(rings, incident, cell, detail);
+	if (ring)
+		push(ring, cell, detail);
 	if (incident || is_event)
 		push(&rings->bad, cell, detail);
 	if (is_event)

@@ -21,6 +21,7 @@ void cmdrec_device_rings_destroy(struct cmdrec_device_rings *rings);
 
 void cmdrec_device_rings_keep(struct cmdrec_device_rings *rings, const union cmdrec_cell *cell,
 			      const union cmdrec_cell *detail);
+void cmdrec_device_rings_keep_lead_up(struct cmdrec_device_rings *rings, u32 number);
 void cmdrec_device_rings_clear(struct cmdrec_device_rings *rings);
 void cmdrec_device_rings_add_counts(const struct cmdrec_device_rings *rings,
 				    struct cmdrec_counts *sum);

@@ -12,6 +12,8 @@
 #include "cmdrec_event.h"
 #include "cmdrec_hooks.h"
 #include "device/cmdrec_identity.h"
+#include "device/cmdrec_stack.h"
+#include "device/cmdrec_watch.h"
 
 /* Removed devices without an incident that are kept even when there is room for more. */
 #define REMOVED_MAX 256
@@ -20,7 +22,7 @@ static bool ticked;
 
 /* The order in which removed devices are forgotten; the longest removed first in each class. */
 enum worth {
-	PHANTOM,
+	PHANTOM, /* or any other device that never had a record */
 	HEALTHY,
 	FAILED,
 	WORTHS
@@ -28,7 +30,7 @@ enum worth {
 
 static enum worth worth_of(const struct cmdrec_descriptor *dev)
 {
-	if (dev->info.flags & CMDREC_DEV_PHANTOM)
+	if (dev->info.flags & CMDREC_DEV_PHANTOM || !dev->wants_rings)
 		return PHANTOM;
 	return dev->info.incident.end_ms ? FAILED : HEALTHY;
 }
@@ -47,9 +49,11 @@ static bool recycle(enum worth least, enum worth most)
 		    (worth == worth_of(best) && dev->info.removed_ns < best->info.removed_ns))
 			best = dev;
 	}
-	if (best)
-		cmdrec_device_free(best);
-	return best;
+	if (!best)
+		return false;
+	cmdrec_parts_forget(best);
+	cmdrec_device_free(best);
+	return true;
 }
 
 /* Probes cannot recycle, so an eighth of the descriptors is kept free for them. */
@@ -111,7 +115,8 @@ static void set_flags(struct cmdrec_descriptor *dev, u16 clear, u16 set)
 
 static void attach_rings(struct cmdrec_descriptor *dev)
 {
-	u32 depth = min(cmdrec_root.info.device_depth, dev->has_media ? U32_MAX : 256);
+	u32 most = dev->info.flags & CMDREC_DEV_UNRECORDED ? 0 : dev->has_media ? U32_MAX : 256;
+	u32 depth = min(cmdrec_root.info.device_depth, most);
 	struct cmdrec_device_rings *rings = try_rings(shards_for(dev, depth), depth, HEALTHY);
 
 	if (!rings) {
@@ -158,12 +163,14 @@ static void start_removal(struct cmdrec_descriptor *dev)
 	WRITE_ONCE(dev->state, CMDREC_DEVICE_LEAVING);
 	dev->info.removed_ns = cmdrec_now();
 	dev->changed = ++cmdrec_devices_changed;
+	cmdrec_parts_end(dev);
 
 	if (may_be_phantom(dev)) {
 		set_flags(dev, 0, CMDREC_DEV_PHANTOM);
-	} else if (READ_ONCE(cmdrec_recording)) {
+	} else if (READ_ONCE(cmdrec_recording) && READ_ONCE(dev->wants_rings)) {
 		cmdrec_event_prepare(&event, dev, CMDREC_EV_REMOVED, false);
 		event.rec.flags |= CMDREC_F_INFERRED;
+		event.rec.event.reason = READ_ONCE(dev->removal);
 		cmdrec_attempt_finish(&event);
 	}
 }
@@ -174,11 +181,9 @@ static void start_removal(struct cmdrec_descriptor *dev)
  */
 static void refresh(struct cmdrec_descriptor *dev, bool tick)
 {
-	bool resized = dev->info.block_size && dev->queue &&
-		       dev->info.block_size != queue_logical_block_size(dev->queue);
 	bool stale = READ_ONCE(dev->stale);
 
-	if (stale || (tick && (dev->recheck || resized))) {
+	if (stale || (tick && (dev->recheck || cmdrec_is_resized(dev)))) {
 		WRITE_ONCE(dev->stale, false);
 		dev->recheck = !cmdrec_identify(dev) || stale;
 	}
@@ -186,12 +191,24 @@ static void refresh(struct cmdrec_descriptor *dev, bool tick)
 		cmdrec_hooks_probe_driver(dev);
 }
 
+static bool awaits_rings(const struct cmdrec_descriptor *dev)
+{
+	return !dev->rings && READ_ONCE(dev->wants_rings) && !may_be_phantom(dev);
+}
+
+static void note_watched(struct cmdrec_descriptor *dev)
+{
+	set_flags(dev, CMDREC_DEV_UNWATCHED, cmdrec_can_watch(dev) ? 0 : CMDREC_DEV_UNWATCHED);
+}
+
 static void tend(struct cmdrec_descriptor *dev, bool tick)
 {
 	bool failed_before = dev->info.flags & CMDREC_DEV_NO_RINGS;
 
 	refresh(dev, tick);
-	if (!dev->rings && !may_be_phantom(dev) && (tick || !failed_before))
+	note_watched(dev);
+	cmdrec_early_skip(dev);
+	if (awaits_rings(dev) && (tick || !failed_before))
 		attach_rings(dev);
 	if (has_left(dev))
 		start_removal(dev);
@@ -212,6 +229,8 @@ static void finish_pending(void)
 		if (dev->queue)
 			blk_put_queue(dev->queue);
 		dev->queue = NULL;
+		if (dev->protocol->removed)
+			dev->protocol->removed(dev);
 		WRITE_ONCE(dev->state, CMDREC_DEVICE_REMOVED);
 		removed = true;
 	}
@@ -249,7 +268,8 @@ static void upkeep(struct work_struct *work)
 	mutex_unlock(&cmdrec_devices_lock);
 
 	if (tick)
-		cmdrec_hooks_count_missed();
+		cmdrec_hooks_tick();
+	cmdrec_stack_kick(tick);
 }
 
 static DECLARE_WORK(upkeep_work, upkeep);
@@ -280,11 +300,13 @@ void cmdrec_upkeep_for_reader(void)
 		if (dev->state != CMDREC_DEVICE_LIVE)
 			continue;
 		cmdrec_identify(dev);
-		if (has_left(dev) && (dev->rings || may_be_phantom(dev)))
+		note_watched(dev);
+		if (has_left(dev) && !awaits_rings(dev))
 			start_removal(dev);
 		cond_resched();
 	}
 	mutex_unlock(&cmdrec_devices_lock);
+	cmdrec_stack_refresh();
 }
 
 static void tick(struct work_struct *work)

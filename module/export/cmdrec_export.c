@@ -7,9 +7,10 @@
 #include <linux/uaccess.h>
 #include <linux/uuid.h>
 
+#include "device/cmdrec_watch.h"
 #include "export/cmdrec_export.h"
 
-/* For whatever a piece has besides cells: the header, info and hooks, or a device. */
+/* For whatever a piece has besides cells: the header, info, hooks and waiters, or a device. */
 #define SLACK SZ_16K
 
 void cmdrec_export_init(struct cmdrec_export *export,
@@ -142,6 +143,37 @@ void cmdrec_put_start(struct cmdrec_export *export, const struct cmdrec_info *in
 	cmdrec_put_section(export, CMDREC_SEC_HOOKS, cmdrec_root.hooks,
 			   cmdrec_root.hook_count * sizeof(cmdrec_root.hooks[0]));
 	cmdrec_put_ring(export, &cmdrec_root.clock, CMDREC_RING_CLOCK, 0);
+}
+
+/* Appends the parts from entry @next on, as far as one section reaches. Returns an errno. */
+int cmdrec_put_parts(struct cmdrec_export *export, unsigned int *next)
+{
+	int err = cmdrec_reserve(export, CMDREC_SECTION_CELLS);
+	struct cmdrec_part *parts;
+	u32 count = 0;
+
+	err = err ?: mutex_lock_killable(&cmdrec_devices_lock);
+	if (err)
+		return err;
+	parts = cmdrec_next_payload(export);
+	for (; *next < cmdrec_root.part_count && count < CMDREC_SECTION_CELLS; ++*next)
+		if (cmdrec_root.parts[*next].device)
+			parts[count++] = cmdrec_root.parts[*next];
+	mutex_unlock(&cmdrec_devices_lock);
+	if (count)
+		cmdrec_put_section(export, CMDREC_SEC_PARTS, parts, count * sizeof(*parts));
+	return 0;
+}
+
+void cmdrec_put_waiters(struct cmdrec_export *export)
+{
+	struct cmdrec_waiter *waiters = cmdrec_next_payload(export);
+	u32 count = 0;
+
+	for (int i = 0; i < CMDREC_WAITERS_MAX; i++)
+		count += cmdrec_waiter_read(i, &waiters[count]);
+	if (count)
+		cmdrec_put_section(export, CMDREC_SEC_WAITERS, waiters, count * sizeof(*waiters));
 }
 
 void cmdrec_put_device(struct cmdrec_export *export, const struct cmdrec_descriptor *dev)

@@ -35,6 +35,8 @@ static inline void *cmdrec_next_payload(struct cmdrec_export *export)
 void cmdrec_read_info(struct cmdrec_info *info, u32 flags);
 void cmdrec_put_section(struct cmdrec_export *export, u32 type, const void *payload, u32 length);
 void cmdrec_put_start(struct cmdrec_export *export, const struct cmdrec_info *info);
+void cmdrec_put_waiters(struct cmdrec_export *export);
+int cmdrec_put_parts(struct cmdrec_export *export, unsigned int *next);
 void cmdrec_put_device(struct cmdrec_export *export, const struct cmdrec_descriptor *dev);
 
 /* Cells are gathered where cmdrec_cells() says, and cmdrec_put_cells() then frames them. */

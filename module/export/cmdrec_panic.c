@@ -5,59 +5,19 @@
  */
 #include <linux/panic_notifier.h>
 
+#include "cmdrec_log.h"
 #include "cmdrec_table.h"
-#include "device/cmdrec_device.h"
+#include "device/cmdrec_watch.h"
 
 #define LINES_MAX 16
-
-static const char *const outcome_names[] = {
-	[CMDREC_OK] = "slow",		[CMDREC_ERROR] = "error",
-	[CMDREC_TIMEOUT] = "timeout",	[CMDREC_ABORTED] = "aborted",
-	[CMDREC_REQUEUED] = "requeued", [CMDREC_ABANDONED] = "abandoned",
-	[CMDREC_UNKNOWN] = "unknown",	[CMDREC_IN_FLIGHT] = "in flight",
-};
-
-static void add_command(struct cmdrec_line *line, const struct cmdrec_descriptor *dev,
-			const struct cmdrec_record *rec)
-{
-	if (rec->kind == CMDREC_KIND_EVENT)
-		cmdrec_line_add(line, " an abort or a reset");
-	else if (rec->kind == CMDREC_KIND_REQUEST)
-		cmdrec_line_add(line, " request for %llu+%u", rec->extent.lba, rec->extent.blocks);
-	else
-		dev->protocol->print_command(line, rec);
-
-	if (rec->comm[0])
-		cmdrec_line_add(line, " by %*pE[%u]%s", (int)strnlen(rec->comm, sizeof(rec->comm)),
-				rec->comm, rec->pid,
-				rec->flags & CMDREC_F_TASK_INFERRED ? "?" : "");
-}
-
-static void add_result(struct cmdrec_line *line, const struct cmdrec_descriptor *dev,
-		       const struct cmdrec_record *rec)
-{
-	cmdrec_line_add(line, ": %s", outcome_names[rec->outcome % CMDREC_OUTCOMES]);
-	dev->protocol->print_status(line, rec);
-	if (rec->error)
-		cmdrec_line_add(line, ", errno %u", rec->error);
-}
 
 static void print_line(const struct cmdrec_descriptor *dev, const struct cmdrec_record *rec,
 		       bool in_flight)
 {
 	/* The stack may be nearly full, and only the CPU that panics gets here. */
 	static struct cmdrec_line line;
-	u64 age_ms = (u64)max_t(s64, cmdrec_now() - rec->time_ns, 0) / NSEC_PER_MSEC;
-	char label[CMDREC_LABEL_MAX];
 
-	line.length = 0;
-	cmdrec_line_add(&line, "%s: %llu.%03llu s ago", cmdrec_device_label(dev, label),
-			age_ms / MSEC_PER_SEC, age_ms % MSEC_PER_SEC);
-	add_command(&line, dev, rec);
-	if (in_flight)
-		cmdrec_line_add(&line, ": in flight");
-	else
-		add_result(&line, dev, rec);
+	cmdrec_line_of_record(&line, dev, rec, in_flight);
 	pr_emerg("%s\n", line.text);
 }
 
@@ -96,6 +56,32 @@ static void print_in_flight(void)
 	}
 }
 
+static void print_waiters(void)
+{
+	struct cmdrec_waiter waiter;
+	int lines = 0;
+
+	for (int i = 0; i < CMDREC_WAITERS_MAX && lines < LINES_MAX; i++) {
+		if (!cmdrec_waiter_read(i, &waiter) || waiter.until_ns)
+			continue;
+		pr_emerg("%*pE[%u] has waited for I/O for %llu s%s%s\n",
+			 (int)strnlen(waiter.comm, sizeof(waiter.comm)), waiter.comm, waiter.pid,
+			 (cmdrec_now() - waiter.since_ns) / NSEC_PER_SEC,
+			 waiter.function[0] ? ", in " : "", waiter.function);
+		lines++;
+	}
+}
+
+/* As opposed to a part of recovery, or a notice. */
+static bool is_failure(const struct cmdrec_record *rec)
+{
+	if (rec->kind != CMDREC_KIND_EVENT)
+		return cmdrec_is_command(rec) && !(rec->flags & CMDREC_F_RECOVERY);
+	return rec->flags & CMDREC_F_BAD &&
+	       (rec->event.type == CMDREC_EV_IO_ERROR || rec->event.type == CMDREC_EV_STALL ||
+		rec->event.type == CMDREC_EV_CONNECTION_LOST);
+}
+
 static bool latest_failure(const struct cmdrec_descriptor *dev, union cmdrec_cell *cell)
 {
 	const struct cmdrec_device_rings *rings = READ_ONCE(dev->rings);
@@ -104,7 +90,7 @@ static bool latest_failure(const struct cmdrec_descriptor *dev, union cmdrec_cel
 
 	for (u64 position = head; rings && position-- > cmdrec_ring_tail(&rings->bad, head);) {
 		if (cmdrec_ring_read(&rings->bad, position, cell) == CMDREC_READ_OK &&
-		    cmdrec_is_command(&cell->rec) && !(cell->rec.flags & CMDREC_F_RECOVERY))
+		    is_failure(&cell->rec))
 			return cmdrec_end_ns(&cell->rec) >= cleared_ns;
 	}
 	return false;
@@ -138,6 +124,7 @@ static int on_panic(struct notifier_block *block, unsigned long action, void *me
 		print_in_flight();
 	else
 		pr_emerg("recording was off\n");
+	print_waiters();
 	print_failures();
 	return NOTIFY_DONE;
 }

@@ -17,6 +17,7 @@ enum part {
 	CPUS,
 	EARLY,
 	DEVICES,
+	PARTS,
 	END,
 	DONE
 };
@@ -25,7 +26,7 @@ struct snapshot {
 	struct cmdrec_export export;
 	bool brief;
 	enum part part;
-	unsigned int index; /* of the slot, CPU or descriptor that comes next */
+	unsigned int index; /* of the slot, CPU, descriptor or part that comes next */
 	unsigned int shard; /* of that descriptor's device, counted from 1 */
 	u32 device;	    /* its id */
 };
@@ -46,6 +47,7 @@ static int put_start(struct snapshot *s)
 		return err;
 	cmdrec_read_info(&info, s->brief ? CMDREC_INFO_BRIEF : 0);
 	cmdrec_put_start(&s->export, &info);
+	cmdrec_put_waiters(&s->export);
 	cmdrec_put_section(&s->export, CMDREC_SEC_RING, &table, sizeof(table));
 	return 0;
 }
@@ -59,7 +61,7 @@ static void put_slots(struct snapshot *s)
 		union cmdrec_cell *cell = &cells[count];
 
 		if (cmdrec_slot_read(&cmdrec_table.slots[s->index], cell, cell + 1))
-			count += cmdrec_is_in_flight(cell) ? 1 : 2;
+			count += cmdrec_slot_has_detail(cell->rec.slot_state) ? 2 : 1;
 	}
 	cmdrec_put_cells(&s->export, cells, count);
 
@@ -115,7 +117,7 @@ static int put_device_piece(struct snapshot *s)
 	int err;
 
 	if (!dev) {
-		advance(s, END);
+		advance(s, PARTS);
 		return 0;
 	}
 	if (dev->info.id != s->device)
@@ -163,6 +165,11 @@ static int produce(struct cmdrec_export *export, bool nonblock)
 			break;
 		err = put_device_piece(s);
 		mutex_unlock(&cmdrec_devices_lock);
+		break;
+	case PARTS:
+		err = cmdrec_put_parts(export, &s->index);
+		if (!err && s->index >= READ_ONCE(cmdrec_root.part_count))
+			advance(s, END);
 		break;
 	case END:
 		err = cmdrec_reserve(export, 0);

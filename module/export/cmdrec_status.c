@@ -17,7 +17,7 @@ static const char *const pool_names[] = {
 	[CMDREC_POOL_TABLE] = "in-flight table",
 	[CMDREC_POOL_DESCRIPTORS] = "device descriptors",
 	[CMDREC_POOL_DEVICE_RINGS] = "device rings",
-	[CMDREC_POOL_OTHER] = "clock and early rings",
+	[CMDREC_POOL_OTHER] = "clock, early ring, parts",
 };
 
 static const char *const loss_names[] = {
@@ -27,13 +27,17 @@ static const char *const loss_names[] = {
 	[CMDREC_LOSS_STATUS] = "NVMe statuses",
 	[CMDREC_LOSS_ERRNO] = "errnos",
 	[CMDREC_LOSS_LAPPED] = "copies in device rings",
-	[CMDREC_LOSS_STEP] = "recovery steps",
+	[CMDREC_LOSS_STEP] = "recovery steps and stalls",
+	[CMDREC_LOSS_DISK] = "disks, no descriptor free",
 };
 
 static const char *const flag_words[] = {
 	[ilog2(CMDREC_DEV_SHORT_HISTORY)] = "history shortened for lack of memory",
 	[ilog2(CMDREC_DEV_NO_RINGS)] = "no rings for lack of memory",
 	[ilog2(CMDREC_DEV_LATE_RINGS)] = "its rings lack early commands",
+	[ilog2(CMDREC_DEV_UNRECORDED)] = "only stalls and errors are recorded",
+	[ilog2(CMDREC_DEV_UNWATCHED)] = "NOT WATCHED for stalls",
+	[ilog2(CMDREC_DEV_OWN_RECOVERY)] = "its driver's aborts and resets are not seen",
 };
 
 static void show_settings(struct seq_file *file, const struct cmdrec_info *info)
@@ -44,6 +48,7 @@ static void show_settings(struct seq_file *file, const struct cmdrec_info *info)
 		   info->slow_ms);
 	seq_printf(file, "slots %u, max_devices %u, device_mb %u\n", info->slots, info->max_devices,
 		   info->device_mb);
+	seq_printf(file, "stall_ms %u, block %s\n", info->stall_ms, cmdrec_block_mode_name());
 	for (int driver = 0; driver < CMDREC_DRIVERS; driver++) {
 		if (!(info->late_drivers & BIT(driver)))
 			continue;
@@ -93,8 +98,9 @@ static void show_counts(struct seq_file *file, const struct cmdrec_info *info)
 
 	seq_puts(file, "\nlosses\n");
 	for (int loss = 0; loss < ARRAY_SIZE(loss_names); loss++)
-		seq_printf(file, "  %-26s %10llu\n", loss_names[loss],
-			   READ_ONCE(info->losses[loss]));
+		if (loss_names[loss])
+			seq_printf(file, "  %-26s %10llu\n", loss_names[loss],
+				   READ_ONCE(info->losses[loss]));
 }
 
 static void show_string(struct seq_file *file, const char *text, size_t size)
@@ -119,6 +125,8 @@ static void show_device(struct seq_file *file, const struct cmdrec_descriptor *d
 		   dev->rings ? PAGE_ALIGN(dev->rings->bytes) / SZ_1K : 0);
 	show_string(file, info.model, sizeof(info.model));
 	show_string(file, info.serial, sizeof(info.serial));
+	if (READ_ONCE(dev->watch.stalled) && !info.removed_ns)
+		seq_puts(file, ", STALLED");
 	if (info.removed_ns)
 		seq_puts(file, ", removed");
 	for (int bit = 0; bit < ARRAY_SIZE(flag_words); bit++)
@@ -139,7 +147,8 @@ static int show_devices(struct seq_file *file)
 	cmdrec_for_each_device(dev) {
 		if (dev->info.flags & CMDREC_DEV_PHANTOM)
 			phantoms++;
-		else
+		else if (dev->wants_rings ||
+			 (dev->info.blocks && dev->info.kind != CMDREC_DEV_NVME_HEAD))
 			show_device(file, dev);
 	}
 	mutex_unlock(&cmdrec_devices_lock);

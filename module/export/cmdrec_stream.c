@@ -12,6 +12,7 @@
 
 enum part {
 	START,
+	PARTS,
 	WAIT,
 	CPUS,
 	DEVICES
@@ -24,7 +25,7 @@ struct stream {
 	bool has_news;
 
 	enum part part;
-	unsigned int index;		   /* of the CPU or descriptor that comes next */
+	unsigned int index;		   /* of the part, CPU or descriptor that comes next */
 	struct cmdrec_info info;	   /* as of the start of this batch */
 	u64 devices_sent, devices_sending; /* in terms of cmdrec_devices_changed */
 	u32 last_id_sent, last_id_seen;
@@ -133,6 +134,14 @@ static int produce(struct cmdrec_export *export, bool nonblock)
 	case START:
 		begin_batch(s);
 		cmdrec_put_start(export, &s->info);
+		s->part = PARTS;
+		break;
+	case PARTS:
+		err = cmdrec_put_parts(export, &s->index);
+		if (!err && s->index >= READ_ONCE(cmdrec_root.part_count)) {
+			s->part = CPUS;
+			s->index = 0;
+		}
 		break;
 	case WAIT:
 		return wait_for_news(s, nonblock);

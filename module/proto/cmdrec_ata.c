@@ -21,13 +21,6 @@ static void copy_taskfile(u8 to[12], const struct ata_taskfile *tf)
 	memcpy(to, registers, sizeof(registers));
 }
 
-/* Probing, suspending and resuming reset the link and question the drive as a matter of course. */
-static bool is_routine(const struct ata_port *ap)
-{
-	return ap->pflags & (ATA_PFLAG_INITIALIZING | ATA_PFLAG_LOADING | ATA_PFLAG_UNLOADING |
-			     ATA_PFLAG_PM_PENDING | ATA_PFLAG_SUSPENDED | ATA_PFLAG_RESUMING);
-}
-
 /*
  * The device that one of libata's own commands is for. The port's lock is held, which keeps .sdev
  * valid, except under libsas: that leaves it dangling when the SCSI device is deleted.
@@ -50,8 +43,8 @@ static void describe_internal(struct cmdrec_record *rec, void *source)
 
 	cmdrec_describe(rec, is_packet ? CMDREC_KIND_SCSI : CMDREC_KIND_ATA,
 			ata->link->pmp + ata->devno, CMDREC_NO_TAG, qc->nbytes, 0);
-	rec->flags = has_scsi_device && !is_routine(qc->ap) ? CMDREC_F_RECOVERY :
-							      CMDREC_F_MANAGEMENT;
+	rec->flags = has_scsi_device && !cmdrec_ata_is_routine(qc->ap) ? CMDREC_F_RECOVERY :
+									 CMDREC_F_MANAGEMENT;
 	rec->retry = 0;
 	rec->cdb_len = is_packet ? min_t(u8, ata->cdb_len, ATAPI_CDB_LEN) : 0;
 	memset(rec->cdb, 0, sizeof(rec->cdb));
@@ -169,7 +162,7 @@ static void prepare_event(struct cmdrec_attempt *a, struct ata_link *link,
 
 	cmdrec_event_prepare(a, dev, type,
 			     has_cause ||
-				     (!is_routine(ap) &&
+				     (!cmdrec_ata_is_routine(ap) &&
 				      (link_failed || cmdrec_incident_is_open(dev, cmdrec_now()))));
 	if (has_cause)
 		cmdrec_event_set_cause(a, &cause);
@@ -183,7 +176,7 @@ static void on_freeze(void *data, struct ata_port *ap)
 	struct cmdrec_attempt event;
 
 	/* Every reset begins with one. The freeze that matters is the one before the handler runs. */
-	if (is_routine(ap) || ap->pflags & ATA_PFLAG_RESETTING)
+	if (cmdrec_ata_is_routine(ap) || ap->pflags & ATA_PFLAG_RESETTING)
 		return;
 	prepare_event(&event, &ap->link, CMDREC_EV_FREEZE);
 	cmdrec_attempt_finish(&event);

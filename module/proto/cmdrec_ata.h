@@ -9,6 +9,13 @@
 
 extern const struct cmdrec_protocol cmdrec_ata_protocol;
 
+/* Probing, suspending and resuming reset the link and question the drive as a matter of course. */
+static inline bool cmdrec_ata_is_routine(const struct ata_port *ap)
+{
+	return ap->pflags & (ATA_PFLAG_INITIALIZING | ATA_PFLAG_LOADING | ATA_PFLAG_UNLOADING |
+			     ATA_PFLAG_PM_PENDING | ATA_PFLAG_SUSPENDED | CMDREC_ATA_RESUMING);
+}
+
 /* cmdrec_ata_port.c */
 struct cmdrec_descriptor *cmdrec_ata_port(struct ata_port *ap);
 struct cmdrec_descriptor *cmdrec_ata_disk_or_port(struct ata_port *ap);

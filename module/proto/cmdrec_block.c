@@ -3,19 +3,32 @@
 #include <trace/events/block.h>
 
 #include "cmdrec_hooks.h"
-#include "proto/cmdrec_block.h"
+#include "proto/cmdrec_disk.h"
+
+/*
+ * A worker submits what md, dm, a cgroup or an NVMe head has held back for some process. Only
+ * writeback, which is neither a direct write nor for a path of a head, is the worker's own.
+ */
+static bool is_for_another(const struct request *rq)
+{
+	/* dm-multipath's clones are submitted by whoever dispatches the original. */
+	if (rq->end_io)
+		return !(rq->rq_flags & RQF_FLUSH_SEQ);
+	return current->flags & PF_WQ_WORKER &&
+	       (req_op(rq) != REQ_OP_WRITE || rq->cmd_flags & (REQ_IDLE | REQ_DRV));
+}
 
 static noinline void note_submitter(struct request *rq)
 {
-	/* dm-multipath's clones are submitted by whoever dispatches the original. */
-	bool is_clone = rq->end_io && !blk_rq_is_passthrough(rq) && !(rq->rq_flags & RQF_FLUSH_SEQ);
+	bool inferred = !blk_rq_is_passthrough(rq) && is_for_another(rq);
 
-	cmdrec_submitted(rq, is_clone ? CMDREC_F_TASK_INFERRED : 0, CMDREC_SEES_EVERY_SUBMIT);
+	cmdrec_submitted(rq, inferred ? CMDREC_F_TASK_INFERRED : 0, CMDREC_SEES_EVERY_SUBMIT);
 }
 
 static notrace void on_submit(void *data, struct request *rq)
 {
-	if (cmdrec_is_recorded(rq->q) && unlikely(rq->end_io || !cmdrec_try_submitted(rq)))
+	if (cmdrec_is_recorded(rq->q) &&
+	    unlikely(rq->end_io || current->flags & PF_WQ_WORKER || !cmdrec_try_submitted(rq)))
 		note_submitter(rq);
 }
 
@@ -32,9 +45,9 @@ static void on_merge(void *data, struct request *rq)
 		cmdrec_merged(rq);
 }
 
-static enum cmdrec_op op_of(const struct request *rq)
+enum cmdrec_op cmdrec_op_of(blk_opf_t flags)
 {
-	switch (req_op(rq)) {
+	switch (flags & REQ_OP_MASK) {
 	case REQ_OP_READ:
 		return CMDREC_OP_READ;
 	case REQ_OP_WRITE:
@@ -58,7 +71,7 @@ void cmdrec_set_extent(struct cmdrec_record *rec, struct request *rq)
 	unsigned int bytes = blk_rq_bytes(rq);
 
 	rec->flags |= CMDREC_F_EXTENT;
-	range->op = op_of(rq);
+	range->op = cmdrec_op_of(rq->cmd_flags);
 	range->reason = CMDREC_REASON_UNKNOWN;
 	range->ranges = 0;
 	if (range->op == CMDREC_OP_DISCARD) {
@@ -82,24 +95,7 @@ void cmdrec_describe_request(struct cmdrec_record *rec, struct request *rq,
 	rec->extent.reason = reason;
 	if (rec->extent.op == CMDREC_OP_OTHER)
 		rec->flags |= CMDREC_F_MANAGEMENT;
-}
-
-/* A device that was offline before cmdrec came has issued nothing, and has no descriptor yet. */
-static struct cmdrec_descriptor *device_of_request(struct request *rq)
-{
-	struct cmdrec_descriptor *dev = cmdrec_descriptor_of(rq->q);
-	const struct device *parent;
-
-	if (dev || blk_rq_is_passthrough(rq) || !rq->q->disk)
-		return dev;
-	parent = disk_to_dev(rq->q->disk)->parent;
-	for (int driver = 0; parent && driver < CMDREC_DRIVERS; driver++) {
-		const struct cmdrec_protocol *protocol = cmdrec_protocols[driver];
-
-		if (protocol->drives && protocol->drives(parent))
-			return protocol->device_of(rq);
-	}
-	return NULL;
+	cmdrec_set_wait(rec, rq);
 }
 
 static struct cmdrec_return facts_of(struct request *rq, blk_status_t error)
@@ -111,11 +107,15 @@ static struct cmdrec_return facts_of(struct request *rq, blk_status_t error)
 		.unanswered = blk_mq_rq_state(rq) == MQ_RQ_IN_FLIGHT,
 		.passthrough = blk_rq_is_passthrough(rq),
 		.emptied = !rq->bio,
+		/* It is the answer that a submitter asks for when it does not want to wait. */
+		.expected = error == BLK_STS_AGAIN,
 	};
 
-	/* Nothing else could deserve a record of its own, so do not claim a descriptor for it. */
+	/* Nothing else could deserve a record of its own. */
 	if ((facts.error || facts.expired) && READ_ONCE(cmdrec_recording))
-		facts.dev = device_of_request(rq);
+		facts.dev = cmdrec_descriptor_of(rq->q);
+	if (facts.dev && facts.dev->protocol == &cmdrec_block_protocol)
+		facts.expected |= cmdrec_disk_expects(rq->q->disk, error);
 	return facts;
 }
 
@@ -126,47 +126,47 @@ static void on_requeue(void *data, struct request *rq)
 	cmdrec_requeued(rq, &facts);
 }
 
-/*
- * The flush machinery ends a write once more, with no bytes left, for the flush or the data that
- * has already been recorded with the error.
- */
-static bool is_flush_echo(struct request *rq)
-{
-	return !blk_rq_bytes(rq) && !(rq->rq_flags & RQF_FLUSH_SEQ) &&
-	       (req_op(rq) == REQ_OP_WRITE || req_op(rq) == REQ_OP_FLUSH);
-}
-
 static noinline void end_request(struct request *rq, blk_status_t error, unsigned int bytes)
 {
 	struct cmdrec_return facts = facts_of(rq, error);
 
 	/* SCSI first completes the good part of a failed request, even if that is empty. */
 	facts.partial = !error && bytes < blk_rq_bytes(rq) && rq->bio;
-	if (is_flush_echo(rq))
+	if (cmdrec_is_flush_echo(rq))
 		facts.dev = NULL;
+	else if (error && !facts.dev && !facts.passthrough)
+		cmdrec_disk_request_failed(rq, error, bytes);
 	cmdrec_request_ended(rq, &facts);
 }
 
-/* This runs for every request of every driver. */
-static notrace void on_complete(void *data, struct request *rq, blk_status_t error,
-				unsigned int bytes)
+static __always_inline void end_if_unusual(struct request *rq, blk_status_t error,
+					   unsigned int bytes)
 {
 	if (unlikely(error || rq->rq_flags & RQF_TIMED_OUT || atomic_read(&cmdrec_ended)))
 		end_request(rq, error, bytes);
 }
 
-static struct cmdrec_hook hooks[] = {
+static noinline void complete_and_end(struct request *rq, blk_status_t error, unsigned int bytes)
+{
+	cmdrec_disk_completed(rq, error, bytes);
+	end_if_unusual(rq, error, bytes);
+}
+
+/* This runs for every request of every driver. For those but SCSI and NVMe, it is the completion. */
+static notrace void on_complete(void *data, struct request *rq, blk_status_t error,
+				unsigned int bytes)
+{
+	if (atomic_read(&cmdrec_recorded_disks) && cmdrec_recorded_disk(rq->q))
+		complete_and_end(rq, error, bytes);
+	else
+		end_if_unusual(rq, error, bytes);
+}
+
+struct cmdrec_hook cmdrec_block_hooks[] = {
 	CMDREC_TRACEPOINT(block_rq_complete, on_complete, CLOSE, "the ends of requests"),
 	CMDREC_TRACEPOINT(block_rq_requeue, on_requeue, CLOSE, "requeues"),
 	CMDREC_TRACEPOINT(block_rq_merge, on_merge, CLOSE, "merges"),
 	CMDREC_TRACEPOINT(block_rq_remap, on_remap, SUBMIT, "dm-multipath's clones"),
 	CMDREC_TRACEPOINT(CMDREC_SUBMIT_TRACEPOINT, on_submit, SUBMIT, "submitters"),
 	{}
-};
-
-/* It has no devices of its own. */
-const struct cmdrec_protocol cmdrec_block_protocol = {
-	.driver = CMDREC_DRIVER_BLOCK,
-	.module = "block",
-	.hooks = { hooks },
 };

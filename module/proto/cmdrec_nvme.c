@@ -23,6 +23,7 @@ static __always_inline void describe_read_write(struct cmdrec_record *rec, void 
 	memcpy(rec->nvme.cdw,
 	       (const void *)built->cmd + offsetof(struct nvme_common_command, cdw10),
 	       sizeof(rec->nvme.cdw));
+	cmdrec_set_wait(rec, rq);
 }
 
 static void describe_admin(struct cmdrec_record *rec)
@@ -169,7 +170,8 @@ const struct cmdrec_protocol cmdrec_nvme_protocol = {
 	.hooks = { cmdrec_nvme_ctrl_hooks, hooks },
 	.find_handlers = cmdrec_nvme_find_handlers,
 	.unloaded = cmdrec_nvme_unloaded,
-	.drives = cmdrec_nvme_drives,
+	.device_of_disk = cmdrec_nvme_device_of_disk,
+	.examine_wait = cmdrec_nvme_examine_wait,
 	.device_of = cmdrec_nvme_device,
 	.init_device = cmdrec_nvme_init_device,
 	.identify = cmdrec_nvme_identify,

@@ -46,20 +46,24 @@ static __always_inline const struct cmdrec_nvme_request *cmdrec_nvme_request(str
 }
 
 void *cmdrec_nvme_ctrl(struct request *rq);
+void *cmdrec_nvme_ctrl_around(struct device *device);
+bool cmdrec_nvme_is_fabric(const struct cmdrec_device_info *info);
 struct device *cmdrec_nvme_ctrl_device(void *ctrl);
 void cmdrec_nvme_unloaded(void);
 
 /* cmdrec_nvme_device.c */
 struct cmdrec_descriptor *cmdrec_nvme_device(struct request *rq);
 struct cmdrec_descriptor *cmdrec_nvme_device_of_ctrl(const void *ctrl);
-bool cmdrec_nvme_drives(const struct device *parent);
-void cmdrec_nvme_init_device(struct cmdrec_descriptor *dev, void *rq);
+struct cmdrec_descriptor *cmdrec_nvme_device_of_disk(struct gendisk *disk);
+void cmdrec_nvme_init_device(struct cmdrec_descriptor *dev, void *source);
 void cmdrec_nvme_identify(struct cmdrec_descriptor *dev, struct cmdrec_device_info *info);
 void cmdrec_nvme_print_address(const struct cmdrec_device_info *info, char buf[CMDREC_LABEL_MAX]);
 
 /* cmdrec_nvme_ctrl.c */
 extern struct cmdrec_hook cmdrec_nvme_ctrl_hooks[];
 
-int cmdrec_nvme_find_handlers(struct request_queue *q, struct cmdrec_target *targets);
+int cmdrec_nvme_find_handlers(struct cmdrec_descriptor *dev, struct cmdrec_target *targets);
+void cmdrec_nvme_examine_wait(struct cmdrec_descriptor *dev, struct gendisk *disk,
+			      struct cmdrec_progress *facts);
 
 #endif

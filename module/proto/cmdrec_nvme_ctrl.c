@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What happens to an NVMe controller: its asynchronous events, timeouts and resets. */
+/* What happens to an NVMe controller: its asynchronous events, timeouts, resets and lost connections. */
 #include <linux/suspend.h>
 
 #include "cmdrec_event.h"
+#include "cmdrec_incident.h"
 #include "proto/cmdrec_nvme.h"
 
 static void on_async_event(void *data, void *ctrl, u32 result)
@@ -41,6 +42,12 @@ static int state_change_begins(struct kretprobe_instance *call, struct pt_regs *
 	return 0;
 }
 
+/* Over a fabric, the driver resets a controller of its own accord only when the link has failed. */
+static bool has_lost_connection(const struct cmdrec_descriptor *dev)
+{
+	return cmdrec_nvme_is_fabric(&dev->info) && (!in_task() || current->flags & PF_KTHREAD);
+}
+
 static void begin_reset(void *ctrl)
 {
 	struct cmdrec_descriptor *dev = cmdrec_nvme_device_of_ctrl(ctrl);
@@ -52,12 +59,29 @@ static void begin_reset(void *ctrl)
 	/* The driver borrows this state to wait for new firmware, and resets nothing. */
 	if (READ_ONCE(dev->activating)) {
 		WRITE_ONCE(dev->activating, false);
+		WRITE_ONCE(dev->changing_firmware, true);
 		return;
 	}
 	cmdrec_event_prepare(&step, dev, CMDREC_EV_CONTROLLER_RESET,
 			     pm_suspend_target_state == PM_SUSPEND_ON);
-	cmdrec_event_set_task(&step);
+	if (has_lost_connection(dev)) {
+		step.rec.event.type = CMDREC_EV_CONNECTION_LOST;
+		step.rec.event.reason = CMDREC_REASON_RECONNECTING;
+		if (step.rec.flags & CMDREC_F_BAD)
+			step.rec.event.incident = cmdrec_incident_begin(dev, step.rec.time_ns);
+	} else {
+		cmdrec_event_set_task(&step);
+	}
+	WRITE_ONCE(dev->reconnects, 0);
 	cmdrec_step_begin(&step, ctrl);
+}
+
+static void end_firmware_change(void *ctrl)
+{
+	struct cmdrec_descriptor *dev = cmdrec_nvme_device_of_ctrl(ctrl);
+
+	if (dev)
+		WRITE_ONCE(dev->changing_firmware, false);
 }
 
 static int state_change_ends(struct kretprobe_instance *call, struct pt_regs *regs)
@@ -78,8 +102,35 @@ static int state_change_ends(struct kretprobe_instance *call, struct pt_regs *re
 			step.rec.flags |= CMDREC_F_BAD;
 		}
 		cmdrec_attempt_finish(&step);
+	} else {
+		end_firmware_change(ctrl);
 	}
 	return 0;
+}
+
+/* A transport asks this before its first attempt to reconnect, and after each one that fails. */
+static int asks_to_reconnect(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	void *ctrl = cmdrec_argument(regs, 0);
+	struct cmdrec_descriptor *dev = cmdrec_nvme_device_of_ctrl(ctrl);
+	struct cmdrec_attempt event;
+	union cmdrec_cell step;
+	u16 failed;
+
+	if (!dev || !cmdrec_table_peek(ctrl, &step))
+		return 1;
+	failed = dev->reconnects++;
+	/* A user's reset, and Fibre Channel, make their first attempt without asking. */
+	if (step.rec.event.type != CMDREC_EV_CONNECTION_LOST || !strcmp(dev->info.transport, "fc"))
+		failed++;
+	if (!failed)
+		return 1;
+	cmdrec_event_prepare(&event, dev, CMDREC_EV_RECONNECT, step.rec.flags & CMDREC_F_BAD);
+	cmdrec_event_set_cause(&event, &step.rec);
+	event.rec.outcome = CMDREC_ERROR;
+	event.rec.event.arg[0] = failed;
+	cmdrec_attempt_finish(&event);
+	return 1;
 }
 
 struct cmdrec_hook cmdrec_nvme_ctrl_hooks[] = {
@@ -90,12 +141,33 @@ struct cmdrec_hook cmdrec_nvme_ctrl_hooks[] = {
 	  .sees = "when NVMe commands time out" },
 	CMDREC_KPROBE("nvme_change_ctrl_state", state_change_begins, state_change_ends,
 		      "NVMe controller resets"),
+	CMDREC_KPROBE("nvmf_should_reconnect", asks_to_reconnect, NULL, "attempts to reconnect",
+		      .module = "nvme_fabrics"),
 	CMDREC_UNCHECKED_TRACEPOINT(nvme_async_event, on_async_event, WATCH, "asynchronous events"),
 	{}
 };
 
-int cmdrec_nvme_find_handlers(struct request_queue *q, struct cmdrec_target *targets)
+int cmdrec_nvme_find_handlers(struct cmdrec_descriptor *dev, struct cmdrec_target *targets)
 {
-	targets[0] = (struct cmdrec_target){ &cmdrec_nvme_ctrl_hooks[0], q->mq_ops->timeout };
-	return !!q->mq_ops->timeout;
+	targets[0] = (struct cmdrec_target){ &cmdrec_nvme_ctrl_hooks[0],
+					     dev->queue->mq_ops->timeout };
+	return !!targets[0].address;
+}
+
+/* A namespace waits for whatever its controller is busy with: a reset, a format, new firmware. */
+void cmdrec_nvme_examine_wait(struct cmdrec_descriptor *dev, struct gendisk *disk,
+			      struct cmdrec_progress *facts)
+{
+	const struct cmdrec_descriptor *ctrl;
+
+	/* The search is long, so it is left out where nothing can be waiting. */
+	if (!dev->owner || (!dev->watch.quiet.since_ns && !blk_queue_quiesced(disk->queue)))
+		return;
+	ctrl = cmdrec_nvme_device_of_ctrl(dev->owner);
+	if (!ctrl)
+		return;
+	facts->reason = ctrl->watch.seen.reason;
+	facts->patience_ms = ctrl->watch.seen.patience_ms;
+	if (READ_ONCE(ctrl->changing_firmware))
+		facts->patience_ms = max(facts->patience_ms, CMDREC_ROUTINE_MS);
 }

@@ -3,10 +3,11 @@
 #include "device/cmdrec_identity.h"
 #include "proto/cmdrec_nvme.h"
 
-bool cmdrec_nvme_drives(const struct device *parent)
-{
-	return parent->class && !strcmp(parent->class->name, "nvme");
-}
+/* What a descriptor is made from. */
+struct nvme_queue_facts {
+	struct request_queue *q;
+	void *ctrl; /* NULL if it is not known */
+};
 
 /* Under native multipath, requests belong to a hidden disk, and users know its head. */
 static void take_disk_name(struct cmdrec_device_info *info, const char *name)
@@ -24,20 +25,20 @@ static void take_disk_name(struct cmdrec_device_info *info, const char *name)
 
 void cmdrec_nvme_init_device(struct cmdrec_descriptor *dev, void *source)
 {
-	struct request *rq = source;
+	const struct nvme_queue_facts *facts = source;
 	struct cmdrec_device_info *info = &dev->info;
 	const struct device *ctrl;
 
-	dev->owner = cmdrec_nvme_ctrl(rq);
+	dev->owner = facts->ctrl;
 	ctrl = cmdrec_nvme_ctrl_device(dev->owner);
 	if (ctrl && sscanf(dev_name(ctrl), "nvme%u", &info->host) != 1)
 		info->host = CMDREC_NO_HOST;
 
-	if (rq->q->queuedata && rq->q->disk) {
+	if (facts->q->queuedata && facts->q->disk) {
 		info->kind = CMDREC_DEV_NVME_NAMESPACE;
 		info->type = 0;
 		info->flags = CMDREC_DEV_DISK;
-		take_disk_name(info, rq->q->disk->disk_name);
+		take_disk_name(info, facts->q->disk->disk_name);
 		dev->has_media = true;
 		dev->queue_is_disks = true;
 	} else {
@@ -48,7 +49,30 @@ void cmdrec_nvme_init_device(struct cmdrec_descriptor *dev, void *source)
 
 struct cmdrec_descriptor *cmdrec_nvme_device(struct request *rq)
 {
-	return cmdrec_descriptor_of(rq->q) ?: cmdrec_queue_claim(rq->q, &cmdrec_nvme_protocol, rq);
+	struct cmdrec_descriptor *dev = cmdrec_descriptor_of(rq->q);
+	struct nvme_queue_facts facts;
+
+	if (dev)
+		return dev;
+	facts = (struct nvme_queue_facts){ rq->q, cmdrec_nvme_ctrl(rq) };
+	/* A fabrics controller has three queues of its own. The first to be used stands for all. */
+	if (facts.ctrl && !rq->q->queuedata)
+		dev = cmdrec_nvme_device_of_ctrl(facts.ctrl);
+	if (dev && dev->info.kind == CMDREC_DEV_NVME_CONTROLLER)
+		return dev;
+	return cmdrec_queue_claim(rq->q, &cmdrec_nvme_protocol, &facts);
+}
+
+struct cmdrec_descriptor *cmdrec_nvme_device_of_disk(struct gendisk *disk)
+{
+	struct device *parent = disk_to_dev(disk)->parent;
+	struct nvme_queue_facts facts = { disk->queue };
+
+	if (!parent || !parent->class || strcmp(parent->class->name, "nvme"))
+		return NULL;
+	facts.ctrl = cmdrec_nvme_ctrl_around(parent);
+	return cmdrec_descriptor_of(facts.q) ?:
+		       cmdrec_queue_claim(facts.q, &cmdrec_nvme_protocol, &facts);
 }
 
 /* Its admin queue if that has been seen, else one of its namespaces, else NULL. */
@@ -76,9 +100,29 @@ void cmdrec_nvme_print_address(const struct cmdrec_device_info *info, char buf[C
 		snprintf(buf, CMDREC_LABEL_MAX, "nvme%u", info->host);
 }
 
+bool cmdrec_nvme_is_fabric(const struct cmdrec_device_info *info)
+{
+	return !strcmp(info->transport, "tcp") || !strcmp(info->transport, "rdma") ||
+	       !strcmp(info->transport, "fc");
+}
+
+/* These never change. TCP takes a lock to tell its address, so ask only once. */
+static void read_nvme_target(struct device *ctrl, struct cmdrec_device_info *info)
+{
+	char address[sizeof(info->portal)];
+	unsigned int port = 0;
+
+	if (info->remote[0] || (!cmdrec_nvme_is_fabric(info) && strcmp(info->transport, "loop")))
+		return;
+	cmdrec_learn(info->remote, cmdrec_show(ctrl, "subsysnqn"));
+	if (sscanf(cmdrec_show(ctrl, "address"), "traddr=%55[^,],trsvcid=%u", address, &port) > 0)
+		cmdrec_learn_portal(info, address, port);
+}
+
 static void read_nvme_controller(struct device *ctrl, struct cmdrec_device_info *info)
 {
 	cmdrec_learn(info->driver, cmdrec_show(ctrl, "transport"));
+	cmdrec_learn(info->transport, cmdrec_show(ctrl, "transport"));
 	if (ctrl->parent)
 		cmdrec_learn(info->adapter, dev_name(ctrl->parent));
 	/* The other methods dereference a subsystem, which Identify has yet to find. */
@@ -87,6 +131,7 @@ static void read_nvme_controller(struct device *ctrl, struct cmdrec_device_info 
 	cmdrec_learn(info->model, cmdrec_show(ctrl, "model"));
 	cmdrec_learn(info->serial, cmdrec_show(ctrl, "serial"));
 	cmdrec_learn(info->revision, cmdrec_show(ctrl, "firmware_rev"));
+	read_nvme_target(ctrl, info);
 }
 
 void cmdrec_nvme_identify(struct cmdrec_descriptor *dev, struct cmdrec_device_info *info)

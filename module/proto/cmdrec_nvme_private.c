@@ -87,6 +87,18 @@ void *cmdrec_nvme_ctrl(struct request *rq)
 	return request->rest[READ_ONCE(ctrl_index)];
 }
 
+/* The struct nvme_ctrl of the device nvmeN, or NULL. */
+void *cmdrec_nvme_ctrl_around(struct device *device)
+{
+	void *ctrl = dev_get_drvdata(device);
+	unsigned long offset = (void *)device - ctrl;
+
+	if (offset >= DEVICE_OFFSET_MAX || !is_controller(ctrl, offset))
+		return NULL;
+	WRITE_ONCE(device_offset, offset);
+	return ctrl;
+}
+
 /* The device nvmeN of what cmdrec_nvme_ctrl() returned, or NULL. */
 struct device *cmdrec_nvme_ctrl_device(void *ctrl)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The protocols that cmdrec knows. */
 #include "proto/cmdrec_ata.h"
-#include "proto/cmdrec_block.h"
+#include "proto/cmdrec_disk.h"
 #include "proto/cmdrec_nvme.h"
 #include "proto/cmdrec_scsi.h"
 
@@ -11,13 +11,3 @@ const struct cmdrec_protocol *const cmdrec_protocols[CMDREC_DRIVERS] = {
 	[CMDREC_DRIVER_ATA] = &cmdrec_ata_protocol,
 	[CMDREC_DRIVER_NVME] = &cmdrec_nvme_protocol,
 };
-
-void cmdrec_line_add(struct cmdrec_line *line, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	line->length += vscnprintf(line->text + line->length, sizeof(line->text) - line->length,
-				   format, args);
-	va_end(args);
-}

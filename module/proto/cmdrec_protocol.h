@@ -6,41 +6,41 @@
 #ifndef CMDREC_PROTOCOL_H
 #define CMDREC_PROTOCOL_H
 
-#include "cmdrec.h"
+#include "cmdrec_log.h"
 
 struct cmdrec_attempt;
 struct cmdrec_descriptor;
 struct cmdrec_hook;
+struct cmdrec_progress;
 struct cmdrec_return;
 struct cmdrec_target;
-struct device;
+struct gendisk;
 struct request;
 struct request_queue;
 
 #define CMDREC_LABEL_MAX 48
-
-/* A line for the kernel's log, which is cut short if it grows too long. */
-struct cmdrec_line {
-	char text[256];
-	int length;
-};
-
-__printf(2, 3) void cmdrec_line_add(struct cmdrec_line *line, const char *format, ...);
 
 /* An operation that a protocol has no use for is NULL, where its comment says "optional". */
 struct cmdrec_protocol {
 	enum cmdrec_driver driver;
 	const char *module; /* that has its tracepoints */
 
-	/* Its probes. Each list ends with an empty entry, and the second is optional. */
-	struct cmdrec_hook *hooks[2];
-	/* Lists the recovery handlers of an entered queue's driver, and counts them. Optional. */
-	int (*find_handlers)(struct request_queue *q, struct cmdrec_target *targets);
+	/* Its probes. Each list ends with an empty entry, and all but the first are optional. */
+	struct cmdrec_hook *hooks[3];
+	/* Lists the recovery handlers of an entered device's driver, and counts them. Optional. */
+	int (*find_handlers)(struct cmdrec_descriptor *dev, struct cmdrec_target *targets);
 	/* Forgets what it knew of its module, which has been unloaded. Optional. */
 	void (*unloaded)(void);
 
-	/* Whether a disk with this parent is one of its own. Optional. */
-	bool (*drives)(const struct device *parent);
+	/* Claims a descriptor for a disk that is being added, or declines it with NULL. Optional. */
+	struct cmdrec_descriptor *(*device_of_disk)(struct gendisk *disk);
+	/* No probe can reach the device any more. Optional. */
+	void (*removed)(struct cmdrec_descriptor *dev);
+	/* Adds what it knows of why I/O may wait. Once a second, under RCU. Optional. */
+	void (*examine_wait)(struct cmdrec_descriptor *dev, struct gendisk *disk,
+			     struct cmdrec_progress *facts);
+	/* Whether I/O that waits would be seen. Only for disks that are CMDREC_DEV_UNRECORDED. */
+	bool (*sees_waits)(const struct cmdrec_descriptor *dev, struct gendisk *disk);
 	/* The descriptor of a request's device, which is claimed if there is none yet. */
 	struct cmdrec_descriptor *(*device_of)(struct request *rq);
 	/* Fills in as much of a new descriptor as a probe may find out: its kind and its address. */
@@ -66,7 +66,7 @@ struct cmdrec_protocol {
 	void (*take_late_result)(struct cmdrec_attempt *a, const struct cmdrec_return *facts);
 	bool (*is_polling)(const struct cmdrec_record *rec);
 
-	/* For the kernel's log. */
+	/* For the kernel's log. Not called for a record of CMDREC_KIND_REQUEST. */
 	void (*print_command)(struct cmdrec_line *line, const struct cmdrec_record *rec);
 	void (*print_status)(struct cmdrec_line *line, const struct cmdrec_record *rec);
 };

@@ -17,6 +17,7 @@ static __always_inline void describe_read_write(struct cmdrec_record *rec, void 
 	rec->cdb_len = cmd->cmd_len;
 	/* The midlayer clears all of it before it builds a read or a write. */
 	memcpy(rec->cdb, cmd->cmnd, sizeof(rec->cdb));
+	cmdrec_set_wait(rec, rq);
 }
 
 static void describe_command(struct cmdrec_record *rec, void *source)
@@ -197,9 +198,10 @@ void cmdrec_scsi_print_status(struct cmdrec_line *line, const struct cmdrec_reco
 const struct cmdrec_protocol cmdrec_scsi_protocol = {
 	.driver = CMDREC_DRIVER_SCSI,
 	.module = "scsi_mod",
-	.hooks = { hooks, cmdrec_scsi_eh_hooks },
+	.hooks = { hooks, cmdrec_scsi_eh_hooks, cmdrec_scsi_link_hooks },
 	.find_handlers = cmdrec_scsi_find_handlers,
-	.drives = cmdrec_scsi_drives,
+	.device_of_disk = cmdrec_scsi_device_of_disk,
+	.examine_wait = cmdrec_scsi_examine_wait,
 	.device_of = device_of,
 	.init_device = cmdrec_scsi_init_device,
 	.identify = cmdrec_scsi_identify,

@@ -30,7 +30,7 @@ static inline struct cmdrec_scsi_result cmdrec_scsi_result_of(struct scsi_cmnd *
 
 /* cmdrec_scsi_device.c */
 struct cmdrec_descriptor *cmdrec_scsi_device(struct scsi_device *sdev);
-bool cmdrec_scsi_drives(const struct device *parent);
+struct cmdrec_descriptor *cmdrec_scsi_device_of_disk(struct gendisk *disk);
 void cmdrec_scsi_init_device(struct cmdrec_descriptor *dev, void *sdev);
 void cmdrec_scsi_identify(struct cmdrec_descriptor *dev, struct cmdrec_device_info *info);
 void cmdrec_scsi_print_address(const struct cmdrec_device_info *info, char buf[CMDREC_LABEL_MAX]);
@@ -39,7 +39,19 @@ enum cmdrec_reason cmdrec_scsi_reason(const struct scsi_device *sdev);
 /* cmdrec_scsi_eh.c */
 extern struct cmdrec_hook cmdrec_scsi_eh_hooks[];
 
-int cmdrec_scsi_find_handlers(struct request_queue *q, struct cmdrec_target *targets);
+int cmdrec_scsi_find_handlers(struct cmdrec_descriptor *dev, struct cmdrec_target *targets);
 void cmdrec_scsi_end_borrowed(struct scsi_cmnd *cmd);
+
+/* cmdrec_scsi_link.c */
+extern struct cmdrec_hook cmdrec_scsi_link_hooks[];
+
+void cmdrec_scsi_init_link(struct cmdrec_descriptor *dev, const struct scsi_device *sdev);
+int cmdrec_usb_find_handlers(struct cmdrec_descriptor *dev, struct cmdrec_target *targets);
+void cmdrec_scsi_examine_wait(struct cmdrec_descriptor *dev, struct gendisk *disk,
+			      struct cmdrec_progress *facts);
+
+/* cmdrec_scsi_transport.c */
+void cmdrec_scsi_read_transport(struct cmdrec_descriptor *dev, struct scsi_device *sdev,
+				struct cmdrec_device_info *info);
 
 #endif

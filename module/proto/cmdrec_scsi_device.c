@@ -5,11 +5,6 @@
 #include "device/cmdrec_identity.h"
 #include "proto/cmdrec_scsi.h"
 
-bool cmdrec_scsi_drives(const struct device *parent)
-{
-	return parent->bus && !strcmp(parent->bus->name, "scsi");
-}
-
 void cmdrec_scsi_init_device(struct cmdrec_descriptor *dev, void *source)
 {
 	struct scsi_device *sdev = source;
@@ -19,6 +14,7 @@ void cmdrec_scsi_init_device(struct cmdrec_descriptor *dev, void *source)
 
 	dev->has_media = true;
 	dev->scanning = scsi_device_created(sdev);
+	cmdrec_scsi_init_link(dev, sdev);
 	info->kind = CMDREC_DEV_SCSI;
 	info->host = host->host_no;
 	info->channel = sdev->channel;
@@ -34,6 +30,16 @@ struct cmdrec_descriptor *cmdrec_scsi_device(struct scsi_device *sdev)
 	struct request_queue *q = sdev->request_queue;
 
 	return cmdrec_descriptor_of(q) ?: cmdrec_queue_claim(q, &cmdrec_scsi_protocol, sdev);
+}
+
+struct cmdrec_descriptor *cmdrec_scsi_device_of_disk(struct gendisk *disk)
+{
+	struct device *parent = disk_to_dev(disk)->parent;
+
+	if (!parent || !parent->bus || strcmp(parent->bus->name, "scsi") ||
+	    to_scsi_device(parent) != disk->queue->queuedata)
+		return NULL;
+	return cmdrec_scsi_device(to_scsi_device(parent));
 }
 
 enum cmdrec_reason cmdrec_scsi_reason(const struct scsi_device *sdev)
@@ -92,6 +98,9 @@ static void read_ata(const struct ata_device *ata, struct cmdrec_device_info *in
 	for (int i = 0; i < ATA_ID_PROD_LEN; i++)
 		model[i] = ata->id[ATA_ID_PROD + i / 2] >> (i % 2 ? 0 : 8);
 	cmdrec_learn(info->model, cmdrec_trim(model, sizeof(model)));
+	if (!(ata->link->ap->flags & ATA_FLAG_SAS_HOST))
+		cmdrec_learn(info->transport,
+			     ata->link->ap->flags & ATA_FLAG_SATA ? "sata" : "ata");
 	info->ata_port = ata->link->ap->print_id;
 	info->ata_device = ata->link->pmp + ata->devno;
 }
@@ -123,6 +132,7 @@ void cmdrec_scsi_identify(struct cmdrec_descriptor *dev, struct cmdrec_device_in
 	cmdrec_learn(info->revision, cmdrec_show(device, "rev"));
 	cmdrec_learn(info->wwid, cmdrec_show(device, "wwid"));
 	read_scsi_serial(sdev, info);
+	cmdrec_scsi_read_transport(dev, sdev, info);
 	if (ata)
 		read_ata(ata, info);
 }

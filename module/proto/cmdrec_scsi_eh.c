@@ -20,8 +20,7 @@ enum {
 	ON_HOST,
 	ON_DONE,
 	ON_RESTORE,
-	ON_PREPARE,
-	ON_STATE
+	ON_PREPARE
 };
 
 /*
@@ -118,9 +117,9 @@ static int step_ends(struct kretprobe_instance *call, struct pt_regs *regs)
 	return 0;
 }
 
-int cmdrec_scsi_find_handlers(struct request_queue *q, struct cmdrec_target *targets)
+int cmdrec_scsi_find_handlers(struct cmdrec_descriptor *dev, struct cmdrec_target *targets)
 {
-	const struct scsi_device *sdev = q->queuedata;
+	const struct scsi_device *sdev = dev->queue->queuedata;
 	const struct scsi_host_template *template = sdev->host->hostt;
 	void *handlers[] = {
 		[ON_ABORT] = template->eh_abort_handler,
@@ -142,7 +141,7 @@ int cmdrec_scsi_find_handlers(struct request_queue *q, struct cmdrec_target *tar
 				targets[count].event = CMDREC_EV_RESET;
 		count++;
 	}
-	return count;
+	return count + cmdrec_usb_find_handlers(dev, targets + count);
 }
 
 static int prepare_begins(struct kretprobe_instance *call, struct pt_regs *regs)
@@ -205,37 +204,6 @@ static int borrowed_restored(struct kretprobe_instance *call, struct pt_regs *re
 	return 1;
 }
 
-static bool is_offline(enum scsi_device_state state)
-{
-	return state == SDEV_OFFLINE || state == SDEV_TRANSPORT_OFFLINE;
-}
-
-static int state_change_begins(struct kretprobe_instance *call, struct pt_regs *regs)
-{
-	struct scsi_device *sdev = cmdrec_argument(regs, 0);
-	enum scsi_device_state state = regs_get_kernel_argument(regs, 1);
-
-	*cmdrec_call_of(call) = (struct cmdrec_call){ sdev, is_offline(state) };
-	if (is_offline(sdev->sdev_state))
-		return state != SDEV_RUNNING;
-	return !is_offline(state);
-}
-
-static int state_change_ends(struct kretprobe_instance *call, struct pt_regs *regs)
-{
-	struct scsi_device *sdev = cmdrec_call_of(call)->object;
-	bool offline = cmdrec_call_of(call)->value;
-	struct cmdrec_attempt event;
-
-	if ((int)regs_return_value(regs))
-		return 0;
-	cmdrec_event_prepare(&event, cmdrec_scsi_device(sdev),
-			     offline ? CMDREC_EV_OFFLINE : CMDREC_EV_ONLINE, offline);
-	cmdrec_event_set_task(&event);
-	cmdrec_attempt_finish(&event);
-	return 0;
-}
-
 #define STEP(handler, type, what)                                                                \
 	{                                                                                        \
 		.name = (handler), .entry = step_begins, .leave = step_ends, .by_address = true, \
@@ -253,7 +221,5 @@ struct cmdrec_hook cmdrec_scsi_eh_hooks[] = {
 				     "recovery's own commands"),
 	[ON_PREPARE] = CMDREC_KPROBE("scsi_eh_prep_cmnd", prepare_begins, prepare_ends,
 				     "recovery's own commands"),
-	[ON_STATE] = CMDREC_KPROBE("scsi_device_set_state", state_change_begins, state_change_ends,
-				   "devices going offline"),
 	{}
 };

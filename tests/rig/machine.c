@@ -13,6 +13,7 @@ static_assert(RIG_HZ == HZ);
 struct cmdrec_root cmdrec_root __aligned(4096);
 struct workqueue_struct *cmdrec_wq;
 bool cmdrec_recording = true;
+unsigned int rig_lines;
 uint64_t rig_time_ns = 100 * RIG_S;
 
 static struct cmdrec_descriptor *homes[DISKS];
@@ -24,6 +25,16 @@ void cmdrec_upkeep_kick(void)
 
 void cmdrec_upkeep_for_reader(void)
 {
+}
+
+void cmdrec_log_begins(const struct cmdrec_descriptor *dev, const struct cmdrec_record *rec)
+{
+	rig_lines++;
+}
+
+void cmdrec_log_ends(const struct cmdrec_descriptor *dev, const char *what, u64 since_ns)
+{
+	rig_lines++;
 }
 
 static u64 driven_clock(void)
@@ -39,6 +50,7 @@ void rig_load(struct rig_sizes sizes, __u64 (*clock)(void))
 	rig_run_on(0);
 	memset(homes, 0, sizeof(homes));
 	disks = 0;
+	rig_lines = 0;
 	cmdrec_ended.counter = 0;
 
 	cmdrec_root = (struct cmdrec_root){
@@ -52,6 +64,9 @@ void rig_load(struct rig_sizes sizes, __u64 (*clock)(void))
 		.info.slots = sizes.slots,
 		.info.max_devices = DISKS,
 		.info.slow_ms = 1000,
+		.info.stall_ms = 5000,
+		.info.block = CMDREC_BLOCK_AUTO,
+		.waiters = shim_vmalloc(CMDREC_WAITERS_MAX * sizeof(struct cmdrec_waiter)),
 		.info.loaded_ns = cmdrec_now(),
 		.info.started_ns = cmdrec_now(),
 	};
@@ -63,6 +78,11 @@ void rig_load(struct rig_sizes sizes, __u64 (*clock)(void))
 void rig_set_slow_ms(uint32_t slow_ms)
 {
 	cmdrec_root.info.slow_ms = slow_ms;
+}
+
+void rig_set_stall_ms(uint32_t stall_ms)
+{
+	cmdrec_root.info.stall_ms = stall_ms;
 }
 
 void rig_run_on(unsigned int cpu)

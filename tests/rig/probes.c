@@ -17,6 +17,7 @@ static __always_inline void describe_command(struct cmdrec_record *rec, void *so
 	memcpy(rec->cdb, rq->cdb, sizeof(rec->cdb));
 	if (unlikely(rq->flags))
 		rec->flags |= rq->flags;
+	cmdrec_describe_wait(rec, rq->submitted_ns, 0);
 }
 
 void rig_describe(struct cmdrec_record *rec, struct request *rq)
@@ -84,6 +85,7 @@ bool rig_return(struct rig_request *rq, struct rig_return how)
 	struct cmdrec_return facts = {
 		.dev = dev_of(rq->disk),
 		.error = how.error,
+		.expected = how.error == EAGAIN,
 		.expired = how.expired,
 		.started = !how.unsent,
 		.passthrough = rq->flags & CMDREC_F_MANAGEMENT,
@@ -133,4 +135,17 @@ void rig_step_end(struct rig_disk *disk, enum cmdrec_outcome outcome)
 		return;
 	step.rec.outcome = outcome;
 	cmdrec_attempt_finish(&step);
+}
+
+void rig_tick(struct rig_disk *disk, struct rig_progress progress)
+{
+	struct cmdrec_progress facts = {
+		.completed = progress.completed,
+		.in_flight = progress.in_flight,
+		.held = progress.held,
+		.reason = progress.reason,
+	};
+
+	cmdrec_stall_survey();
+	cmdrec_stall_update(dev_of(disk), &facts, 1000);
 }

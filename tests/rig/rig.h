@@ -25,6 +25,7 @@ struct rig_sizes {
 /* Starts afresh, on CPU 0. With no @clock, time is rig_time_ns. */
 void rig_load(struct rig_sizes sizes, __u64 (*clock)(void));
 void rig_set_slow_ms(uint32_t slow_ms);
+void rig_set_stall_ms(uint32_t stall_ms);
 extern uint64_t rig_time_ns;
 
 /* These two apply to the calling thread. No two threads may be one CPU. */
@@ -54,6 +55,8 @@ struct rig_request {
 		struct cmdrec_nvme_command nvme;
 	};
 	uint8_t sense[96];
+
+	uint64_t submitted_ns; /* the block layer's start time; 0 with iostats off */
 
 	/* Of its latest attempt, set by rig_issue(). */
 	uint64_t time_ns;
@@ -103,6 +106,17 @@ void rig_ata_fail(struct rig_request *rq, struct rig_ata_failure failure);
 void rig_step_begin(struct rig_disk *disk, enum cmdrec_event_type type,
 		    const struct rig_request *cause);
 void rig_step_end(struct rig_disk *disk, enum cmdrec_outcome outcome);
+
+/* What the block layer knows of a disk; see struct cmdrec_progress. */
+struct rig_progress {
+	uint32_t completed, in_flight;
+	bool held;
+	enum cmdrec_reason reason;
+};
+
+/* One tick of the watch, which counts a second however far the clock has moved. */
+void rig_tick(struct rig_disk *disk, struct rig_progress progress);
+extern unsigned int rig_lines; /* written to the kernel's log */
 
 /* What the module's files gave. The memory is reused, and is the caller's to free. */
 struct rig_bytes {

@@ -30,6 +30,10 @@ typedef __s64 s64;
 #define LINUX_VERSION_CODE	KERNEL_VERSION(6, 12, 0)
 
 #define HZ		250
+#define U8_MAX		0xff
+#define U16_MAX		0xffff
+#define U32_MAX		0xffffffffU
+#define NSEC_PER_USEC	1000L
 #define NSEC_PER_MSEC	1000000L
 #define NSEC_PER_SEC	1000000000L
 #define TICK_NSEC	(NSEC_PER_SEC / HZ)
