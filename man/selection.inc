@@ -6,8 +6,18 @@ repeated, and it must then meet one of each.
 *-d*, *--device* _DEVICE_
 	A name (sda, /dev/sda, nvme0n1, nvme0c1n1), a SCSI address (2:0:0:0), a
 	host, port or controller (host2, ata1, ata1.00, nvme0), a serial number
-	or a WWID, also as a link in /dev/disk/by-id. An unknown device is an
-	error that lists the known ones.
+	or a WWID, also as a link in /dev/disk/by-id. Brackets and colons around
+	a name, as in the kernel's log, are ignored. \* and ? are wildcards. An
+	unknown device is an error that lists the known ones.
+
+	A partition, an md or dm device, a name in /dev/mapper, _vg_/_lv_, a device
+	number (8:0) or a mount point means the whole disks beneath it, and the
+	stalls and errors of the devices on the way down. Mount points are known
+	on the live machine and in the captures that *cmdrec-dump* saved from it;
+	sg0, and links such as those in /dev/disk/by-uuid, only on the live machine.
+
+	An NVMe namespace (nvme0n1, ng0n1) leaves out its controller's own
+	commands, which nvme0 includes.
 
 *--errors*
 	Every outcome but ok, requeued and in flight, stalls, and the steps of
@@ -39,7 +49,8 @@ repeated, and it must then meet one of each.
 	the list writes it.
 
 *--sector* _A_[-_B_]
-	The same, in the 512-byte sectors that the kernel log speaks of.
+	The same, in the 512-byte sectors that the kernel log speaks of. A flush
+	that failed is at sector 0, as it is there.
 
 *--tag* _N_
 	The block layer's tag, or an NVMe command id.

@@ -15,10 +15,10 @@ _cmdrec() {
 
 	case $option in
 	-d | --device) choices=$(command ls /sys/class/{block,nvme,scsi_host,ata_port} 2>/dev/null |
-		grep -E '^(s[dr][a-z]*|sr[0-9]+|(nvme|host|ata)[0-9cn]+)$') ;;
+		grep -v ':$') ;;
 	--format) choices='text hex json bin pcapng html fio prometheus' ;;
 	--clock) choices='wall dmesg relative' ;;
-	--op) choices='read write flush discard other stall io-error' ;;
+	--op) choices='read write flush discard trim other stall io-error' ;;
 	*)
 		[[ $word == -* ]] || return 0
 		choices=$("$1" --help 2>/dev/null | sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p')

@@ -31,6 +31,11 @@ static const char *input_path(const struct cmdrec_options *opts)
 	return strcmp(input_name(opts), "-") ? input_name(opts) : "/dev/stdin";
 }
 
+static bool reads_live(const struct cmdrec_options *opts)
+{
+	return opts->live || (!opts->operand_count && !stdin_has_input());
+}
+
 static enum cmdrec_status read_input(const struct cmdrec_options *opts, struct cmdrec_capture **cap,
 				     struct cmdrec_error *err)
 {
@@ -39,10 +44,12 @@ static enum cmdrec_status read_input(const struct cmdrec_options *opts, struct c
 	char dump_path[PATH_MAX];
 	enum cmdrec_status status;
 
-	if (opts->live || (!opts->operand_count && !stdin_has_input())) {
+	if (reads_live(opts)) {
 		status = cmdrec_live_read(cap, needs_history ? "ring" : "brief", err);
 		if (*cap && cmdrec_wants_log(opts))
 			cmdrec_log_read_live(*cap);
+		if (*cap && (needs_history || cmdrec_names_mount_point(&opts->query.devices)))
+			cmdrec_add_live_mounts(*cap);
 		return status;
 	}
 	if (cmdrec_is_disk(name))
@@ -66,8 +73,10 @@ static enum cmdrec_status dump(const struct cmdrec_options *opts, struct cmdrec_
 				    opts->format->binary ? CMDREC_OUTPUT_BINARY : 0, err);
 	if (!status)
 		status = cmdrec_output_close(&output, cmdrec_run(opts, cap, &output.out, err), err);
-	if (status != CMDREC_FAILED && status != CMDREC_USAGE)
+	if (status != CMDREC_FAILED && status != CMDREC_USAGE) {
 		cmdrec_warn_of_log(opts, cap);
+		cmdrec_warn_of_controller(opts, cap);
+	}
 	cmdrec_capture_free(cap);
 	return status;
 }
@@ -119,6 +128,8 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	status = cmdrec_options_parse(&opts, CMDREC_TOOL_DUMP, argc, argv, NULL, &err);
+	if (!status && reads_live(&opts))
+		cmdrec_resolve_live_names(&opts.query.devices);
 	if (!status)
 		status = act(&opts, &err);
 	if (status && err.text[0])

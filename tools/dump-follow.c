@@ -38,7 +38,7 @@ struct follower {
 	struct cmdrec_vector contexts; /* of struct context, by device index */
 	struct cmdrec_view view;       /* of the latest batch */
 	struct cmdrec_listing list;
-	int kmsg; /* with --log: the kernel's log, or a negative errno */
+	int kmsg;	/* with --log: the kernel's log, or a negative errno */
 	bool has_lines; /* that has something to read */
 	bool opened, begun;
 	uint64_t missed;
@@ -142,6 +142,8 @@ static enum cmdrec_status select_batch(struct follower *f, struct cmdrec_capture
 	struct cmdrec_view view;
 	enum cmdrec_status status;
 
+	if (f->opts->live && !f->begun)
+		cmdrec_add_live_mounts(cap);
 	cmdrec_note_awaited(&f->awaited, &f->query.devices, cap);
 	status = cmdrec_view_init(&view, &f->query, cap, err);
 	if (status)

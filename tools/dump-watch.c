@@ -84,8 +84,10 @@ static enum cmdrec_status read_whole(struct cmdrec_capture **cap, struct cmdrec_
 {
 	enum cmdrec_status status = cmdrec_live_read(cap, "ring", err);
 
-	if (*cap)
+	if (*cap) {
 		cmdrec_log_read_live(*cap);
+		cmdrec_add_live_mounts(*cap);
+	}
 	return status == CMDREC_DAMAGED ? CMDREC_DONE : status;
 }
 
@@ -139,6 +141,8 @@ static enum cmdrec_status look(struct watcher *w, struct cmdrec_error *err)
 		warn_once(w, err);
 		return CMDREC_DONE;
 	}
+	if (cmdrec_names_mount_point(&w->opts->query.devices))
+		cmdrec_add_live_mounts(brief);
 	cmdrec_note_awaited(&w->awaited, &w->opts->query.devices, brief);
 	status = cmdrec_view_init(&view, &w->opts->query, brief, err);
 	if (!status) {

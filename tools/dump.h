@@ -26,6 +26,14 @@ enum cmdrec_status cmdrec_vmcore_read(struct cmdrec_capture **cap, const char *p
 /* dump-log.c. If the kernel's log was asked for, says on standard error what is amiss with it. */
 void cmdrec_warn_of_log(const struct cmdrec_options *opts, const struct cmdrec_capture *cap);
 
+/* dump-mounts.c. For a capture of the live machine. It takes a second at most. */
+void cmdrec_add_live_mounts(struct cmdrec_capture *cap);
+
+/* dump-names.c. The first replaces the names that only the live machine can explain. */
+void cmdrec_resolve_live_names(struct cmdrec_list *names);
+bool cmdrec_names_mount_point(const struct cmdrec_list *names);
+void cmdrec_warn_of_controller(const struct cmdrec_options *opts, const struct cmdrec_capture *cap);
+
 /* dump-follow.c and dump-watch.c. Each opens its own output, and returns the exit status. */
 enum cmdrec_status cmdrec_follow(const struct cmdrec_options *opts, struct cmdrec_error *err);
 enum cmdrec_status cmdrec_watch(const struct cmdrec_options *opts, struct cmdrec_error *err);

@@ -47,7 +47,7 @@ struct cmdrec_device {
 	uint64_t complete_ns; /* every command issued to it from then on is here */
 	uint32_t updates;     /* counts the times that a stream has described it */
 	bool redacted;
-	bool was_selected; /* for selection to remember a match that redaction then hides */
+	bool was_selected; /* by -d; remembered, since redaction may hide what matched */
 };
 
 /* A task that waited for I/O. Its strings are cleaned, as above, and may be empty. */
@@ -142,6 +142,19 @@ uint64_t cmdrec_dmesg_ns(const struct cmdrec_capture *cap, uint64_t time_ns);
 /* And back. A time before the boot is 0. */
 uint64_t cmdrec_from_wall_ns(const struct cmdrec_capture *cap, uint64_t wall_ns);
 uint64_t cmdrec_from_dmesg_ns(const struct cmdrec_capture *cap, uint64_t dmesg_ns);
+/* The wall clock was set at some moment between these two times. */
+struct cmdrec_clock_step {
+	uint64_t after_ns, before_ns;
+	uint64_t size_ns;
+	bool forward;
+};
+
+/*
+ * Wall times are all by the clock as it was last set. This finds the latest step that has moved some
+ * entry's, and returns how many such steps there were.
+ */
+size_t cmdrec_clock_steps(const struct cmdrec_capture *cap, struct cmdrec_clock_step *latest);
+
 /* What relative times count from: when the capture was taken, or when a stream began. */
 uint64_t cmdrec_origin_ns(const struct cmdrec_capture *cap);
 

@@ -6,6 +6,7 @@
 #include "capture/store.h"
 
 #define STREAM_ANCHORS 256 /* the latest are kept, since a stream never ends */
+#define STEP_MIN_NS    (CMDREC_NS_PER_S / 2)
 
 /* @value, moved by as much as from @from to @to, and kept in range. */
 static uint64_t shift(uint64_t value, uint64_t from, uint64_t to)
@@ -93,6 +94,31 @@ uint64_t cmdrec_wall_ns(const struct cmdrec_capture *cap, uint64_t time_ns)
 uint64_t cmdrec_from_wall_ns(const struct cmdrec_capture *cap, uint64_t wall_ns)
 {
 	return shift(cap->info.time_ns, cap->info.clocks.wall_ns, wall_ns);
+}
+
+/* The boot clock is slewed with the wall's and counts suspend, so only a step parts the two. */
+size_t cmdrec_clock_steps(const struct cmdrec_capture *cap, struct cmdrec_clock_step *latest)
+{
+	const struct cmdrec_timed_anchor *anchors = cap->anchors.data;
+	const struct cmdrec_timed_anchor last = { cap->info.time_ns, cap->info.clocks };
+	size_t count = 0;
+
+	for (size_t i = 0; cap->count && i < cap->anchors.count; i++) {
+		const struct cmdrec_timed_anchor *from = &anchors[i];
+		const struct cmdrec_timed_anchor *to = i + 1 < cap->anchors.count ? from + 1 :
+										    &last;
+		uint64_t expected_ns = shift(from->clocks.wall_ns, from->time_ns, to->time_ns);
+		uint64_t size_ns = distance(expected_ns, to->clocks.wall_ns);
+
+		if (size_ns < STEP_MIN_NS || to->time_ns < from->time_ns ||
+		    to->time_ns <= cap->entries[0].time_ns || !from->clocks.wall_ns ||
+		    !to->clocks.wall_ns)
+			continue;
+		*latest = (struct cmdrec_clock_step){ from->time_ns, to->time_ns, size_ns,
+						      to->clocks.wall_ns > expected_ns };
+		count++;
+	}
+	return count;
 }
 
 uint64_t cmdrec_origin_ns(const struct cmdrec_capture *cap)

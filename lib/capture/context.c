@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Checks and stores what a capture holds beside its records: waiters, parts and mount points. */
 #include <stdlib.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What the events about waiting and about transports say, beyond their names. */
 #include "capture/event.h"
 

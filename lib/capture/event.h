@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The functions that the rows of the table of events, in names.c, point to. */
 #ifndef CMDREC_LIB_EVENT_H
 #define CMDREC_LIB_EVENT_H

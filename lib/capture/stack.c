@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The stack is a list of struct cmdrec_part, kept in two orders, so that a walk can go either way.
  * It is not trusted to be a tree: a walk visits each device once.

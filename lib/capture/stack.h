@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What is stacked on what: partitions, md and dm devices, NVMe multipath heads, and mount points.
  *

@@ -30,8 +30,7 @@ struct cmdrec_note {
 	const struct cmdrec_detail *detail;
 	const struct cmdrec_device *device; /* to show it under, if not its own */
 	struct cmdrec_id retry_of, next, cause;
-	uint32_t
-		counted; /* of the attempts that it says were skipped, those that others stand for */
+	uint32_t counted; /* of the attempts skipped before it, those that others stand for */
 	uint32_t incident;
 	uint32_t next_unnumbered; /* incident.c */
 	unsigned int inferred;

@@ -72,3 +72,23 @@ char *cmdrec_taken_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture
 		spell_local(buf, info->clocks.wall_ns, "%F %T %z");
 	return buf;
 }
+
+char *cmdrec_clock_step_words(char buf[CMDREC_STEP_WORDS_MAX], const struct cmdrec_capture *cap)
+{
+	struct cmdrec_words words = { buf, CMDREC_STEP_WORDS_MAX, 0 };
+	char size[CMDREC_VALUE_MAX], time[CMDREC_VALUE_MAX];
+	struct cmdrec_clock_step step;
+	size_t count = cmdrec_clock_steps(cap, &step);
+
+	if (!count)
+		return NULL;
+	cmdrec_words_add(&words, "", "the wall clock was stepped");
+	if (count > 1)
+		cmdrec_words_add(&words, " ", "%zu times, last", count);
+	cmdrec_words_add(&words, " ", "%s %s %s %s; earlier times are by the clock as it is now",
+			 cmdrec_duration_words(size, step.size_ns),
+			 step.forward ? "forward" : "back",
+			 step.before_ns - step.after_ns < 2 * CMDREC_NS_PER_S ? "at" : "before",
+			 cmdrec_dated_words(time, cap, CMDREC_CLOCK_WALL, step.before_ns, 0));
+	return buf;
+}

@@ -23,4 +23,9 @@ char *cmdrec_dated_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture
 /* When the capture was taken: 2026-03-01 03:20:00 +0000. */
 char *cmdrec_taken_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap);
 
+#define CMDREC_STEP_WORDS_MAX 256
+
+/* A sentence, with no full stop, if the wall clock was set after something was recorded. Else NULL. */
+char *cmdrec_clock_step_words(char buf[CMDREC_STEP_WORDS_MAX], const struct cmdrec_capture *cap);
+
 #endif

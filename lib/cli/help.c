@@ -14,7 +14,8 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 	{ NULL, 0, NULL, ALL, "Select (all must hold; -d, --op and --comm may be repeated)" },
 	{ "device", 'd', "DEVICE", ALL,
 	  "sda, /dev/sda, 2:0:0:0, host2, ata1, ata1.00, nvme0,\n"
-	  "nvme0n1, nvme0c1n1, a serial number or a WWID" },
+	  "nvme0n1, nvme0c1n1, a serial number or a WWID; or for\n"
+	  "the disks beneath: sda1, md0, vg/lv, 8:0, /srv; * and ?" },
 	{ "errors", OPT_ERRORS, NULL, ALL, "what failed, and the steps of error recovery" },
 	{ "bad", OPT_BAD, NULL, ALL,
 	  "what counts towards an incident: slow commands too,\n"

@@ -125,6 +125,17 @@ static void put_log_note(const struct cmdrec_view *view, struct cmdrec_out *out)
 		cmdrec_printf(out, "# %s\n", note);
 }
 
+static void put_remarks(const struct cmdrec_view *view, struct cmdrec_out *out)
+{
+	const struct cmdrec_device *controller = cmdrec_controller_left_out(view->cap);
+	char step[CMDREC_STEP_WORDS_MAX];
+
+	if (view->style->clock == CMDREC_CLOCK_WALL && cmdrec_clock_step_words(step, view->cap))
+		cmdrec_printf(out, "# %s\n", step);
+	if (controller)
+		cmdrec_printf(out, "# " CMDREC_ADD_CONTROLLER "\n", controller->name);
+}
+
 void cmdrec_put_heading(const struct cmdrec_view *view, struct cmdrec_out *out)
 {
 	put_identity(view->cap, out);
@@ -132,6 +143,7 @@ void cmdrec_put_heading(const struct cmdrec_view *view, struct cmdrec_out *out)
 	put_device_windows(view, out);
 	put_recording(view, out);
 	put_hooks(view->cap, out);
+	put_remarks(view, out);
 	put_log_note(view, out);
 	if (view->cap->info.flags & CMDREC_INFO_SELECTED)
 		cmdrec_puts(out,

@@ -70,6 +70,21 @@ static void put_times(struct cmdrec_json *json, const struct cmdrec_capture *cap
 	cmdrec_json_maybe(json, "cleared_ns", info->cleared_ns, info->cleared_ns);
 }
 
+static void put_clock_step(struct cmdrec_json *json, const struct cmdrec_capture *cap)
+{
+	struct cmdrec_clock_step step;
+	size_t count = cmdrec_clock_steps(cap, &step);
+
+	if (!cmdrec_json_maybe_object(json, "clock_step", count))
+		return;
+	cmdrec_json_number(json, "count", count);
+	cmdrec_json_number(json, "after_ns", step.after_ns);
+	cmdrec_json_number(json, "before_ns", step.before_ns);
+	cmdrec_json_number(json, "size_ns", step.size_ns);
+	cmdrec_json_bool(json, "forward", step.forward);
+	cmdrec_json_end(json);
+}
+
 static const char *source_of(const struct cmdrec_info *info)
 {
 	if (info->flags & CMDREC_INFO_DUMP)
@@ -106,6 +121,7 @@ void cmdrec_json_capture(const struct cmdrec_view *view, struct cmdrec_out *out)
 	cmdrec_json_bool(json, "redacted", cap->info.flags & CMDREC_INFO_REDACTED);
 	cmdrec_json_bool(json, "damaged", cap->damaged);
 	put_times(json, cap);
+	put_clock_step(json, cap);
 	cmdrec_json_number(json, "cpus", cap->info.cpus);
 	cmdrec_json_number(json, "memory_bytes", cap->info.memory_bytes);
 	put_parameters(json, &cap->info);

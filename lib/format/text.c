@@ -169,7 +169,7 @@ static char *spell_request(char *to, const struct cmdrec_view *view, const struc
 			      cmdrec_outcome_name(item->skipped_outcome));
 	if (fold == CMDREC_FOLD_FIRST)
 		to += sprintf(to, " (%s)", cmdrec_loop_words(buf, loop));
-	if (item->wait_ns >= NOTABLE_NS || (item->wait_ns && view->by_wait))
+	if (item->wait_ns >= NOTABLE_NS || (item->wait_ns && view->query->has_waited))
 		to += sprintf(to, " (waited %s)", cmdrec_duration_words(buf, item->wait_ns));
 	if (item->request_end_ns >= end_ns + NOTABLE_NS)
 		to += sprintf(to, " (its request %s %s later)",

@@ -28,7 +28,7 @@ void cmdrec_say_duration(struct cmdrec_page *page, uint64_t ns)
 static void tell_heading(struct cmdrec_page *page)
 {
 	const struct cmdrec_capture *cap = page->cap;
-	char taken[CMDREC_VALUE_MAX];
+	char taken[CMDREC_VALUE_MAX], step[CMDREC_STEP_WORDS_MAX];
 
 	say(page, "%s%sLinux %s, %s %s", cap->host, *cap->host ? ", " : "", cap->release,
 	    cap->info.flags & CMDREC_INFO_DUMP ? "dump taken" : "captured",
@@ -43,6 +43,10 @@ static void tell_heading(struct cmdrec_page *page)
 			say(page, "; history complete since ");
 			cmdrec_say_time(page, cap->since_ns, 0);
 		}
+		cmdrec_end_heading(&page->screen);
+	}
+	if (cmdrec_clock_step_words(step, cap)) {
+		say(page, "Note: %s", step);
 		cmdrec_end_heading(&page->screen);
 	}
 	cmdrec_blank_line(&page->screen);

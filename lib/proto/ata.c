@@ -12,7 +12,7 @@ static uint64_t lba_of(const struct cmdrec_taskfile *tf, enum cmdrec_ata_address
 {
 	uint64_t high = tf->hob_lbah << 16 | tf->hob_lbam << 8 | tf->hob_lbal;
 
-	if (mode == ATA_LBA28)
+	if (mode == ATA_LBA28 || mode == ATA_QUEUED28 || mode == ATA_START28)
 		high = tf->device & 0xf;
 	return high << 24 | tf->lbah << 16 | tf->lbam << 8 | tf->lbal;
 }
@@ -27,6 +27,15 @@ bool cmdrec_ata_extent(const struct cmdrec_taskfile *tf, struct cmdrec_extent *e
 	case ATA_LBA28:
 		extent->blocks = tf->nsect ? tf->nsect : 256;
 		return tf->device & DEVICE_LBA;
+	case ATA_QUEUED28:
+		extent->blocks = tf->feature ? tf->feature : 256;
+		return tf->device & DEVICE_LBA;
+	case ATA_START28:
+		extent->blocks = 0;
+		return tf->device & DEVICE_LBA;
+	case ATA_START48:
+		extent->blocks = 0;
+		return true;
 	case ATA_LBA48:
 		count = tf->hob_nsect << 8 | tf->nsect;
 		break;

@@ -35,6 +35,8 @@ static void decode(struct cmdrec_item *item)
 		item->about = cmdrec_ata_detail(tf, item->about_buf);
 	if (item->rec->cdb_len)
 		decode_original(item);
+	item->all_zones = cmdrec_ata_opcodes[tf->command].addressing == ATA_ZONE &&
+			  !item->has_extent;
 	/* Not from the sense data, which libata makes up from registers that may be stale. */
 	if (detail && detail->has_registers)
 		item->has_failing_lba = cmdrec_ata_result_lba(tf, (const void *)detail->registers,

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Requests of the block layer, which have next to no protocol: those of drivers whose commands
  * cmdrec does not decode, and those that failed before their driver made a command of them.
@@ -13,7 +14,7 @@ void cmdrec_decode_range(struct cmdrec_item *item)
 	const struct cmdrec_range *range = &item->rec->extent;
 
 	item->op = range->op < CMDREC_OPS ? range->op : CMDREC_OP_OTHER;
-	item->has_extent = range->blocks;
+	item->has_extent = range->blocks || range->lba;
 	item->extent = (struct cmdrec_extent){ range->lba, range->blocks };
 	item->ranges = range->ranges;
 }

@@ -54,8 +54,7 @@ struct cmdrec_item {
 	uint64_t wait_ns;	 /* from its request's submission to .time_ns; 0 if not known */
 	uint64_t request_end_ns; /* on the last attempt, where it is known; else 0 */
 	uint16_t request_flags;	 /* enum cmdrec_request_flag; an I/O error has them too */
-	uint32_t
-		skipped; /* attempts of its request just before it, that were counted and not kept */
+	uint32_t skipped;	 /* attempts just before it that were counted and not kept */
 	enum cmdrec_outcome skipped_outcome; /* which they all had */
 	struct cmdrec_id cause;		     /* the command that an event or an abort is about */
 	struct cmdrec_id retry_of;	     /* after .skipped attempts, the last before them */
@@ -78,6 +77,7 @@ struct cmdrec_item {
 	bool is_passthrough;  /* its sender chose this very command, and wrapped it in .alias */
 	bool is_abort;	      /* a command that asks the device to abort .cause */
 	bool aborted_nothing; /* such a command, which succeeded without aborting its victim */
+	bool all_zones;	      /* it manages every zone, and so has no extent */
 	bool has_extent, has_failing_lba;
 	struct cmdrec_extent extent;
 	uint64_t failing_lba;

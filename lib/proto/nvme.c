@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* NVMe commands: the 2.0 base specification, and its NVM, zoned and key-value command sets. */
+/* NVMe commands: the 2.1 base specification, and its NVM, zoned and key-value command sets. */
 #include <endian.h>
 #include <string.h>
 
@@ -12,7 +12,8 @@ enum {
 	IO_COMPARE = 0x05,
 	IO_WRITE_ZEROES = 0x08,
 	IO_VERIFY = 0x0c,
-	IO_ZONE_SEND = 0x79,
+	IO_COPY = 0x19,
+	IO_ZONE_RECEIVE = 0x7a,
 	IO_ZONE_APPEND = 0x7d,
 };
 
@@ -43,13 +44,30 @@ static const char *const admin_commands[] = {
 	[0x1e] = "NVMe-MI Receive",
 	[0x20] = "Capacity Management",
 	[0x21] = "Discovery Information Management",
+	[0x22] = "Fabric Zoning Receive",
 	[0x24] = "Lockdown",
+	[0x25] = "Fabric Zoning Lookup",
+	[0x28] = "Clear Exported NVM Resource Configuration",
+	[0x29] = "Fabric Zoning Send",
+	[0x2a] = "Create Exported NVM Subsystem",
+	[0x2d] = "Manage Exported NVM Subsystem",
+	[0x31] = "Manage Exported Namespace",
+	[0x35] = "Manage Exported Port",
+	[0x39] = "Send Discovery Log Page",
+	[0x3d] = "Track Send",
+	[0x3e] = "Track Receive",
+	[0x41] = "Migration Send",
+	[0x42] = "Migration Receive",
+	[0x45] = "Controller Data Queue",
 	[0x7c] = "Doorbell Buffer Config",
 	[0x80] = "Format NVM",
 	[0x81] = "Security Send",
 	[0x82] = "Security Receive",
 	[0x84] = "Sanitize",
+	[0x85] = "Load Program",
 	[0x86] = "Get LBA Status",
+	[0x88] = "Program Activation Management",
+	[0x89] = "Memory Range Set Management",
 };
 
 /* A command does not name its set, so key-value's Store and Retrieve pass for Write and Read. */
@@ -94,6 +112,8 @@ static const char *const identify_structures[] = {
 	[0x06] = "Command Set Specific Controller",
 	[0x07] = "Command Set Specific Active Namespace List",
 	[0x08] = "Command Set Independent Namespace",
+	[0x09] = "Namespace User Data Format",
+	[0x0a] = "Command Set Specific Namespace User Data Format",
 	[0x10] = "Allocated Namespace List",
 	[0x11] = "Allocated Namespace",
 	[0x12] = "Namespace's Controller List",
@@ -104,7 +124,13 @@ static const char *const identify_structures[] = {
 	[0x17] = "UUID List",
 	[0x18] = "Domain List",
 	[0x19] = "Endurance Group List",
+	[0x1a] = "Command Set Specific Allocated Namespace List",
+	[0x1b] = "Command Set Specific Allocated Namespace",
 	[0x1c] = "I/O Command Sets",
+	[0x1d] = "Underlying Namespace List",
+	[0x1e] = "Ports List",
+	[0x1f] = "Command Set Independent Allocated Namespace",
+	[0x20] = "Supported Controller State Formats",
 };
 
 static const char *const log_pages[] = {
@@ -124,10 +150,27 @@ static const char *const log_pages[] = {
 	[0x0d] = "Persistent Event Log",
 	[0x0e] = "LBA Status Information",
 	[0x0f] = "Endurance Group Event Aggregate",
+	[0x10] = "Media Unit Status",
+	[0x11] = "Supported Capacity Configuration List",
 	[0x12] = "Feature Identifiers Supported and Effects",
+	[0x13] = "NVMe-MI Commands Supported and Effects",
+	[0x14] = "Command and Feature Lockdown",
 	[0x15] = "Boot Partition",
 	[0x16] = "Rotational Media Information",
+	[0x17] = "Dispersed Namespace Participating NVM Subsystems",
+	[0x18] = "Management Address List",
+	[0x19] = "Physical Interface Receiver Eye Opening Measurement",
+	[0x1a] = "Reachability Groups",
+	[0x1b] = "Reachability Associations",
+	[0x1c] = "Changed Allocated Namespace List",
+	[0x20] = "FDP Configurations",
+	[0x21] = "Reclaim Unit Handle Usage",
+	[0x22] = "FDP Statistics",
+	[0x23] = "FDP Events",
 	[0x70] = "Discovery",
+	[0x71] = "Host Discovery",
+	[0x72] = "AVE Discovery",
+	[0x73] = "Pull Model DDC Request",
 	[0x80] = "Reservation Notification",
 	[0x81] = "Sanitize Status",
 	[0xbf] = "Changed Zone List",
@@ -154,14 +197,30 @@ static const char *const features[] = {
 	[0x12] = "Read Recovery Level Config",
 	[0x13] = "Predictable Latency Mode Config",
 	[0x14] = "Predictable Latency Mode Window",
+	[0x15] = "LBA Status Information Attributes",
 	[0x16] = "Host Behavior Support",
 	[0x17] = "Sanitize Config",
+	[0x18] = "Endurance Group Event Configuration",
 	[0x19] = "I/O Command Set Profile",
+	[0x1a] = "Spinup Control",
+	[0x1b] = "Power Loss Signaling Config",
+	[0x1c] = "Performance Characteristics",
+	[0x1d] = "Flexible Data Placement",
+	[0x1e] = "Flexible Data Placement Events",
+	[0x1f] = "Namespace Admin Label",
+	[0x20] = "Key Value Configuration",
+	[0x21] = "Controller Data Queue",
+	[0x78] = "Embedded Management Controller Address",
+	[0x79] = "Host Management Agent Address",
+	[0x7d] = "Enhanced Controller Metadata",
+	[0x7e] = "Controller Metadata",
+	[0x7f] = "Namespace Metadata",
 	[0x80] = "Software Progress Marker",
 	[0x81] = "Host Identifier",
 	[0x82] = "Reservation Notification Mask",
 	[0x83] = "Reservation Persistence",
 	[0x84] = "Namespace Write Protection Config",
+	[0x85] = "Boot Partition Write Protection Config",
 };
 
 static const char *const self_tests[] = {
@@ -186,9 +245,10 @@ static uint32_t dword(const uint8_t *cmd, size_t index)
 bool cmdrec_nvme_extent(const uint8_t cmd[CMDREC_NVME_CMD_SIZE], bool admin,
 			struct cmdrec_extent *extent)
 {
-	if (admin)
-		return false;
 	extent->lba = (uint64_t)dword(cmd, 11) << 32 | dword(cmd, 10);
+	extent->blocks = admin ? dword(cmd, 13) & 0xffff : 0;
+	if (admin)
+		return cmd[0] == NVME_GET_LBA_STATUS;
 
 	switch (cmd[0]) {
 	case IO_WRITE:
@@ -200,8 +260,10 @@ bool cmdrec_nvme_extent(const uint8_t cmd[CMDREC_NVME_CMD_SIZE], bool admin,
 	case IO_ZONE_APPEND:
 		extent->blocks = (dword(cmd, 12) & 0xffff) + 1;
 		return true;
-	case IO_ZONE_SEND:
-		extent->blocks = 0;
+	case IO_COPY: /* where it copies to; how much is in its data */
+	case IO_ZONE_RECEIVE:
+		return true;
+	case NVME_ZONE_SEND:
 		return !(dword(cmd, 13) & ALL_ZONES);
 	default:
 		return false;
@@ -249,7 +311,7 @@ const char *cmdrec_nvme_detail(const uint8_t cmd[CMDREC_NVME_CMD_SIZE], bool adm
 {
 	if (admin)
 		return admin_detail(cmd[0], dword(cmd, 10), buf);
-	if (cmd[0] == IO_ZONE_SEND)
+	if (cmd[0] == NVME_ZONE_SEND)
 		return NAME_OR_HEX(zone_actions, dword(cmd, 13) & 0xff, "zone action", buf);
 	return NULL;
 }

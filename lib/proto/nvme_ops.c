@@ -48,6 +48,7 @@ static void decode(struct cmdrec_item *item)
 	item->has_extent = cmdrec_nvme_extent(command, admin, &item->extent);
 	/* Linux keeps a count of the tag's uses in the top four bits of a command id. */
 	item->log_tag = rec->nvme.id >> 12 ? rec->nvme.id : 0;
+	item->all_zones = !admin && item->opcode == NVME_ZONE_SEND && !item->has_extent;
 	item->op = admin ? CMDREC_OP_OTHER : cmdrec_nvme_op(&rec->nvme);
 	if (item->op == CMDREC_OP_OTHER)
 		item->about = cmdrec_nvme_detail(command, admin, item->about_buf);

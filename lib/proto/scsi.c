@@ -10,15 +10,30 @@ enum {
 	OP_MODE_SENSE_10 = 0x5a,
 	OP_VARIABLE_LENGTH = 0x7f,
 	OP_ATA_16 = 0x85,
+	OP_ZBC_IN = 0x95,
+	OP_SERVICE_IN_16 = 0x9e,
+	OP_SERVICE_OUT_16 = 0x9f,
 	OP_ATA_12 = 0xa1,
 };
 
 enum {
+	ACTION_XDREAD_32 = 0x0003,
+	ACTION_XDWRITE_32 = 0x0004,
+	ACTION_XPWRITE_32 = 0x0006,
 	ACTION_XDWRITEREAD_32 = 0x0007,
 	ACTION_READ_32 = 0x0009,
 	ACTION_WRITE_SAME_32 = 0x000d,
 	ACTION_WRITE_STREAM_32 = 0x0010,
+	ACTION_GET_LBA_STATUS_32 = 0x0012,
 	ACTION_ATA_32 = 0x1ff0,
+};
+
+/* Of the 16-byte commands that share an opcode. */
+enum {
+	ACTION_REPORT_ZONES = 0x00,
+	ACTION_LONG = 0x11, /* READ LONG or WRITE LONG */
+	ACTION_GET_LBA_STATUS = 0x12,
+	ACTION_REPORT_REFERRALS = 0x13,
 };
 
 enum layout_flags {
@@ -27,9 +42,13 @@ enum layout_flags {
 	SHORT = 1 << 2,	 /* 21 bits of LBA, and a count of 0 means 256 */
 	TO_END = 1 << 3, /* a count of 0 means up to the last block */
 	ZONE = 1 << 4,	 /* no count, but a bit that means all zones */
+	ONE = 1 << 5,	 /* no count, as it is about one block */
 };
 
-/* Where a CDB keeps its first block and its count of blocks: offsets and lengths, in bytes. */
+/*
+ * Where a CDB keeps its first block and its count of blocks: offsets and lengths, in bytes. A command
+ * that only starts somewhere has a count of no length.
+ */
 struct layout {
 	uint8_t lba_at, lba_len, count_at, count_len, flags;
 };
@@ -37,13 +56,23 @@ struct layout {
 static const struct layout layouts[256] = {
 	[0x08] = { 1, 3, 4, 1, DISK | CD | SHORT },  /* READ(6) */
 	[0x0a] = { 1, 3, 4, 1, DISK | CD | SHORT },  /* WRITE(6) */
+	[0x0b] = { 1, 3, 4, 0, DISK | CD | SHORT },  /* SEEK(6) */
 	[0x28] = { 2, 4, 7, 2, DISK | CD },	     /* READ(10) */
 	[0x2a] = { 2, 4, 7, 2, DISK | CD },	     /* WRITE(10) */
+	[0x2b] = { 2, 4, 6, 0, DISK | CD },	     /* SEEK(10) */
+	[0x2c] = { 2, 4, 7, 2, DISK | CD },	     /* ERASE(10) */
 	[0x2e] = { 2, 4, 7, 2, DISK | CD },	     /* WRITE AND VERIFY(10) */
 	[0x2f] = { 2, 4, 7, 2, DISK | CD },	     /* VERIFY(10) */
+	[0x33] = { 2, 4, 7, 2, DISK | TO_END },	     /* SET LIMITS(10) */
 	[0x34] = { 2, 4, 7, 2, DISK | TO_END },	     /* PRE-FETCH(10) */
 	[0x35] = { 2, 4, 7, 2, DISK | CD | TO_END }, /* SYNCHRONIZE CACHE(10) */
+	[0x36] = { 2, 4, 7, 2, DISK | TO_END },	     /* LOCK UNLOCK CACHE(10) */
+	[0x3e] = { 2, 4, 6, 0, DISK | ONE },	     /* READ LONG(10) */
+	[0x3f] = { 2, 4, 6, 0, DISK | ONE },	     /* WRITE LONG(10) */
 	[0x41] = { 2, 4, 7, 2, DISK | TO_END },	     /* WRITE SAME(10) */
+	[0x50] = { 2, 4, 7, 2, DISK },		     /* XDWRITE(10) */
+	[0x51] = { 2, 4, 7, 2, DISK },		     /* XPWRITE(10) */
+	[0x52] = { 2, 4, 7, 2, DISK },		     /* XDREAD(10) */
 	[0x53] = { 2, 4, 7, 2, DISK },		     /* XDWRITEREAD(10) */
 	[0x88] = { 2, 8, 10, 4, DISK },		     /* READ(16) */
 	[0x89] = { 2, 8, 13, 1, DISK },		     /* COMPARE AND WRITE */
@@ -53,14 +82,17 @@ static const struct layout layouts[256] = {
 	[0x8f] = { 2, 8, 10, 4, DISK },		     /* VERIFY(16) */
 	[0x90] = { 2, 8, 10, 4, DISK | TO_END },     /* PRE-FETCH(16) */
 	[0x91] = { 2, 8, 10, 4, DISK | TO_END },     /* SYNCHRONIZE CACHE(16) */
+	[0x92] = { 2, 8, 10, 4, DISK | TO_END },     /* LOCK UNLOCK CACHE(16) */
 	[0x93] = { 2, 8, 10, 4, DISK | TO_END },     /* WRITE SAME(16) */
 	[0x94] = { 2, 8, 14, 1, DISK | ZONE },	     /* open, close, finish or reset a zone */
 	[0x9a] = { 2, 8, 12, 2, DISK },		     /* WRITE STREAM */
 	[0x9c] = { 2, 8, 12, 2, DISK },		     /* WRITE ATOMIC */
 	[0xa8] = { 2, 4, 6, 4, DISK | CD },	     /* READ(12) */
 	[0xaa] = { 2, 4, 6, 4, DISK | CD },	     /* WRITE(12) */
+	[0xac] = { 2, 4, 6, 4, DISK },		     /* ERASE(12) */
 	[0xae] = { 2, 4, 6, 4, DISK },		     /* WRITE AND VERIFY(12) */
 	[0xaf] = { 2, 4, 6, 4, DISK },		     /* VERIFY(12) */
+	[0xb3] = { 2, 4, 6, 4, DISK | TO_END },	     /* SET LIMITS(12) */
 	[0xbe] = { 2, 4, 6, 3, CD },		     /* READ CD */
 };
 
@@ -70,15 +102,38 @@ static unsigned int action_32(const uint8_t *cdb, size_t len)
 	return len >= 32 && cdb[0] == OP_VARIABLE_LENGTH ? sg_get_unaligned_be16(cdb + 8) : 0;
 }
 
+static struct layout layout_32(unsigned int action)
+{
+	switch (action) {
+	case ACTION_WRITE_SAME_32:
+		return (struct layout){ 12, 8, 28, 4, DISK | TO_END };
+	case ACTION_GET_LBA_STATUS_32:
+		return (struct layout){ 12, 8, 20, 0, DISK };
+	case ACTION_XDREAD_32:
+	case ACTION_XDWRITE_32:
+	case ACTION_XPWRITE_32:
+	case ACTION_XDWRITEREAD_32:
+		return (struct layout){ 12, 8, 28, 4, DISK };
+	default:
+		return (struct layout){
+			12, 8, 28, 4,
+			action >= ACTION_READ_32 && action <= ACTION_WRITE_STREAM_32 ? DISK : 0
+		};
+	}
+}
+
 static struct layout layout_of(const uint8_t *cdb, size_t len)
 {
-	unsigned int action = action_32(cdb, len);
+	unsigned int action = len > 1 ? cdb[1] & 0x1f : 0;
 
-	if (action == ACTION_WRITE_SAME_32)
-		return (struct layout){ 12, 8, 28, 4, DISK | TO_END };
-	if (action == ACTION_XDWRITEREAD_32 ||
-	    (action >= ACTION_READ_32 && action <= ACTION_WRITE_STREAM_32))
-		return (struct layout){ 12, 8, 28, 4, DISK };
+	if (cdb[0] == OP_VARIABLE_LENGTH)
+		return layout_32(action_32(cdb, len));
+	if ((cdb[0] == OP_SERVICE_IN_16 || cdb[0] == OP_SERVICE_OUT_16) && action == ACTION_LONG)
+		return (struct layout){ 2, 8, 10, 0, DISK | ONE };
+	if ((cdb[0] == OP_ZBC_IN && action == ACTION_REPORT_ZONES) ||
+	    (cdb[0] == OP_SERVICE_IN_16 &&
+	     (action == ACTION_GET_LBA_STATUS || action == ACTION_REPORT_REFERRALS)))
+		return (struct layout){ 2, 8, 10, 0, DISK };
 	return layouts[cdb[0]];
 }
 
@@ -94,10 +149,12 @@ bool cmdrec_scsi_extent(const uint8_t *cdb, size_t len, uint8_t type, struct cmd
 		return false;
 
 	extent->lba = sg_get_unaligned_be(layout.lba_len, cdb + layout.lba_at);
-	extent->blocks = sg_get_unaligned_be(layout.count_len, cdb + layout.count_at);
+	extent->blocks = layout.count_len ?
+				 sg_get_unaligned_be(layout.count_len, cdb + layout.count_at) :
+				 !!(layout.flags & ONE);
 	if (layout.flags & SHORT) {
 		extent->lba &= 0x1fffff;
-		extent->blocks = extent->blocks ? extent->blocks : 256;
+		extent->blocks = extent->blocks || !layout.count_len ? extent->blocks : 256;
 	} else if (layout.flags & ZONE) {
 		extent->blocks = 0;
 		return !(cdb[layout.count_at] & 1);

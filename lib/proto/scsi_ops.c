@@ -7,7 +7,11 @@
 #include "proto/wire.h"
 
 #define TEST_UNIT_READY	   0x00
+#define FORMAT_UNIT	   0x04
+#define REASSIGN_BLOCKS	   0x07
+#define SEND_DIAGNOSTIC	   0x1d
 #define GET_EVENT_STATUS   0x4a
+#define ZBC_OUT		   0x94
 #define ASCQ_ATA_REGISTERS 0x1d
 
 /* "SMART READ LOG, log 0x06 (SMART Self-Test)" */
@@ -22,6 +26,20 @@ static void describe_passthrough(struct cmdrec_item *item, const struct cmdrec_t
 	item->has_extent = cmdrec_ata_extent(tf, &item->extent);
 }
 
+/*
+ * Some devices mark the information field as valid whatever the command was, and leave it 0. It is
+ * an LBA only if the command works on blocks, or if the error is an earlier command's.
+ */
+static bool names_block(const struct cmdrec_item *item, const struct cmdrec_sense *sense)
+{
+	if (sense->deferred)
+		return true;
+	if (item->has_extent)
+		return sense->info || !item->extent.lba;
+	return sense->info && (item->op != CMDREC_OP_OTHER || item->opcode == FORMAT_UNIT ||
+			       item->opcode == REASSIGN_BLOCKS || item->opcode == SEND_DIAGNOSTIC);
+}
+
 static void find_failing_lba(struct cmdrec_item *item, uint8_t type)
 {
 	const struct cmdrec_detail *detail = item->detail;
@@ -33,7 +51,7 @@ static void find_failing_lba(struct cmdrec_item *item, uint8_t type)
 	if (!cmdrec_sense_parse(detail->sense, detail->sense_len, passthrough, &sense))
 		return;
 	if (sense.has_lba) {
-		item->has_failing_lba = true;
+		item->has_failing_lba = names_block(item, &sense);
 		item->failing_lba = sense.info;
 	} else if (passthrough && sense.has_ata && !sense.ata_partial) {
 		item->has_failing_lba = cmdrec_ata_result_lba(&tf, &sense.ata, &item->failing_lba);
@@ -53,6 +71,7 @@ static void decode(struct cmdrec_item *item)
 		item->op = cmdrec_scsi_op(rec->cdb, type);
 	}
 	if (item->op == CMDREC_OP_OTHER) {
+		item->all_zones = item->opcode == ZBC_OUT && !item->has_extent;
 		item->is_poll = item->opcode == TEST_UNIT_READY || item->opcode == GET_EVENT_STATUS;
 		if (cmdrec_scsi_ata_passthrough(rec->cdb, rec->cdb_len, type, &tf))
 			describe_passthrough(item, &tf);

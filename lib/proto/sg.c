@@ -7,6 +7,7 @@
 #include "proto/util.h"
 
 #define VARIABLE_LENGTH	  0x7f
+#define FORMAT_OR_SCAN	  0x38
 #define TYPE_LAST	  0x1e
 #define NO_SERVICE_ACTION 0x10000
 
@@ -44,6 +45,11 @@ const char *cmdrec_scsi_name(const uint8_t *cdb, size_t len, uint8_t type,
 		return "NO CDB";
 	if (type > TYPE_LAST)
 		type = CMDREC_TYPE_DISK;
+	/* The library runs the two names of this opcode together. */
+	if (cdb[0] == FORMAT_OR_SCAN)
+		return type == CMDREC_TYPE_WORM || type == CMDREC_TYPE_OPTICAL ?
+			       "MEDIUM SCAN" :
+			       "FORMAT WITH PRESET";
 	action = service_action(cdb, len);
 	last = &cache[cdb[0]];
 	if (!last->name[0] || last->action != action || last->type != type) {

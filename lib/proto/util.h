@@ -32,6 +32,9 @@ enum cmdrec_ata_addressing {
 	ATA_LBA28,
 	ATA_LBA48,
 	ATA_QUEUED,
+	ATA_QUEUED28, /* the count is in the feature register, as above */
+	ATA_START28,  /* these three have no count */
+	ATA_START48,
 	ATA_ZONE
 };
 
@@ -57,7 +60,10 @@ enum {
 	NVME_SELF_TEST = 0x14,
 	NVME_KEEP_ALIVE = 0x18,
 	NVME_FABRICS = 0x7f, /* the one opcode of all fabrics commands, on any queue */
+	NVME_GET_LBA_STATUS = 0x86,
 };
+
+#define NVME_ZONE_SEND 0x79 /* on an I/O queue */
 
 static inline bool cmdrec_nvme_is_vendor(uint8_t opcode, bool admin)
 {

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds loops by following the links between attempts. It keeps no state, so any order will do. */
 #include <inttypes.h>
 #include <stdio.h>

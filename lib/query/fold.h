@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A loop is a run of attempts of one request that were all sent back alike, and harmlessly. Output
  * for people shows it as one line: its first attempt, and how many there were.

@@ -160,7 +160,6 @@ enum cmdrec_status cmdrec_view_init(struct cmdrec_view *view, const struct cmdre
 		.until_ns = UINT64_MAX,
 		.filtered = cmdrec_has_filters(query) || query->has_last ||
 			    cap->info.flags & CMDREC_INFO_SELECTED,
-		.by_wait = query->has_waited,
 		.some_devices = query->devices.count,
 	};
 	status = fill(view, query, err);

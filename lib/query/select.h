@@ -10,6 +10,21 @@
 enum cmdrec_status cmdrec_select_times(struct cmdrec_view *view, const struct cmdrec_query *query,
 				       struct cmdrec_error *err);
 
+/* select_name.c. What was given to -d, made ready for comparing. */
+struct cmdrec_name {
+	const char *given;		  /* without a folder such as /dev/ */
+	char text[CMDREC_MOUNT_PATH_MAX]; /* and without punctuation around it */
+	char pattern[2 * CMDREC_MOUNT_PATH_MAX];
+	bool is_pattern, is_mount, is_mapped;
+};
+
+void cmdrec_name_init(struct cmdrec_name *name, const char *given);
+/* Whether it names @device itself, one of its partitions, or a mount point directly on those. */
+bool cmdrec_answers_to(const struct cmdrec_capture *cap, const struct cmdrec_device *device,
+		       const struct cmdrec_name *name);
+/* Why no device answers to it, in brackets after a space; or empty. */
+const char *cmdrec_name_hint(const struct cmdrec_capture *cap, const struct cmdrec_name *name);
+
 /* select_device.c. Fills in view->device_selected. */
 enum cmdrec_status cmdrec_select_devices(struct cmdrec_view *view, const struct cmdrec_query *query,
 					 struct cmdrec_error *err);

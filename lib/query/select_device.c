@@ -1,101 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What -d means: the devices that a name stands for, and what else concerns them. */
-#include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
+#include "capture/stack.h"
 #include "query/select.h"
 
 #define KNOWN_MAX 640 /* bytes of names, in a message */
 
-static const char *after_prefix(const char *text, const char *prefix)
+static void select_device(struct cmdrec_view *view, const struct cmdrec_device *device)
 {
-	return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+	/* A head that has no records adds nothing to its paths. */
+	if (device->unlisted && cmdrec_class_of(&device->info)->is_head && !view->query->phantoms)
+		return;
+	view->device_selected[device->index] = true;
+	view->cap->devices[device->index]->was_selected = true;
 }
 
-static bool ends_with(const char *text, const char *end)
+/* A stacked device stands for itself and for all that is or was beneath it. */
+static enum cmdrec_status select_named(struct cmdrec_view *view, const char *given, bool *found,
+				       struct cmdrec_error *err)
 {
-	size_t len = strlen(text), end_len = strlen(end);
+	const struct cmdrec_capture *cap = view->cap;
+	struct cmdrec_vector layers = { 0 };
+	struct cmdrec_name name;
+	bool ok = true;
 
-	return end_len && len >= end_len && !strcasecmp(text + len - end_len, end);
-}
-
-/* Tools spell one WWID as naa.5000c5..., 0x5000c5..., 35000c5... and wwn-0x5000c5... */
-static bool is_wwid(const struct cmdrec_device *device, const char *name)
-{
-	const char *digits = strchr(device->wwid, '.');
-
-	return !strcasecmp(name, device->wwid) ||
-	       (digits && strlen(digits + 1) >= 16 && ends_with(name, digits + 1));
-}
-
-/* udev's ata-MODEL_SERIAL and nvme-MODEL_SERIAL */
-static bool is_serial(const struct cmdrec_device *device, const char *name)
-{
-	size_t before = strlen(name) - strlen(device->serial);
-
-	return !strcmp(name, device->serial) ||
-	       (ends_with(name, device->serial) && before && name[before - 1] == '_');
-}
-
-static bool is_named(const struct cmdrec_device *device, const char *name)
-{
-	const char *in_port = after_prefix(device->ata, name);
-
-	if (!*name)
-		return false;
-	return !strcmp(name, device->name) || !strcmp(name, device->path) ||
-	       !strcmp(name, device->path_name) || !strcmp(name, device->host) ||
-	       (in_port && (!*in_port || *in_port == '.')) || is_serial(device, name) ||
-	       is_wwid(device, name);
-}
-
-static const char *without_folder(const char *given)
-{
-	return after_prefix(given, "/dev/disk/by-id/") ?: after_prefix(given, "/dev/") ?: given;
-}
-
-/* A stream's device stays selected after redaction has taken the name that selected it. */
-static bool answers_to(const struct cmdrec_capture *cap, const struct cmdrec_device *device,
-		       const char *given)
-{
-	return is_named(device, without_folder(given)) ||
-	       (cap->later_batch && device->redacted && device->was_selected);
-}
-
-static bool select_named(struct cmdrec_view *view, const char *given)
-{
-	bool found = false;
-
-	for (size_t i = 0; i < view->cap->device_count; i++) {
-		if (answers_to(view->cap, view->cap->devices[i], given)) {
-			view->device_selected[i] = found = true;
-			view->cap->devices[i]->was_selected = true;
-		}
+	cmdrec_name_init(&name, given);
+	for (size_t i = 0; ok && i < cap->device_count; i++) {
+		if (!cmdrec_answers_to(cap, cap->devices[i], &name))
+			continue;
+		*found = true;
+		select_device(view, cap->devices[i]);
+		ok = cmdrec_stack_below(cap, cap->devices[i], CMDREC_EVER, &layers);
+		for (size_t j = 0; j < layers.count; j++)
+			select_device(view, ((struct cmdrec_layer *)layers.data)[j].device);
 	}
-	return found;
-}
-
-/* The disk of sda1, nvme0n1p2 or wwn-0x5000-part1; else NULL. */
-static const struct cmdrec_device *disk_of(const struct cmdrec_capture *cap, const char *name)
-{
-	size_t len = strlen(name);
-	char disk[CMDREC_NAME_MAX];
-
-	while (len && isdigit((unsigned char)name[len - 1]))
-		len--;
-	if (!name[len])
-		return NULL;
-	snprintf(disk, sizeof(disk), "%.*s", (int)len, name);
-	if (ends_with(disk, "-part"))
-		disk[strlen(disk) - strlen("-part")] = '\0';
-	else if (after_prefix(disk, "nvme") && ends_with(disk, "p"))
-		disk[strlen(disk) - 1] = '\0';
-	for (size_t i = 0; i < cap->device_count; i++)
-		if (is_named(cap->devices[i], disk))
-			return cap->devices[i];
-	return NULL;
+	free(layers.data);
+	return ok ? CMDREC_DONE : cmdrec_fail(err, CMDREC_FAILED, "out of memory");
 }
 
 static void list_known(const struct cmdrec_capture *cap, char list[KNOWN_MAX])
@@ -109,7 +52,7 @@ static void list_known(const struct cmdrec_capture *cap, char list[KNOWN_MAX])
 		size_t len = snprintf(word, sizeof(word), " %s ", device->label);
 
 		if (device->info.flags & CMDREC_DEV_PHANTOM || !device->info.kind ||
-		    strstr(list, word))
+		    device->unlisted || strstr(list, word))
 			continue;
 		if (used + len >= KNOWN_MAX - CMDREC_VALUE_MAX)
 			more++;
@@ -124,29 +67,25 @@ static void list_known(const struct cmdrec_capture *cap, char list[KNOWN_MAX])
 static enum cmdrec_status refuse_name(const struct cmdrec_capture *cap, const char *given,
 				      struct cmdrec_error *err)
 {
-	const char *name = without_folder(given);
-	const struct cmdrec_device *disk = disk_of(cap, name);
-	bool stacked = after_prefix(name, "md") || after_prefix(name, "dm-") ||
-		       after_prefix(name, "mapper/");
+	struct cmdrec_name name;
 	char known[KNOWN_MAX];
 
-	if (disk)
-		return cmdrec_fail(
-			err, CMDREC_USAGE,
-			"'%s' is a partition, and commands go to the whole disk; use -d %s", given,
-			disk->name);
+	cmdrec_name_init(&name, given);
 	list_known(cap, known);
 	return cmdrec_fail(err, CMDREC_USAGE, "unknown device '%.128s'%s%s; %s%s", given,
 			   cap->damaged ? " in this damaged or cut input" : "",
-			   stacked ? " (name the disks under it, which 'lsblk -s' shows)" : "",
+			   cmdrec_name_hint(cap, &name),
 			   *known ? "the known ones are:" : "the capture has no devices", known);
 }
 
 bool cmdrec_device_exists(const struct cmdrec_capture *cap, const char *given,
 			  struct cmdrec_error *why)
 {
+	struct cmdrec_name name;
+
+	cmdrec_name_init(&name, given);
 	for (size_t i = 0; i < cap->device_count; i++)
-		if (answers_to(cap, cap->devices[i], given))
+		if (cmdrec_answers_to(cap, cap->devices[i], &name))
 			return true;
 	refuse_name(cap, given, why);
 	return false;
@@ -164,10 +103,33 @@ enum cmdrec_status cmdrec_select_devices(struct cmdrec_view *view, const struct 
 		view->device_selected[i] = query->phantoms ||
 					   !(cap->devices[i]->unlisted ||
 					     cap->devices[i]->info.flags & CMDREC_DEV_PHANTOM);
-	for (size_t i = 0; i < names->count; i++)
-		if (!select_named(view, names->arg[i]) && must_exist)
+	for (size_t i = 0; i < names->count; i++) {
+		bool found = false;
+
+		if (select_named(view, names->arg[i], &found, err))
+			return CMDREC_FAILED;
+		if (!found && must_exist)
 			return refuse_name(cap, names->arg[i], err);
+	}
 	return CMDREC_DONE;
+}
+
+const struct cmdrec_device *cmdrec_controller_left_out(const struct cmdrec_capture *cap)
+{
+	const struct cmdrec_device *found = NULL;
+	struct cmdrec_strings hosts = { 0 };
+
+	for (size_t i = 0; i < cap->device_count; i++)
+		if (cap->devices[i]->was_selected &&
+		    cmdrec_class_of(&cap->devices[i]->info)->has_controller)
+			cmdrec_strings_add(&hosts, cap->devices[i]->host);
+	for (size_t i = 0; hosts.texts.count && !found && i < cap->device_count; i++)
+		if (!cap->devices[i]->was_selected &&
+		    cmdrec_class_of(&cap->devices[i]->info)->is_controller &&
+		    cmdrec_strings_find(&hosts, cap->devices[i]->host) >= 0)
+			found = cap->devices[i];
+	cmdrec_strings_free(&hosts);
+	return found;
 }
 
 /*

@@ -46,6 +46,24 @@ static bool is_any(const struct cmdrec_list *list, const struct cmdrec_item *ite
 	return !list->count;
 }
 
+/* If the device's description is gone, a transfer's length tells. */
+static uint64_t block_size_of(const struct cmdrec_item *item)
+{
+	uint64_t size = item->device->info.block_size;
+
+	if (!size && item->extent.blocks &&
+	    (item->op == CMDREC_OP_READ || item->op == CMDREC_OP_WRITE))
+		size = item->rec->bytes / item->extent.blocks;
+	return MAX(size, SECTOR_SIZE);
+}
+
+/* Of a failed request that is about the whole device, the kernel logs sector 0, or -1. */
+static bool is_logged_in(const struct cmdrec_span *span, const struct cmdrec_item *item)
+{
+	return (item->op == CMDREC_OP_FLUSH || item->all_zones) && !item->has_extent &&
+	       (item->rec->error || item->bad) && (!span->first || span->last == UINT64_MAX);
+}
+
 /* @span counts in units of @unit bytes, or in the device's blocks if that is 0. */
 static bool overlaps(const struct cmdrec_span *span, const struct cmdrec_item *item,
 		     unsigned int unit)
@@ -53,13 +71,16 @@ static bool overlaps(const struct cmdrec_span *span, const struct cmdrec_item *i
 	__uint128_t first = span->first, last = span->last;
 	uint64_t blocks = item->extent.blocks ? item->extent.blocks : 1;
 
-	if (!span->given || !item->has_extent)
-		return !span->given;
-	if (unit && item->device->info.block_size) {
-		first = first * unit / item->device->info.block_size;
-		last = last * unit / item->device->info.block_size;
+	if (!span->given || is_logged_in(span, item))
+		return true;
+	if (unit && item->device) {
+		first = first * unit / block_size_of(item);
+		last = last * unit / block_size_of(item);
 	}
-	return item->extent.lba <= last && first < (__uint128_t)item->extent.lba + blocks;
+	if (item->has_failing_lba && item->failing_lba >= first && item->failing_lba <= last)
+		return true;
+	return item->has_extent && item->extent.lba <= last &&
+	       first < (__uint128_t)item->extent.lba + blocks;
 }
 
 static bool within(const struct cmdrec_span *span, uint64_t value)

@@ -16,7 +16,6 @@ struct cmdrec_view {
 	uint64_t since_ns, until_ns; /* the selected times; else 0 and UINT64_MAX */
 	bool filtered;	   /* by more than devices and times, so it cannot show that all is well */
 	bool some_devices; /* the query named devices */
-	bool by_wait;	   /* the query asked about waits, so even short ones are worth showing */
 	const struct cmdrec_style *style; /* carried for the formats: see format/format.h */
 };
 
@@ -36,6 +35,10 @@ static inline bool cmdrec_view_is_partial(const struct cmdrec_view *view)
 	return view->filtered || view->some_devices || view->since_ns ||
 	       view->until_ns != UINT64_MAX;
 }
+
+/* The controller of an NVMe namespace that -d has named, if -d has not named that too; or NULL. */
+const struct cmdrec_device *cmdrec_controller_left_out(const struct cmdrec_capture *cap);
+#define CMDREC_ADD_CONTROLLER "to include the controller's own commands, as in a reset, add -d %s"
 
 /* Whether @given would select a device. If not, @why is the message for the user. */
 bool cmdrec_device_exists(const struct cmdrec_capture *cap, const char *given,

@@ -12,6 +12,7 @@
 #define WALL	(1700000000 * SECOND)
 #define DEPTH	1025
 #define WRITTEN 1500
+#define PARTS	300
 
 #define ON_A_PAGE __attribute__((aligned(CMDREC_PAGE)))
 
@@ -25,6 +26,8 @@ static struct {
 	struct cmdrec_shard shards[2];
 	struct cmdrec_descriptor_head devices[4] ON_A_PAGE;
 	union cmdrec_cell cells[DEPTH] ON_A_PAGE;
+	struct cmdrec_waiter waiters[CMDREC_WAITERS_MAX] ON_A_PAGE;
+	struct cmdrec_part parts[PARTS] ON_A_PAGE;
 	char spare[256 << 10] ON_A_PAGE; /* for the structures of a later release */
 
 	char end ON_A_PAGE;
@@ -479,6 +482,35 @@ static void test_releases(void)
 	       "more hooks than today's root has room for are read");
 }
 
+static void build_context(void)
+{
+	build();
+	mem.root.waiters = address_of(mem.waiters);
+	mem.root.parts = address_of(mem.parts);
+	mem.root.part_count = PARTS - 1;
+	mem.waiters[CMDREC_WAITERS_MAX - 1] = (struct cmdrec_waiter){ SECOND, .comm = "dd" };
+	for (int i = 1; i < PARTS; i++)
+		mem.parts[i] = (struct cmdrec_part){ .device = 7, .number = i };
+}
+
+static void test_context(void)
+{
+	build_context();
+	tap_ok(!walk() && cap->waiter_count == 1 && !strcmp(cap->waiters[0].comm, "dd"),
+	       "the waiters in use are read");
+	tap_num(cap->parts.count, PARTS - 2, "and so are the parts, up to their count");
+	missing = mem.parts;
+	tap_ok(walk() == CMDREC_DAMAGED && cap->count == ENTRIES && cap->parts.count,
+	       "a missing page of them costs only its own");
+
+	build_context();
+	mem.root.part_count = CMDREC_PARTS_MAX + 1;
+	tap_ok(walk() == CMDREC_FAILED && strstr(err.text, "parts"), "too many are refused");
+	build_context();
+	mem.root.waiter_size = 0;
+	tap_ok(walk() == CMDREC_FAILED && strstr(err.text, "waiter"), "as are waiters of no size");
+}
+
 int main(void)
 {
 	test_whole();
@@ -488,6 +520,7 @@ int main(void)
 	test_forged();
 	test_bounds();
 	test_releases();
+	test_context();
 	if (cap)
 		cmdrec_capture_free(cap);
 	return tap_done();

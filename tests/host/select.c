@@ -51,10 +51,12 @@ static const struct {
 } selections[] = {
 	{ "-d sda", "1 2 4 5 6 7 8" },
 	{ "-d /dev/sdb", "3 7 13" },
+	{ "-d /dev/sdb1", "3 7 13" },
 	{ "-d 2:0:0:0 --op write", "4" },
 	{ "-d host2 --op write", "3 4" },
 	{ "-d ata1.00 -d ata1", "9" },
 	{ "-d nvme0n1", "10 11" },
+	{ "-d nvme0n1p2", "10 11" },
 	{ "-d nvme0", "10 11 12" },
 	{ "-d SERIAL4", "9" },
 	{ "-d SERIAL4 --redact", "9" },
@@ -103,8 +105,6 @@ static const struct {
 	{ "--op write -n 1 -B 1", "2 4" },
 }, refusals[] = {
 	{ "-d sdq", "unknown device 'sdq'; the known ones are: sda sdb sdc nvme0n1 nvme0" },
-	{ "-d /dev/sdb1", "a partition, and commands go to the whole disk; use -d sdb" },
-	{ "-d nvme0n1p2", "use -d nvme0n1" },
 	{ "-d md0", "name the disks under it" },
 	{ "--slower 50", "--slower takes a duration such as 50ms, not '50'" },
 	{ "--lba 9-3", "--lba takes a number, or a range" },

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Synthetic disks of other drivers, what is stacked on them, and the ways that I/O waits. */
 #include <errno.h>
 #include <stdio.h>
