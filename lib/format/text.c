@@ -200,6 +200,24 @@ static char *spell_fields(char *line, char *to, const struct cmdrec_view *view,
 	return spell_remarks(to, view, item);
 }
 
+void cmdrec_text_fields(struct cmdrec_fields *fields, const struct cmdrec_view *view,
+			const struct cmdrec_item *item, enum cmdrec_fold fold,
+			const struct cmdrec_loop *loop)
+{
+	char words[CMDREC_WORDS_MAX], line[LINE_ROOM], *to;
+
+	fields->mark = mark_of(item);
+	*spell_command(fields->command, item) = '\0';
+	to = fields->process;
+	if (item->rec->pid || item->comm[0])
+		to = spell_process(to, item);
+	*to = '\0';
+	/* The remarks look at what is before them, which in a line is at least a space. */
+	to = stpcpy(stpcpy(line, " "), cmdrec_result_words(item, words));
+	*spell_request(spell_remarks(to, view, item), view, item, fold, loop) = '\0';
+	stpcpy(fields->result, line + strspn(line, " "));
+}
+
 static void text_item(const struct cmdrec_listing *list, const struct cmdrec_item *item)
 {
 	const struct cmdrec_view *view = list->view;
