@@ -1,25 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Sorts a selection into incidents and episodes, and picks the first failure of each. */
+/* Sorts a selection into incidents, episodes and runs. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "analysis/triage.h"
+#include "analysis/triage_steps.h"
 #include "capture/label.h"
 #include "util/vector.h"
-
-/* An incident keeps its earliest entry of each of four classes. Returns the class of @item. */
-static ssize_t *earliest_of_class(struct cmdrec_incident *incident, const struct cmdrec_item *item)
-{
-	if (!cmdrec_is_traffic(item))
-		return &incident->step;
-	if (item->outcome == CMDREC_ABORTED)
-		return &incident->bystander;
-	if (item->rec->flags & CMDREC_F_TIMED_OUT)
-		return item->outcome == CMDREC_REQUEUED ? &incident->slow : &incident->failed;
-	if (item->outcome == CMDREC_OK || item->outcome == CMDREC_REQUEUED)
-		return &incident->slow;
-	return &incident->failed;
-}
 
 static void tally_event(struct cmdrec_tally *tally, unsigned int type, enum cmdrec_outcome outcome)
 {
@@ -38,8 +23,11 @@ static void tally_item(struct cmdrec_tally *tally, const struct cmdrec_item *ite
 
 	if (item->is_event) {
 		tally_event(tally, rec->event.type, item->outcome);
+		tally->failed_requests += cmdrec_is_failed_request(item);
 	} else if (cmdrec_is_traffic(item)) {
 		tally->outcome[item->outcome]++;
+		tally->warnings += item->outcome == CMDREC_OK && !item->slow &&
+				   !(rec->flags & CMDREC_F_TIMED_OUT);
 		tally->failed_requests += rec->error != 0;
 	} else if (item->is_abort) {
 		tally_event(tally, CMDREC_EV_ABORT,
@@ -96,36 +84,48 @@ static struct cmdrec_incident *incident_for(struct cmdrec_triage *triage,
 		.begin_ns = item->time_ns,
 		.partial = item->time_ns < item->device->complete_ns,
 		.first_failed_request = -1,
-		.failed = -1,
-		.slow = -1,
-		.step = -1,
-		.bystander = -1,
+		.stall = -1,
+		.link_state = -1,
 	};
+	for (int role = 0; role < CMDREC_ROLES; role++)
+		incident->earliest[role] = -1;
 	return incident;
 }
 
-static void add_to_incident(struct cmdrec_incident *incident, const struct cmdrec_item *item,
-			    size_t index)
+static void add_to_incident(const struct cmdrec_capture *cap, struct cmdrec_incident *incident,
+			    const struct cmdrec_item *item, ssize_t index)
 {
-	ssize_t *first = earliest_of_class(incident, item);
+	enum cmdrec_symptom symptom = cmdrec_symptom_of(item);
+	ssize_t *earliest = &incident->earliest[cmdrec_role_of(item, symptom)];
 
-	if (*first < 0)
-		*first = (ssize_t)index;
-	if (incident->first_failed_request < 0 && cmdrec_is_traffic(item) && item->rec->error &&
-	    !(item->rec->flags & CMDREC_F_MANAGEMENT))
-		incident->first_failed_request = (ssize_t)index;
+	if (*earliest < 0)
+		*earliest = index;
+	if (incident->first_failed_request < 0 && cmdrec_is_failed_request(item))
+		incident->first_failed_request = index;
+	if (incident->link_state < 0 && cmdrec_serror_of(item))
+		incident->link_state = index;
+	if (cmdrec_is_event(item->rec, CMDREC_EV_STALL) &&
+	    (incident->stall < 0 ||
+	     item->latency_ns > cap->entries[incident->stall].rec->latency_ns))
+		incident->stall = index;
+	/* Recovery disturbs a link, so only the first look at it tells of the fault. */
+	if (!cmdrec_serror_of(item) || incident->link_state == index)
+		incident->symptoms |= 1ULL << symptom;
 	incident->number = MAX(incident->number, item->incident);
-	incident->end_ns = MAX(incident->end_ns, cmdrec_end_ns(item->rec));
+	incident->end_ns = MAX(incident->end_ns, cmdrec_last_ns(cap, item->rec));
 	tally_item(&incident->tally, item);
 }
 
 static void note_in_flight(struct cmdrec_device_state *state, const struct cmdrec_item *item,
 			   size_t index)
 {
-	if (item->is_event) {
-		if (item->outcome == CMDREC_IN_FLIGHT)
-			state->step = (ssize_t)index;
-	} else if (item->outcome == CMDREC_IN_FLIGHT) {
+	if (item->outcome != CMDREC_IN_FLIGHT)
+		return;
+	if (cmdrec_is_event(item->rec, CMDREC_EV_STALL)) {
+		state->stall = (ssize_t)index;
+	} else if (item->is_event) {
+		state->step = (ssize_t)index;
+	} else {
 		if (!state->in_flight || (item->bad && !state->stuck))
 			state->oldest = (ssize_t)index;
 		state->in_flight++;
@@ -157,68 +157,27 @@ static bool find_incidents(struct cmdrec_triage *triage)
 		incident = incident_for(triage, &incidents, &item);
 		if (!incident)
 			return false;
-		add_to_incident(incident, &item, i);
+		add_to_incident(view->cap, incident, &item, (ssize_t)i);
 	}
 	return true;
 }
 
-/*
- * Chooses which of a slow command and a failed one to blame. The slow one is blamed only if it
- * had ended before the other was issued, because a drive that is busy with a bad sector, or a
- * host in recovery, delays all that is queued.
- */
-static ssize_t slow_or_failed(const struct cmdrec_capture *cap, ssize_t slow, ssize_t failed)
-{
-	if (slow < 0 || failed < 0)
-		return MAX(slow, failed);
-	return cap->entries[failed].time_ns <= cmdrec_end_ns(cap->entries[slow].rec) ? failed :
-										       slow;
-}
-
-static void pick_first(const struct cmdrec_capture *cap, struct cmdrec_incident *incident)
-{
-	incident->first = slow_or_failed(cap, incident->slow, incident->failed);
-	incident->own_failure = incident->first >= 0;
-	if (incident->first < 0)
-		incident->first = incident->step >= 0 ? incident->step : incident->bystander;
-}
-
-/* Lower is likelier the cause: a failed command, a recovery step, a command that a step aborted. */
-static int blame_rank(const struct cmdrec_incident *incident)
-{
-	return incident->own_failure ? 0 : incident->step >= 0 ? 1 : 2;
-}
-
-/* Whether @a, rather than @b, holds the first failure of their episode. */
-static bool is_more_to_blame(const struct cmdrec_capture *cap, const struct cmdrec_incident *a,
-			     const struct cmdrec_incident *b)
-{
-	bool one_host = *a->device->host && !strcmp(a->device->host, b->device->host);
-
-	if (blame_rank(a) != blame_rank(b))
-		return blame_rank(a) < blame_rank(b);
-	if (one_host && a->first == a->slow && b->first == b->failed)
-		return slow_or_failed(cap, a->first, b->first) == a->first;
-	if (one_host && a->first == a->failed && b->first == b->slow)
-		return slow_or_failed(cap, b->first, a->first) == a->first;
-	return a->first < b->first;
-}
-
 static void find_episodes(struct cmdrec_triage *triage)
 {
-	const struct cmdrec_capture *cap = triage->view->cap;
 	struct cmdrec_episode *episode = NULL;
 
 	for (size_t i = 0; i < triage->incident_count; i++) {
-		struct cmdrec_incident *incident = &triage->incidents[i];
+		const struct cmdrec_incident *incident = &triage->incidents[i];
 
-		pick_first(cap, incident);
 		if (!episode || incident->begin_ns > episode->end_ns + CMDREC_INCIDENT_GAP_NS) {
+			bool new_run = !episode ||
+				       incident->begin_ns >= episode->end_ns + CMDREC_RUN_GAP_NS;
+
 			episode = &triage->episodes[triage->episode_count++];
-			episode->incidents = episode->culprit = incident;
+			episode->incidents = incident;
 			episode->begin_ns = incident->begin_ns;
-		} else if (is_more_to_blame(cap, incident, episode->culprit)) {
-			episode->culprit = incident;
+			if (new_run)
+				triage->current = episode;
 		}
 		episode->count++;
 		episode->end_ns = MAX(episode->end_ns, incident->end_ns);
@@ -238,17 +197,18 @@ enum cmdrec_status cmdrec_triage_init(struct cmdrec_triage *triage, const struct
 	};
 	if (!triage->devices || !triage->busy || !triage->labels)
 		goto fail;
-	for (size_t i = 0; i < cap->device_count; i++) {
-		triage->devices[i].device = cap->devices[i];
-		triage->devices[i].oldest = triage->devices[i].step = -1;
-	}
+	for (size_t i = 0; i < cap->device_count; i++)
+		triage->devices[i] = (struct cmdrec_device_state){
+			.device = cap->devices[i], .oldest = -1, .step = -1, .stall = -1
+		};
 	if (!find_incidents(triage))
 		goto fail;
 	triage->episodes = calloc(triage->incident_count + 1, sizeof(*triage->episodes));
 	if (!triage->episodes)
 		goto fail;
 	find_episodes(triage);
-	if (!cmdrec_triage_conclude(triage))
+	if (!cmdrec_triage_blame(triage) || !cmdrec_triage_find_waiting(triage) ||
+	    !cmdrec_triage_find_unwatched(triage) || !cmdrec_triage_conclude(triage))
 		goto fail;
 	return CMDREC_DONE;
 fail:
@@ -258,6 +218,8 @@ fail:
 
 void cmdrec_triage_deinit(struct cmdrec_triage *triage)
 {
+	free(triage->unwatched.data);
+	free(triage->waiting.data);
 	free(triage->episodes);
 	free(triage->incidents);
 	cmdrec_labels_destroy(triage->labels);

@@ -1,18 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What surrounds a first failure: its lead-up, its retries, and who failed beside it. */
-#include <stdlib.h>
+/* What surrounds a first failure: its lead-up, its retries, and what went on meanwhile. */
 #include <string.h>
 
-#include "capture/label.h"
-#include "analysis/triage.h"
+#include "analysis/failure.h"
 
-#define LEAD_UP	      64	      /* as many as the module keeps for an incident */
-#define MANAGEMENT_NS 30000000000ULL  /* one that ended longer ago is not "just before" */
-#define FAILOVER_NS   600000000000ULL /* as long as NVMe waits for a path to return */
+#define LEAD_UP	    64		    /* as many as the module keeps for an incident */
+#define FAILOVER_NS 600000000000ULL /* as long as NVMe waits for a path to return */
+
+static bool is_same_io(const struct cmdrec_item *a, const struct cmdrec_item *b)
+{
+	return a->op == b->op && a->extent.lba == b->extent.lba &&
+	       a->extent.blocks == b->extent.blocks &&
+	       (a->device == b->device ||
+		(*a->device->wwid && !strcmp(a->device->wwid, b->device->wwid)));
+}
 
 static void count_lead_up(struct cmdrec_failure *failure, const struct cmdrec_item *item)
 {
-	failure->before++;
+	failure->before += 1 + item->skipped;
+	failure->before_refused += item->skipped;
 	if (item->bad)
 		failure->before_bad++;
 	else if (item->outcome == CMDREC_IN_FLIGHT || item->outcome == CMDREC_UNKNOWN)
@@ -25,20 +31,43 @@ static void count_lead_up(struct cmdrec_failure *failure, const struct cmdrec_it
 		failure->before_slowest_ns = MAX(failure->before_slowest_ns, item->latency_ns);
 }
 
+static bool is_repeat(const struct cmdrec_item *item)
+{
+	return item->retry_of.time_ns || item->request_flags & CMDREC_RQ_REPEAT;
+}
+
+/* Whether @earlier, a command of the same device, may be an attempt of @item's request. */
+static bool is_attempt_of(const struct cmdrec_item *earlier, const struct cmdrec_item *item)
+{
+	return earlier->rec->flags & CMDREC_F_RETRIED && earlier->opcode == item->opcode &&
+	       is_same_io(earlier, item);
+}
+
+/* The failure's own earlier attempts are counted apart, so that a loop does not hide the lead-up. */
 static void find_lead_up(struct cmdrec_failure *failure, const struct cmdrec_capture *cap,
 			 ssize_t index)
 {
+	bool in_loop = is_repeat(&failure->item);
 	struct cmdrec_item item;
 
-	while (--index >= 0 && failure->before < LEAD_UP) {
+	failure->sent_back = failure->item.skipped;
+	for (size_t kept = 0; --index >= 0 && kept < LEAD_UP;) {
 		if (cap->entries[index].rec->device != failure->item.rec->device)
 			continue;
 		cmdrec_decode(cap, index, &item);
 		if (item.bad &&
-		    cmdrec_end_ns(item.rec) + CMDREC_INCIDENT_GAP_NS < failure->item.time_ns)
+		    cmdrec_last_ns(cap, item.rec) + CMDREC_INCIDENT_GAP_NS < failure->item.time_ns)
 			break; /* an earlier incident, and what lies between the two may be gone */
-		if (cmdrec_is_traffic(&item))
+		if (!cmdrec_is_traffic(&item))
+			continue;
+		if (in_loop && !item.bad && is_attempt_of(&item, &failure->item)) {
+			failure->sent_back += 1 + item.skipped;
+			failure->first_attempt_ns = item.time_ns;
+			in_loop = is_repeat(&item);
+		} else {
 			count_lead_up(failure, &item);
+			kept++;
+		}
 	}
 }
 
@@ -49,7 +78,7 @@ static bool manages(const struct cmdrec_device *by, const struct cmdrec_device *
 	       (cmdrec_class_of(&by->info)->is_controller && !strcmp(by->host, device->host));
 }
 
-/* The last management command to the device before @index, if it was recent; else -1. */
+/* The last management command to the device before @index, however long ago; else -1. */
 static ssize_t find_management(const struct cmdrec_item *failed, const struct cmdrec_capture *cap,
 			       ssize_t index)
 {
@@ -61,10 +90,9 @@ static ssize_t find_management(const struct cmdrec_item *failed, const struct cm
 		if (!(rec->flags & CMDREC_F_MANAGEMENT))
 			continue;
 		cmdrec_decode(cap, index, &item);
-		if (!cmdrec_is_traffic(&item) || item.is_poll ||
-		    !manages(item.device, failed->device))
-			continue;
-		return cmdrec_end_ns(item.rec) + MANAGEMENT_NS < failed->time_ns ? -1 : index;
+		if (cmdrec_is_traffic(&item) && !item.is_poll &&
+		    manages(item.device, failed->device))
+			return index;
 	}
 	return -1;
 }
@@ -97,14 +125,6 @@ static void count_meanwhile(struct cmdrec_failure *failure, const struct cmdrec_
 	}
 }
 
-static bool is_same_io(const struct cmdrec_item *a, const struct cmdrec_item *b)
-{
-	return a->op == b->op && a->extent.lba == b->extent.lba &&
-	       a->extent.blocks == b->extent.blocks &&
-	       (a->device == b->device ||
-		(*a->device->wwid && !strcmp(a->device->wwid, b->device->wwid)));
-}
-
 /* Finds where multipath sent failed I/O again. That is a new request: only disk and range match. */
 static ssize_t find_repeat(const struct cmdrec_capture *cap, const struct cmdrec_item *failed,
 			   size_t index, uint64_t within_ns, struct cmdrec_item *repeat)
@@ -121,6 +141,24 @@ static ssize_t find_repeat(const struct cmdrec_capture *cap, const struct cmdrec
 	return -1;
 }
 
+/* The module keeps only the ends of a long loop, and the first attempt after the gap says so. */
+static ssize_t find_after_gap(const struct cmdrec_capture *cap, const struct cmdrec_item *before,
+			      size_t index)
+{
+	struct cmdrec_item item;
+
+	while (++index < cap->count) {
+		const struct cmdrec_record *rec = cap->entries[index].rec;
+
+		if (rec->device != before->rec->device || !cmdrec_skipped_before(cap, rec))
+			continue;
+		cmdrec_decode(cap, index, &item);
+		if (is_attempt_of(before, &item))
+			return (ssize_t)index;
+	}
+	return -1;
+}
+
 /* The attempt that repeats failure->last, which is at @index; or -1. */
 static ssize_t next_attempt(struct cmdrec_failure *failure, const struct cmdrec_capture *cap,
 			    ssize_t index)
@@ -128,8 +166,12 @@ static ssize_t next_attempt(struct cmdrec_failure *failure, const struct cmdrec_
 	const struct cmdrec_detail *detail = failure->last.detail;
 	struct cmdrec_item repeat;
 
-	if (detail && detail->next_ns)
-		return cmdrec_find(cap, (struct cmdrec_id){ detail->next_ns, detail->next_cpu });
+	if (detail && detail->next_ns) {
+		ssize_t next = cmdrec_find(cap,
+					   (struct cmdrec_id){ detail->next_ns, detail->next_cpu });
+
+		return next >= 0 ? next : find_after_gap(cap, &failure->last, index);
+	}
 	if (!(failure->last.rec->flags & CMDREC_F_FAILOVER))
 		return -1;
 	index = find_repeat(cap, &failure->last, index, FAILOVER_NS, &repeat);
@@ -137,7 +179,7 @@ static ssize_t next_attempt(struct cmdrec_failure *failure, const struct cmdrec_
 	return index;
 }
 
-static enum cmdrec_fate fate_of(const struct cmdrec_item *last, unsigned int retries)
+static enum cmdrec_fate fate_of(const struct cmdrec_item *last, uint64_t retries)
 {
 	if (last->outcome == CMDREC_IN_FLIGHT)
 		return retries ? CMDREC_FATE_PENDING : CMDREC_FATE_NONE;
@@ -165,7 +207,7 @@ static void follow_retries(struct cmdrec_failure *failure, const struct cmdrec_c
 		if (next <= index)
 			break;
 		index = next;
-		failure->retries++;
+		failure->retries += 1 + cmdrec_skipped_before(cap, cap->entries[index].rec);
 	}
 	failure->fate = fate_of(&failure->last, failure->retries);
 	if (failure->fate == CMDREC_FATE_FAILED &&
@@ -175,109 +217,53 @@ static void follow_retries(struct cmdrec_failure *failure, const struct cmdrec_c
 		failure->other_path = repeat.device;
 }
 
-void cmdrec_failure_examine(struct cmdrec_failure *failure, const struct cmdrec_capture *cap,
-			    const struct cmdrec_incident *incident)
+/* Attempts are numbered, so the last one on record counts those that were overwritten too. */
+static uint32_t count_reconnects(const struct cmdrec_capture *cap, const struct cmdrec_item *lost,
+				 size_t index)
 {
-	const struct cmdrec_item *item = &failure->item;
-	ssize_t index = incident->first;
+	uint32_t count = 0;
 
-	*failure = (struct cmdrec_failure){ .partial = incident->partial };
+	while (++index < cap->count && cap->entries[index].time_ns <= cmdrec_end_ns(lost->rec)) {
+		const struct cmdrec_record *rec = cap->entries[index].rec;
+
+		if (rec->device == lost->rec->device && cmdrec_is_event(rec, CMDREC_EV_RECONNECT))
+			count = MAX(count + 1, rec->event.arg[0]);
+	}
+	return count;
+}
+
+static ssize_t find_command(const struct cmdrec_capture *cap, const struct cmdrec_item *item,
+			    ssize_t index)
+{
+	if (!cmdrec_is_event(item->rec, CMDREC_EV_STALL))
+		return cmdrec_is_traffic(item) ? index : -1;
+	index = cmdrec_find(cap, item->cause);
+	return index >= 0 && cmdrec_is_command(cap->entries[index].rec) ? index : -1;
+}
+
+void cmdrec_failure_examine(struct cmdrec_failure *failure, const struct cmdrec_triage *triage,
+			    const struct cmdrec_episode *episode)
+{
+	const struct cmdrec_incident *incident = episode->culprit;
+	const struct cmdrec_capture *cap = triage->view->cap;
+	const struct cmdrec_item *item = &failure->item;
+	ssize_t index = incident->first, step = incident->earliest[CMDREC_ROLE_STEP];
+
+	*failure = (struct cmdrec_failure){ .episode = episode, .partial = incident->partial };
 	cmdrec_decode(cap, index, &failure->item);
-	failure->step = incident->step < index ? incident->step : -1;
+	failure->command = find_command(cap, item, index);
+	failure->step = step >= 0 && step < index && cmdrec_is_recovery(cap->entries[step].rec) ?
+				step :
+				-1;
 	failure->management = find_management(item, cap, index);
-	find_lead_up(failure, cap, index);
-	if (!cmdrec_is_traffic(item))
-		return;
-	follow_retries(failure, cap, index);
-	failure->hung = item->slow || item->outcome == CMDREC_TIMEOUT ||
-			item->rec->flags & CMDREC_F_TIMED_OUT;
+	find_lead_up(failure, cap, failure->command >= 0 ? MIN(index, failure->command) : index);
+	cmdrec_episode_group(cap, episode, &failure->group);
+	if (cmdrec_is_event(item->rec, CMDREC_EV_CONNECTION_LOST))
+		failure->reconnects = count_reconnects(cap, item, index);
+	if (failure->command >= 0)
+		follow_retries(failure, cap, failure->command);
+	failure->hung = cmdrec_is_traffic(item) && (item->slow || item->outcome == CMDREC_TIMEOUT ||
+						    item->rec->flags & CMDREC_F_TIMED_OUT);
 	if (failure->hung)
 		count_meanwhile(failure, cap, index);
-}
-
-/* Each port of an AHCI adapter is a host of its own, so the adapter is what disks share. */
-static const char *shared_part(const struct cmdrec_device *device)
-{
-	return *device->adapter ? device->adapter : device->host;
-}
-
-static int by_shared_part(const void *a, const void *b)
-{
-	const struct cmdrec_incident *const *x = a, *const *y = b;
-	const struct cmdrec_device *p = (*x)->device, *q = (*y)->device;
-	int order = strcmp(shared_part(p), shared_part(q));
-
-	if (!order)
-		order = cmdrec_order(p->index, q->index);
-	return order ? order : (*x > *y) - (*x < *y);
-}
-
-/* Takes the run of incidents behind the same part as the first, and returns its length. */
-static size_t take_group(struct cmdrec_group *group, const struct cmdrec_incident **sorted,
-			 size_t count)
-{
-	uint64_t first_ns = UINT64_MAX, last_ns = 0;
-	size_t i;
-
-	*group = (struct cmdrec_group){ .example = sorted[0]->device, .one_host = true };
-	for (i = 0; i < count; i++) {
-		const struct cmdrec_device *device = sorted[i]->device;
-
-		if (strcmp(shared_part(device), shared_part(group->example)))
-			break;
-		if (i && device == sorted[i - 1]->device)
-			continue;
-		group->failing++;
-		group->one_host &= !strcmp(device->host, group->example->host);
-		first_ns = MIN(first_ns, sorted[i]->begin_ns);
-		last_ns = MAX(last_ns, sorted[i]->begin_ns);
-	}
-	group->spread_ns = last_ns - first_ns;
-	return i;
-}
-
-static void count_drives(struct cmdrec_group *group, const struct cmdrec_capture *cap,
-			 const struct cmdrec_episode *episode)
-{
-	for (size_t i = 0; i < cap->device_count; i++) {
-		const struct cmdrec_device *device = cap->devices[i];
-		uint64_t removed_ns = device->info.removed_ns;
-
-		if (!cmdrec_is_drive(device) || device->info.first_ns > episode->end_ns ||
-		    (removed_ns && removed_ns < episode->begin_ns))
-			continue;
-		group->drives += !strcmp(shared_part(device), shared_part(group->example)) &&
-				 (!group->one_host || !strcmp(device->host, group->example->host));
-	}
-	group->drives = MAX(group->drives, group->failing);
-}
-
-bool cmdrec_episode_group(const struct cmdrec_triage *triage, const struct cmdrec_episode *episode,
-			  struct cmdrec_group *group)
-{
-	const struct cmdrec_incident **sorted = calloc(episode->count, sizeof(void *));
-	struct cmdrec_group next;
-	size_t count = 0;
-
-	group->failing = 0;
-	if (!sorted)
-		return false;
-	for (size_t i = 0; i < episode->count; i++) {
-		const struct cmdrec_incident *incident = &episode->incidents[i];
-
-		if (incident->own_failure && cmdrec_is_drive(incident->device) &&
-		    *shared_part(incident->device))
-			sorted[count++] = incident;
-	}
-	qsort(sorted, count, sizeof(void *), by_shared_part);
-	for (size_t i = 0; i < count;) {
-		i += take_group(&next, sorted + i, count - i);
-		if (next.failing > group->failing)
-			*group = next;
-	}
-	free(sorted);
-	if (group->failing < 2)
-		return false;
-	count_drives(group, triage->view->cap, episode);
-	return true;
 }

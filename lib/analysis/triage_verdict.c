@@ -2,20 +2,37 @@
 /* The state that each device is in, the verdict, and the reasons to doubt a good one. */
 #include <stdlib.h>
 
-#include "analysis/triage.h"
+#include "analysis/triage_steps.h"
 #include "capture/label.h"
+#include "capture/stack.h"
 #include "util/map.h"
 
 /* Twice the usual timeout: a shorter watch may have missed a command that hung before it. */
 #define SHORT_WATCH_NS 60000000000ULL
 
-static void note_offline(struct cmdrec_device_state *state, const struct cmdrec_item *item)
+static void note_state(struct cmdrec_device_state *state, const struct cmdrec_item *item)
 {
-	if (item->is_event && item->rec->event.type == CMDREC_EV_OFFLINE)
+	if (item->outcome == CMDREC_OK && cmdrec_is_traffic(item))
+		state->offline_ns = state->blocked_ns = 0;
+	if (!item->is_event)
+		return;
+	switch (item->rec->event.type) {
+	case CMDREC_EV_OFFLINE:
 		state->offline_ns = item->time_ns;
-	else if (item->is_event ? item->rec->event.type == CMDREC_EV_ONLINE :
-				  item->outcome == CMDREC_OK && cmdrec_is_traffic(item))
-		state->offline_ns = 0;
+		state->blocked_ns = 0;
+		break;
+	case CMDREC_EV_ONLINE:
+		state->offline_ns = state->blocked_ns = 0;
+		break;
+	case CMDREC_EV_BLOCKED:
+		state->blocked_ns = item->time_ns;
+		break;
+	case CMDREC_EV_UNBLOCKED:
+		state->blocked_ns = 0;
+		break;
+	default:
+		break;
+	}
 }
 
 /*
@@ -42,12 +59,12 @@ void cmdrec_triage_note_history(struct cmdrec_triage *triage, const struct cmdre
 	const struct cmdrec_view *view = triage->view;
 
 	if (item->time_ns <= view->until_ns)
-		note_offline(state, item);
+		note_state(state, item);
 	if (!item->bad || !item->incident)
 		return;
 	note_evicted(view, state, item->device, item->incident, item->time_ns);
 	state->known_number = item->incident;
-	state->known_ns = MAX(state->known_ns, cmdrec_end_ns(item->rec));
+	state->known_ns = MAX(state->known_ns, cmdrec_last_ns(view->cap, item->rec));
 }
 
 /* Whether the module's own count shows an incident in the view. That holds without any record. */
@@ -96,7 +113,7 @@ static unsigned int find_doubts(const struct cmdrec_triage *triage)
 	       (brief_watch && info->started_ns ? CMDREC_DOUBT_SHORT : 0) |
 	       (!cap->count && !(info->flags & CMDREC_INFO_BRIEF) ? CMDREC_DOUBT_EMPTY : 0) |
 	       (info->flags & CMDREC_INFO_STREAM ? CMDREC_DOUBT_STREAM : 0) |
-	       (hooks_missing(cap) ? CMDREC_DOUBT_HOOKS : 0);
+	       (hooks_missing(cap) ? CMDREC_DOUBT_HOOKS : 0) | cmdrec_blind_doubts(triage);
 }
 
 static unsigned int find_time_doubts(struct cmdrec_triage *triage)
@@ -160,6 +177,7 @@ bool cmdrec_triage_conclude(struct cmdrec_triage *triage)
 		state->unseen = !state->incidents &&
 				has_counted_incident(triage->view, state->device);
 		trouble |= state->unseen;
+		triage->stalled += state->stall >= 0;
 		if (state->in_flight || state->step >= 0)
 			triage->busy[triage->busy_count++] = state;
 	}
@@ -188,6 +206,13 @@ bool cmdrec_triage_offline(const struct cmdrec_triage *triage, const struct cmdr
 	return *time_ns && !device->info.removed_ns;
 }
 
+bool cmdrec_triage_blocked(const struct cmdrec_triage *triage, const struct cmdrec_device *device,
+			   uint64_t *time_ns)
+{
+	*time_ns = triage->devices[device->index].blocked_ns;
+	return *time_ns && !device->info.removed_ns;
+}
+
 bool cmdrec_triage_removed(const struct cmdrec_triage *triage, const struct cmdrec_device *device,
 			   uint64_t *time_ns)
 {
@@ -211,12 +236,16 @@ bool cmdrec_triage_healthy(const struct cmdrec_triage *triage, const struct cmdr
 			   uint64_t *time_ns)
 {
 	const struct cmdrec_device_state *state = &triage->devices[device->index];
+	const struct cmdrec_device_state *disk = &triage->devices[cmdrec_disk_of(device)->index];
+	/* A capture of release 1.0 keeps the list that it always had. */
+	unsigned int barring = CMDREC_DOUBT_FILTERED | CMDREC_DOUBT_DAMAGED |
+			       (triage->view->cap->info.block ? CMDREC_DOUBT_LOSSES : 0);
 
 	*time_ns = 0;
 	return triage->view->device_selected[device->index] && cmdrec_is_drive(device) &&
-	       !(triage->doubts & (CMDREC_DOUBT_FILTERED | CMDREC_DOUBT_DAMAGED)) &&
-	       !state->incidents && !state->unseen && !state->controller_failed &&
-	       !state->offline_ns && !device->info.removed_ns;
+	       device->watched && !(triage->doubts & barring) && !state->incidents &&
+	       !state->unseen && !disk->incidents && !disk->unseen && !state->controller_failed &&
+	       !state->offline_ns && !state->blocked_ns && !device->info.removed_ns;
 }
 
 bool cmdrec_has_trouble(const struct cmdrec_view *view)

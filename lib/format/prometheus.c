@@ -4,16 +4,20 @@
 #include <stdlib.h>
 
 #include "analysis/triage.h"
+#include "capture/label.h"
 #include "format/format.h"
+#include "util/map.h"
 
 struct in_flight {
 	uint64_t count, stuck, oldest_ns;
+	const struct cmdrec_record *stall;
 };
 
 struct metrics {
 	const struct cmdrec_view *view;
 	struct cmdrec_out *out;
-	struct in_flight *in_flight; /* by device index */
+	struct in_flight *in_flight;  /* by device index */
+	struct cmdrec_map used_ports; /* the ATA ports that have had a drive */
 	/* What is being written. */
 	const char *name;
 	const struct cmdrec_device *device;
@@ -56,6 +60,7 @@ static void put_info(const struct metrics *m)
 {
 	open_series(m, "");
 	put_label(m->out, ",model", m->device->model);
+	put_label(m->out, ",firmware", m->device->revision);
 	put_label(m->out, ",serial", m->device->serial);
 	put_label(m->out, ",wwid", m->device->wwid);
 	put_label(m->out, ",host", m->device->host);
@@ -128,22 +133,59 @@ static void put_oldest(const struct metrics *m)
 	put_seconds(m->out, "} ", m->in_flight[m->device->index].oldest_ns);
 }
 
+static void put_stalled(const struct metrics *m)
+{
+	put_value(m, "", !!m->in_flight[m->device->index].stall);
+}
+
+static void put_stall_age(const struct metrics *m)
+{
+	const struct cmdrec_record *stall = m->in_flight[m->device->index].stall;
+
+	if (!stall)
+		return;
+	open_series(m, "");
+	put_label(m->out, ",reason", cmdrec_reason_name(stall->event.reason) ?: "unknown");
+	put_seconds(m->out, "} ", cmdrec_stall_ns(stall));
+}
+
+static void put_watched(const struct metrics *m)
+{
+	put_value(m, "", cmdrec_is_fully_watched(m->view->cap, m->device));
+}
+
+enum scope {
+	ANY,
+	RECORDED, /* only for a device whose requests are recorded */
+	STALLS,	  /* only if the module looks for them: a 0 would say that there is none */
+};
+
 static const struct {
 	const char *name, *type, *help;
 	void (*put)(const struct metrics *m);
+	enum scope scope;
 } families[] = {
-	{ "device_info", "gauge", "What the device is.", put_info },
-	{ "device_present", "gauge", "0 once the device has been removed.", put_present },
-	{ "commands_total", "counter", "Attempts that have ended, by outcome.", put_commands },
-	{ "command_duration_seconds", "histogram", "From issue to completion.", put_latency },
-	{ "incidents_total", "counter", "Bursts of failures, slow commands and recovery.",
-	  put_incidents },
+	{ "device_info", "gauge", "What the device is.", put_info, ANY },
+	{ "device_present", "gauge", "0 once the device has been removed.", put_present, ANY },
+	{ "device_watched", "gauge", "0 if trouble on it could go unseen.", put_watched, ANY },
+	{ "commands_total", "counter", "Attempts that have ended, by outcome.", put_commands,
+	  RECORDED },
+	{ "command_duration_seconds", "histogram", "From issue to completion.", put_latency,
+	  RECORDED },
+	{ "incidents_total", "counter", "Bursts of failures, slow commands, stalls and recovery.",
+	  put_incidents, ANY },
 	{ "last_incident_timestamp_seconds", "gauge", "When the latest bad record ended.",
-	  put_last_incident },
-	{ "in_flight_commands", "gauge", "Commands issued and not finished.", put_in_flight },
-	{ "stuck_commands", "gauge", "Commands in flight that are slow or timed out.", put_stuck },
+	  put_last_incident, ANY },
+	{ "in_flight_commands", "gauge", "Commands issued and not finished.", put_in_flight,
+	  RECORDED },
+	{ "stuck_commands", "gauge", "Commands in flight that are slow or timed out.", put_stuck,
+	  RECORDED },
 	{ "oldest_in_flight_seconds", "gauge", "The age of the oldest command in flight, or 0.",
-	  put_oldest },
+	  put_oldest, RECORDED },
+	{ "stalled", "gauge", "1 while I/O waits on it and makes no progress.", put_stalled,
+	  STALLS },
+	{ "stall_seconds", "gauge", "The age of that stall, with its reason.", put_stall_age,
+	  STALLS },
 };
 
 static void put_family(struct cmdrec_out *out, const char *name, const char *type, const char *help)
@@ -176,12 +218,90 @@ static void count_in_flight(struct metrics *m)
 		struct in_flight *own;
 
 		cmdrec_decode(cap, i, &item);
-		if (item.is_event || item.outcome != CMDREC_IN_FLIGHT)
+		if (!item.device || item.outcome != CMDREC_IN_FLIGHT)
 			continue;
 		own = &m->in_flight[item.device->index];
+		if (cmdrec_is_event(item.rec, CMDREC_EV_STALL))
+			own->stall = item.rec;
+		if (item.is_event)
+			continue;
 		own->count++;
 		own->stuck += item.bad;
 		own->oldest_ns = MAX(own->oldest_ns, item.latency_ns);
+	}
+}
+
+/* A disk of any kind, as opposed to a controller, a port or an empty address. */
+static bool holds_data(const struct cmdrec_device *device)
+{
+	return cmdrec_is_drive(device) || device->info.flags & CMDREC_DEV_UNRECORDED;
+}
+
+static void put_waits(const struct metrics *m)
+{
+	const struct cmdrec_capture *cap = m->view->cap;
+	uint64_t waiting = 0, unwatched = cap->info.losses[CMDREC_LOSS_DISK];
+
+	for (size_t i = 0; i < cap->waiter_count; i++)
+		waiting += !cap->waiters[i].info.until_ns;
+	for (size_t i = 0; i < cap->device_count; i++) {
+		const struct cmdrec_device *device = cap->devices[i];
+
+		unwatched += m->view->device_selected[i] && !device->unlisted &&
+			     !device->info.removed_ns && holds_data(device) &&
+			     !cmdrec_is_fully_watched(cap, device);
+	}
+	put_family(m->out, "waiting_tasks", "gauge", "Tasks that have slept on I/O for stall_ms.");
+	if (cap->info.stall_ms)
+		cmdrec_printf(m->out, "cmdrec_waiting_tasks %" PRIu64 "\n", waiting);
+	put_family(m->out, "unwatched_disks", "gauge", "Disks on which trouble could go unseen.");
+	if (cap->info.block)
+		cmdrec_printf(m->out, "cmdrec_unwatched_disks %" PRIu64 "\n", unwatched);
+}
+
+/* Most of a machine's ATA ports are empty, and their series would outnumber the drives'. */
+static bool find_used_ports(struct metrics *m)
+{
+	const struct cmdrec_capture *cap = m->view->cap;
+
+	for (size_t i = 0; i < cap->device_count; i++) {
+		uint32_t port = cap->devices[i]->info.ata_port;
+
+		if (port && cmdrec_is_drive(cap->devices[i]) &&
+		    !cmdrec_map_get(&m->used_ports, port) &&
+		    !cmdrec_map_add(&m->used_ports, port, 1))
+			return false;
+	}
+	return true;
+}
+
+static bool has_series(const struct metrics *m, enum scope scope)
+{
+	const struct cmdrec_device *device = m->device;
+
+	if (!m->view->device_selected[device->index] || device->unlisted)
+		return false;
+	if (cmdrec_class_of(&device->info)->is_port && !device->info.incident.number &&
+	    !cmdrec_map_get(&m->used_ports, device->info.ata_port))
+		return false;
+	if (scope == STALLS)
+		return m->in_flight[device->index].stall ||
+		       (m->view->cap->info.stall_ms && device->watched && holds_data(device));
+	return scope == ANY || !(device->info.flags & CMDREC_DEV_UNRECORDED);
+}
+
+static void put_devices(struct metrics *m)
+{
+	const struct cmdrec_capture *cap = m->view->cap;
+
+	for (size_t i = 0; i < sizeof(families) / sizeof(*families); i++) {
+		m->name = families[i].name;
+		put_family(m->out, m->name, families[i].type, families[i].help);
+		for (size_t j = 0; j < cap->device_count; j++) {
+			m->device = cap->devices[j];
+			if (has_series(m, families[i].scope))
+				families[i].put(m);
+		}
 	}
 }
 
@@ -190,23 +310,19 @@ static enum cmdrec_status write_metrics(const struct cmdrec_view *view, struct c
 {
 	const struct cmdrec_capture *cap = view->cap;
 	struct metrics m = { .view = view, .out = out };
+	bool ok;
 
 	m.in_flight = calloc(cap->device_count + 1, sizeof(*m.in_flight));
-	if (!m.in_flight)
-		return cmdrec_fail(err, CMDREC_FAILED, "out of memory for the metrics");
-	count_in_flight(&m);
-	put_recorder(out, cap);
-	for (size_t i = 0; i < sizeof(families) / sizeof(*families); i++) {
-		m.name = families[i].name;
-		put_family(out, m.name, families[i].type, families[i].help);
-		for (size_t j = 0; j < cap->device_count; j++) {
-			m.device = cap->devices[j];
-			if (view->device_selected[j])
-				families[i].put(&m);
-		}
+	ok = m.in_flight && find_used_ports(&m);
+	if (ok) {
+		count_in_flight(&m);
+		put_recorder(out, cap);
+		put_waits(&m);
+		put_devices(&m);
 	}
+	free(m.used_ports.slots);
 	free(m.in_flight);
-	return CMDREC_DONE;
+	return ok ? CMDREC_DONE : cmdrec_fail(err, CMDREC_FAILED, "out of memory for the metrics");
 }
 
 const struct cmdrec_format cmdrec_format_prometheus = {

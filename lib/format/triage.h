@@ -14,7 +14,12 @@ char *cmdrec_failure_words(char buf[CMDREC_FAILURE_WORDS_MAX], const struct cmdr
 char *cmdrec_incident_words(char buf[CMDREC_FAILURE_WORDS_MAX], const struct cmdrec_triage *triage,
 			    const struct cmdrec_incident *incident);
 
-void cmdrec_triage_text(const struct cmdrec_triage *triage, struct cmdrec_out *out);
-void cmdrec_triage_json(const struct cmdrec_triage *triage, struct cmdrec_out *out);
+/* For @count entries of one kind: "stalls of vda, vdb (...)". */
+char *cmdrec_unwatched_words(char buf[CMDREC_WORDS_MAX], const struct cmdrec_triage *triage,
+			     const struct cmdrec_unwatched *entries, size_t count);
+
+/* These return false if out of memory. */
+bool cmdrec_triage_text(const struct cmdrec_triage *triage, struct cmdrec_out *out);
+bool cmdrec_triage_json(const struct cmdrec_triage *triage, struct cmdrec_out *out);
 
 #endif

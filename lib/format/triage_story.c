@@ -1,90 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The triage's text, first half: the first failure, what followed it, and later episodes. */
+/* The story of the present trouble: its first failure, what led up to it, and what followed. */
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "format/triage_page.h"
 
-static void say_command(struct cmdrec_screen *words, const struct cmdrec_item *item)
+#define RECENT_NS (30 * CMDREC_NS_PER_S)
+
+static void say_fact(struct cmdrec_page *page, const char **separator, const char *name,
+		     const char *fact)
 {
-	cmdrec_say(words, "%s", item->name);
-	if (item->about)
-		cmdrec_say(words, " [%s]", item->about);
-	if (item->is_event)
+	if (!*fact)
 		return;
-	if (item->has_extent)
-		cmdrec_say(words, " %" PRIu64 "+%" PRIu64, item->extent.lba, item->extent.blocks);
-	if (*item->comm)
-		cmdrec_say(words, " by %s[%u]%s", item->comm, item->rec->pid,
-			   item->inferred & CMDREC_INFERRED_TASK ? " (inferred)" : "");
-}
-
-static void say_entry(struct cmdrec_screen *words, const struct cmdrec_item *item, char space)
-{
-	char result[CMDREC_WORDS_MAX], value[CMDREC_VALUE_MAX];
-	bool in_flight = item->outcome == CMDREC_IN_FLIGHT;
-
-	say_command(words, item);
-	if (item->has_latency)
-		cmdrec_say(words, in_flight ? ", %s old" : ", after %s",
-			   cmdrec_duration_words(value, item->latency_ns));
-	if (item->timeout_ns && (in_flight || item->rec->flags & CMDREC_F_TIMED_OUT))
-		cmdrec_say(words, " (allowed %s)", cmdrec_duration_words(value, item->timeout_ns));
-	if (*cmdrec_result_words(item, result))
-		cmdrec_say(words, ":%c%s", space, result);
-}
-
-void cmdrec_say_item(struct cmdrec_page *page, ssize_t index)
-{
-	struct cmdrec_item item;
-
-	cmdrec_decode(page->cap, index, &item);
-	say_entry(&page->screen, &item, '\n');
-}
-
-char *cmdrec_failure_words(char buf[CMDREC_FAILURE_WORDS_MAX], const struct cmdrec_item *item)
-{
-	struct cmdrec_screen words = { 0 };
-
-	say_entry(&words, item, ' ');
-	snprintf(buf, CMDREC_FAILURE_WORDS_MAX, "%.*s", CMDREC_FAILURE_WORDS_MAX - 1, words.text);
-	return buf;
-}
-
-char *cmdrec_incident_words(char buf[CMDREC_FAILURE_WORDS_MAX], const struct cmdrec_triage *triage,
-			    const struct cmdrec_incident *incident)
-{
-	char date[CMDREC_VALUE_MAX], time[CMDREC_VALUE_MAX];
-	const struct cmdrec_capture *cap = triage->view->cap;
-	struct cmdrec_screen words = { 0 };
-	struct cmdrec_item item;
-
-	cmdrec_decode(cap, incident->first, &item);
-	cmdrec_say(&words, "%s: incident at %s %s: ", triage->labels[incident->device->index],
-		   cmdrec_date_words(date, cap, item.time_ns),
-		   cmdrec_time_words(time, cap, CMDREC_CLOCK_WALL, item.time_ns, 3));
-	say_entry(&words, &item, ' ');
-	snprintf(buf, CMDREC_FAILURE_WORDS_MAX, "%.*s", CMDREC_FAILURE_WORDS_MAX - 1, words.text);
-	return buf;
+	say(page, "%s%s%s", *separator, name, fact);
+	*separator = ", ";
 }
 
 static void say_device(struct cmdrec_page *page, const struct cmdrec_device *device)
 {
-	const char *const facts[] = { device->path, device->ata, device->model };
+	const char *const facts[] = { *device->volume ? device->volume : device->dm_name,
+				      device->path, device->ata, device->model };
 	const char *label = page->triage->labels[device->index], *separator = " (";
 
 	say(page, "%s", label);
-	for (size_t i = 0; i < sizeof(facts) / sizeof(*facts); i++) {
-		if (strstr(label, facts[i]))
-			continue;
-		say(page, "%s%s", separator, facts[i]);
-		separator = ", ";
-	}
-	if (*device->serial)
-		say(page, "%sserial %s)", separator, device->serial);
-	else if (*separator == ',')
+	for (size_t i = 0; i < sizeof(facts) / sizeof(*facts); i++)
+		say_fact(page, &separator, "", strstr(label, facts[i]) ? "" : facts[i]);
+	say_fact(page, &separator, "firmware ", device->revision);
+	say_fact(page, &separator, "serial ", device->serial);
+	if (*separator == ',')
 		say(page, ")");
+	if (*device->target)
+		say(page, ",\n%s%s%s", device->transport, *device->transport ? " " : "",
+		    device->target);
 }
 
 static void say_retries(struct cmdrec_page *page, const struct cmdrec_failure *failure)
@@ -92,16 +39,29 @@ static void say_retries(struct cmdrec_page *page, const struct cmdrec_failure *f
 	if (failure->retries <= 2)
 		say(page, failure->retries == 1 ? "Retried once" : "Retried twice");
 	else
-		say(page, "Retried %u times", failure->retries);
+		say(page, "Retried %" PRIu64 " times", failure->retries);
 	if (failure->last.device != failure->item.device)
 		say(page, ", on %s", page->triage->labels[failure->last.device->index]);
 	say(page, "%s; the", failure->chain_inferred ? " (inferred)" : "");
 }
 
+/* A request may fail long after its first attempt, or even its last. */
+static void say_failed(struct cmdrec_page *page, const struct cmdrec_failure *failure)
+{
+	uint64_t end_ns = cmdrec_last_ns(page->cap, failure->last.rec);
+
+	say(page, " request failed");
+	if (failure->retries)
+		say(page, " (%s)", strerrorname_np(failure->last.rec->error) ?: "unknown errno");
+	if (end_ns >= failure->item.time_ns + CMDREC_NS_PER_S) {
+		say(page, " at ");
+		cmdrec_say_time(page, end_ns, 3);
+	}
+	say(page, ". ");
+}
+
 static void say_fate(struct cmdrec_page *page, const struct cmdrec_failure *failure)
 {
-	const struct cmdrec_record *last = failure->last.rec;
-
 	if (failure->fate == CMDREC_FATE_NONE)
 		return;
 	if (failure->retries)
@@ -110,22 +70,53 @@ static void say_fate(struct cmdrec_page *page, const struct cmdrec_failure *fail
 		say(page, "The");
 	if (failure->fate == CMDREC_FATE_SUCCEEDED)
 		say(page, " request succeeded. ");
-	else if (failure->fate == CMDREC_FATE_FAILED && !failure->retries)
-		say(page, " request failed. ");
 	else if (failure->fate == CMDREC_FATE_FAILED)
-		say(page, " request failed (%s). ",
-		    strerrorname_np(last->error) ?: "unknown errno");
+		say_failed(page, failure);
 	else if (failure->fate == CMDREC_FATE_PENDING)
 		say(page, " last attempt is in flight. ");
 	else if (failure->fate == CMDREC_FATE_RETURNED)
 		say(page, " result went to its sender. ");
-	else if (last->flags & (CMDREC_F_RETRIED | CMDREC_F_FAILOVER))
+	else if (failure->item.is_event && failure->item.outcome == CMDREC_IN_FLIGHT)
+		say(page, " request still waits. ");
+	else if (failure->last.rec->flags & (CMDREC_F_RETRIED | CMDREC_F_FAILOVER))
 		say(page, " request was sent again, and its end is not on record. ");
 	else
 		say(page, " request's end is not on record. ");
 	if (failure->other_path)
 		say(page, "The same I/O then succeeded on %s, another path (inferred). ",
 		    page->triage->labels[failure->other_path->index]);
+}
+
+/* What came before it, of its own making: a loop of attempts, or of attempts to reconnect. */
+static void say_loops(struct cmdrec_page *page, const struct cmdrec_failure *failure)
+{
+	if (failure->sent_back) {
+		say(page, "It had been sent back ");
+		cmdrec_say_count(&page->screen, failure->sent_back, "time");
+		if (failure->first_attempt_ns) {
+			say(page, " in ");
+			cmdrec_say_duration(page,
+					    failure->item.time_ns - failure->first_attempt_ns);
+		}
+		say(page, ". ");
+	}
+	if (failure->reconnects) {
+		cmdrec_say_count(&page->screen, failure->reconnects, "attempt");
+		say(page, " to reconnect failed. ");
+	}
+}
+
+/* The stall that the module notes beside a command that hangs is the same story. */
+static void say_own_stall(struct cmdrec_page *page, const struct cmdrec_incident *incident)
+{
+	struct cmdrec_item stall;
+
+	if (incident->stall < 0 || incident->stall == incident->first)
+		return;
+	cmdrec_decode(page->cap, incident->stall, &stall);
+	say(page, "The disk ");
+	cmdrec_say_stall(&page->screen, &stall);
+	say(page, ". ");
 }
 
 static void say_meanwhile(struct cmdrec_page *page, const struct cmdrec_failure *failure)
@@ -149,7 +140,7 @@ static void say_meanwhile(struct cmdrec_page *page, const struct cmdrec_failure 
 		say(page, "; last success%s at ", failure->partial ? " on record" : "");
 		cmdrec_say_time(page, failure->last_success_ns, 3);
 	}
-	say(page, ".");
+	say(page, ". ");
 }
 
 static void say_earlier(struct cmdrec_page *page, const struct cmdrec_failure *failure,
@@ -180,124 +171,87 @@ static void say_lead_up(struct cmdrec_page *page, const struct cmdrec_failure *f
 	}
 }
 
+/* The kernel's questions to a drive that it has just found tell nothing, once they are old. */
+static bool is_old_probe(const struct cmdrec_page *page, const struct cmdrec_failure *failure)
+{
+	const struct cmdrec_record *rec = page->cap->entries[failure->management].rec;
+
+	return !strncmp(rec->comm, "kworker", strlen("kworker")) &&
+	       rec->time_ns < failure->item.device->info.first_ns + RECENT_NS &&
+	       rec->time_ns + RECENT_NS < failure->item.time_ns;
+}
+
 static void tell_lead_up(struct cmdrec_page *page, const struct cmdrec_failure *failure)
 {
+	if (failure->item.device->info.flags & CMDREC_DEV_UNRECORDED || !page->rows)
+		return;
 	page->screen.label = "BEFORE IT";
 	if (failure->before)
 		say_lead_up(page, failure);
 	else
 		say(page, "no command on record");
 	cmdrec_end_paragraph(&page->screen);
-	say_earlier(page, failure, failure->management);
+	if (failure->management >= 0 && (page->verbose || !is_old_probe(page, failure)))
+		say_earlier(page, failure, failure->management);
 	say_earlier(page, failure, failure->step);
+}
+
+static void say_link_state(struct cmdrec_page *page, const struct cmdrec_incident *incident)
+{
+	char bits[CMDREC_NAME_MAX];
+	struct cmdrec_item item;
+
+	if (incident->link_state < 0 || incident->link_state == incident->first)
+		return;
+	cmdrec_decode(page->cap, incident->link_state, &item);
+	say(page, "The SATA link reported (SError): %s. ",
+	    cmdrec_ata_serror_names(cmdrec_serror_of(&item), bits));
 }
 
 static void tell_failure(struct cmdrec_page *page, const char *label,
 			 const struct cmdrec_failure *failure)
 {
+	const struct cmdrec_incident *incident = failure->episode->culprit;
+	const struct cmdrec_record *rec = failure->item.rec;
+	bool is_stall = cmdrec_is_event(rec, CMDREC_EV_STALL);
+
 	page->screen.label = label;
-	cmdrec_say_time(page, failure->item.time_ns, 3);
+	cmdrec_say_time(page, is_stall ? cmdrec_stall_begin_ns(rec) : rec->time_ns, 3);
 	say(page, "  ");
 	say_device(page, failure->item.device);
 	cmdrec_end_paragraph(&page->screen);
-	say_entry(&page->screen, &failure->item, '\n');
+	cmdrec_say_entry(&page->screen, &failure->item, '\n');
 	cmdrec_end_paragraph(&page->screen);
+	if (is_stall && failure->command >= 0) {
+		say(page, "First held: ");
+		cmdrec_say_item(page, failure->command);
+		cmdrec_end_paragraph(&page->screen);
+	}
+	say_loops(page, failure);
 	say_fate(page, failure);
 	say_meanwhile(page, failure);
+	say_own_stall(page, incident);
+	say_link_state(page, incident);
 	cmdrec_end_paragraph(&page->screen);
 }
 
-static const char *const outcome_nouns[CMDREC_OUTCOMES] = {
-	[CMDREC_OK] = "slow command",	      [CMDREC_ERROR] = "error",
-	[CMDREC_TIMEOUT] = "timeout",	      [CMDREC_ABORTED] = "aborted command",
-	[CMDREC_REQUEUED] = "late requeue",   [CMDREC_ABANDONED] = "unsent request",
-	[CMDREC_UNKNOWN] = "unknown outcome", [CMDREC_IN_FLIGHT] = "stuck command",
-};
-
-/* The events that a tally names, mildest first. A timeout shows as its command's outcome. */
-static const struct {
-	const char *noun;
-	enum cmdrec_event_type type;
-} event_nouns[] = {
-	{ "asynchronous event", CMDREC_EV_ASYNC },
-	{ "abort", CMDREC_EV_ABORT },
-	{ "port freeze", CMDREC_EV_FREEZE },
-	{ "soft reset", CMDREC_EV_SOFT_RESET },
-	{ "hard reset", CMDREC_EV_HARD_RESET },
-	{ "LUN reset", CMDREC_EV_LUN_RESET },
-	{ "target reset", CMDREC_EV_TARGET_RESET },
-	{ "bus reset", CMDREC_EV_BUS_RESET },
-	{ "host reset", CMDREC_EV_HOST_RESET },
-	{ "reset", CMDREC_EV_RESET },
-	{ "controller reset", CMDREC_EV_CONTROLLER_RESET },
-};
-
-static void say_part(struct cmdrec_page *page, const char **separator, uint32_t count,
-		     const char *noun)
+/* Whether all of it has been told already: as the failure, or as what that affected. */
+static bool is_told(const struct cmdrec_episode *episode, const struct cmdrec_incident *incident)
 {
-	if (!count)
-		return;
-	say(page, "%s", *separator);
-	cmdrec_say_count(&page->screen, count, noun);
-	*separator = ", ";
-}
-
-static void say_tally(struct cmdrec_page *page, const struct cmdrec_incident *incident)
-{
+	const struct cmdrec_device *culprit = episode->culprit->device;
 	const struct cmdrec_tally *tally = &incident->tally;
-	const char *separator = incident->partial ? ": at least " : ": ";
-
-	/* What was ok, and merely slow, comes last. */
-	for (int i = 1; i <= CMDREC_OUTCOMES; i++)
-		say_part(page, &separator, tally->outcome[i % CMDREC_OUTCOMES],
-			 outcome_nouns[i % CMDREC_OUTCOMES]);
-	for (size_t i = 0; i < sizeof(event_nouns) / sizeof(*event_nouns); i++) {
-		enum cmdrec_event_type type = event_nouns[i].type;
-		uint32_t count = tally->event[type], failed = tally->event_failed[type];
-
-		say_part(page, &separator, count, event_nouns[i].noun);
-		if (failed && failed < count)
-			say(page, " (%u failed)", failed);
-		else if (count && cmdrec_event_class(type)->role == CMDREC_EVENT_STEP &&
-			 !tally->event_open[type])
-			say(page, failed ? " (failed)" : " (ok)");
-	}
-	say_part(page, &separator, tally->unanswered, "unanswered recovery command");
-	if (tally->event[CMDREC_EV_OFFLINE])
-		say(page, *separator == ',' ? ", went offline" : ": went offline");
-	else if (*separator != ',')
-		say(page, ": error handling ran");
-	separator = "; ";
-	say_part(page, &separator, tally->failed_requests, "failed request");
-}
-
-static void say_span(struct cmdrec_page *page, uint64_t begin_ns, uint64_t end_ns)
-{
-	cmdrec_say_time(page, begin_ns, 0);
-	if (end_ns > begin_ns) {
-		say(page, " for ");
-		cmdrec_say_duration(page, end_ns - begin_ns);
-	}
-}
-
-static bool is_lone_failure(const struct cmdrec_episode *episode)
-{
-	const struct cmdrec_tally *tally = &episode->culprit->tally;
 	uint64_t total = 0;
 
+	if (incident != episode->culprit)
+		return incident->lower == episode->culprit ||
+		       (incident->lower && cmdrec_class_of(&culprit->info)->is_controller &&
+			!strcmp(incident->lower->device->host, culprit->host));
 	for (int i = 0; i < CMDREC_OUTCOMES; i++)
 		total += tally->outcome[i];
 	for (int i = 0; i < CMDREC_EVENT_TYPES; i++)
-		if (i != CMDREC_EV_TIMEOUT && i != CMDREC_EV_HANDLER)
+		if (i != CMDREC_EV_TIMEOUT && i != CMDREC_EV_HANDLER && i != CMDREC_EV_RECONNECT)
 			total += tally->event[i];
-	return episode->count == 1 && total <= 1;
-}
-
-static void say_incident(struct cmdrec_page *page, const struct cmdrec_incident *incident)
-{
-	say(page, "%s, ", page->triage->labels[incident->device->index]);
-	say_span(page, incident->begin_ns, incident->end_ns);
-	say_tally(page, incident);
+	return total - (incident->stall >= 0 && incident->stall != incident->first) <= 1;
 }
 
 /* For an incident whose first failure is not told in full. */
@@ -307,131 +261,160 @@ static void say_first_error(struct cmdrec_page *page, const struct cmdrec_incide
 	struct cmdrec_item item;
 
 	cmdrec_decode(page->cap, incident->first, &item);
-	if (incident->own_failure && item.outcome == CMDREC_ERROR && page->rows > 1)
+	if (incident->role == CMDREC_ROLE_FAILED && item.outcome == CMDREC_ERROR && page->rows > 1)
 		say(page, ".\nFirst: %s", cmdrec_result_words(&item, result));
 }
 
 static void tell_incidents(struct cmdrec_page *page, const struct cmdrec_episode *episode)
 {
-	size_t shown = 1;
+	size_t shown = 1, more = 0, untold = 0;
 
-	if (is_lone_failure(episode))
+	for (size_t i = 0; i < episode->count; i++)
+		untold += !is_told(episode, &episode->incidents[i]);
+	if (!untold && !page->verbose)
 		return;
 	page->screen.label = "IN ALL";
-	say_incident(page, episode->culprit);
+	cmdrec_say_incident(page, episode->culprit);
 	cmdrec_end_paragraph(&page->screen);
-	for (size_t i = 0; i < episode->count && shown < page->rows; i++) {
-		if (&episode->incidents[i] == episode->culprit)
+	for (size_t i = 0; i < episode->count; i++) {
+		const struct cmdrec_incident *incident = &episode->incidents[i];
+
+		if (incident == episode->culprit || (is_told(episode, incident) && !page->verbose))
 			continue;
-		say_incident(page, &episode->incidents[i]);
-		say_first_error(page, &episode->incidents[i]);
+		if (shown++ >= page->rows) {
+			more++;
+			continue;
+		}
+		cmdrec_say_incident(page, incident);
+		say_first_error(page, incident);
 		cmdrec_end_paragraph(&page->screen);
-		shown++;
 	}
-	if (shown < episode->count) {
+	if (more && page->rows) {
 		say(page, "and ");
-		cmdrec_say_count(&page->screen, episode->count - shown, "more incident");
+		cmdrec_say_count(&page->screen, more, "more incident");
 		say(page, " at that time");
 		cmdrec_end_paragraph(&page->screen);
 	}
 }
 
 /* Tells of the first request that failed for good, which is all that a file system notices. */
-static void tell_failed_request(struct cmdrec_page *page, const struct cmdrec_episode *episode,
-				const struct cmdrec_failure *failure)
+static void tell_failed_request(struct cmdrec_page *page, const struct cmdrec_failure *failure)
 {
-	const struct cmdrec_incident *first = NULL;
+	const struct cmdrec_episode *episode = failure->episode;
+	const struct cmdrec_record *rec;
+	ssize_t first = -1;
 
-	if (failure->fate == CMDREC_FATE_FAILED &&
-	    !(failure->item.rec->flags & CMDREC_F_MANAGEMENT))
+	if (failure->fate == CMDREC_FATE_FAILED && cmdrec_is_failed_request(&failure->last))
 		return;
 	for (size_t i = 0; i < episode->count; i++) {
-		const struct cmdrec_incident *incident = &episode->incidents[i];
+		ssize_t index = episode->incidents[i].first_failed_request;
 
-		if (incident->first_failed_request >= 0 &&
-		    (!first || incident->first_failed_request < first->first_failed_request))
-			first = incident;
+		if (index >= 0 && (first < 0 || index < first))
+			first = index;
 	}
-	if (!first)
+	if (first < 0 || first == episode->culprit->first)
 		return;
+	rec = page->cap->entries[first].rec;
 	page->screen.label = "I/O ERROR";
-	cmdrec_say_time(page, page->cap->entries[first->first_failed_request].time_ns, 3);
-	say(page, "  %s: ", page->triage->labels[first->device->index]);
-	cmdrec_say_item(page, first->first_failed_request);
+	/* Release 1.0 did not record when a request failed. */
+	cmdrec_say_time(page, page->cap->info.block ? cmdrec_last_ns(page->cap, rec) : rec->time_ns,
+			3);
+	say(page, "  ");
+	cmdrec_say_name(page, cmdrec_device_of(page->cap, rec));
+	say(page, ": ");
+	cmdrec_say_item(page, first);
 	cmdrec_end_paragraph(&page->screen);
 }
 
-static void tell_group(struct cmdrec_page *page, const struct cmdrec_episode *episode)
+static void tell_group(struct cmdrec_page *page, const struct cmdrec_group *group)
 {
-	const struct cmdrec_device *device;
-	struct cmdrec_group group;
+	const struct cmdrec_device *device = group->example;
 
-	if (!cmdrec_episode_group(page->triage, episode, &group))
+	if (!device)
 		return;
-	device = group.example;
 	page->screen.label = "TOGETHER";
-	say(page, "%zu of %zu devices behind %s", group.failing, group.drives,
-	    group.one_host && *device->host ? device->host : "one adapter");
-	if (*device->driver || *device->adapter)
+	say(page, "%zu of %zu devices behind ", group->failing, group->drives);
+	if (group->one_target && *device->remote)
+		say(page, "one target (%s)", device->remote);
+	else
+		say(page, "%s", group->one_host && *device->host ? device->host : "one adapter");
+	if (!group->one_target && (*device->driver || *device->adapter))
 		say(page, " (%s%s%s)", device->driver,
 		    *device->driver && *device->adapter ? " " : "", device->adapter);
 	say(page, " failed within ");
-	cmdrec_say_duration(page, group.spread_ns);
+	cmdrec_say_duration(page, group->spread_ns);
 	cmdrec_end_paragraph(&page->screen);
 }
 
-static void tell_episode(struct cmdrec_page *page, const char *label,
-			 const struct cmdrec_episode *episode, const struct cmdrec_failure *failure,
-			 bool in_full)
+static void say_more(struct cmdrec_page *page, const struct cmdrec_episode *first,
+		     const struct cmdrec_episode *last, const char *noun)
 {
-	tell_failure(page, label, failure);
-	if (in_full) {
-		tell_lead_up(page, failure);
-		tell_incidents(page, episode);
-		tell_failed_request(page, episode, failure);
-	}
-	tell_group(page, episode);
-}
-
-/* The episodes between the first and the latest. */
-static void tell_between(struct cmdrec_page *page, const struct cmdrec_episode *episodes,
-			 size_t count)
-{
-	size_t shown = count <= page->rows ? count : page->rows - 1, incidents = 0;
-
-	page->screen.label = "LATER";
-	for (size_t i = 0; i < shown; i++) {
-		const struct cmdrec_incident *culprit = episodes[i].culprit;
-
-		say_incident(page, culprit);
-		if (episodes[i].count > 1)
-			say(page, "; and %zu more at that time", episodes[i].count - 1);
-		else
-			say_first_error(page, culprit);
-		cmdrec_end_paragraph(&page->screen);
-	}
-	if (shown == count)
-		return;
-	for (size_t i = shown; i < count; i++)
-		incidents += episodes[i].count;
-	cmdrec_say_count(&page->screen, incidents, "more incident");
+	cmdrec_say_count(&page->screen, last->incidents + last->count - first->incidents, noun);
 	say(page, " from ");
-	cmdrec_say_time(page, episodes[shown].begin_ns, 0);
+	cmdrec_say_time(page, first->begin_ns, 0);
 	say(page, " to ");
-	cmdrec_say_time(page, episodes[count - 1].end_ns, 0);
+	cmdrec_say_time(page, last->end_ns, 0);
 	say(page, "; -v lists them");
+}
+
+/* A line for each of @count episodes, or for as many as @rows allow. With -v, for each incident. */
+static void tell_episodes(struct cmdrec_page *page, const char *label,
+			  const struct cmdrec_episode *episodes, size_t count, size_t rows)
+{
+	size_t shown = count <= MAX(rows, 1) ? count : rows - !!rows;
+
+	page->screen.label = label;
+	for (const struct cmdrec_episode *episode = episodes; episode < episodes + shown;
+	     episode++) {
+		cmdrec_say_incident(page, episode->culprit);
+		if (episode->count > 1 && !page->verbose)
+			say(page, "; and %zu more at that time", episode->count - 1);
+		else if (rows > 1)
+			say_first_error(page, episode->culprit);
+		cmdrec_end_paragraph(&page->screen);
+		for (size_t i = 0; page->verbose && i < episode->count; i++) {
+			if (&episode->incidents[i] != episode->culprit)
+				cmdrec_say_incident(page, &episode->incidents[i]);
+			cmdrec_end_paragraph(&page->screen);
+		}
+	}
+	if (shown < count)
+		say_more(page, episodes + shown, episodes + count - 1,
+			 shown ? "more incident" : "incident");
 	cmdrec_end_paragraph(&page->screen);
+}
+
+static void tell_details(struct cmdrec_page *page, const struct cmdrec_failure *failure)
+{
+	tell_lead_up(page, failure);
+	tell_incidents(page, failure->episode);
+	tell_failed_request(page, failure);
+	tell_group(page, &failure->group);
+}
+
+static void tell_later(struct cmdrec_page *page, const struct cmdrec_episode *last)
+{
+	const struct cmdrec_episode *next = page->triage->current + 1;
+
+	tell_episodes(page, "LATER", next, last - next, page->rows);
+	if (page->rows > 1)
+		tell_failure(page, "LATEST", &page->latest);
+	else
+		tell_episodes(page, "LATEST", last, 1, 1);
+	if (page->rows > 2)
+		tell_details(page, &page->latest);
 }
 
 void cmdrec_tell_story(struct cmdrec_page *page)
 {
-	const struct cmdrec_episode *episodes = page->triage->episodes;
-	size_t count = page->triage->episode_count;
+	const struct cmdrec_triage *triage = page->triage;
+	const struct cmdrec_episode *last = &triage->episodes[triage->episode_count - 1];
 
-	if (count)
-		tell_episode(page, "FIRST FAILURE", episodes, &page->first, true);
-	if (count > 2)
-		tell_between(page, episodes + 1, count - 2);
-	if (count > 1)
-		tell_episode(page, "LATEST", &episodes[count - 1], &page->latest, page->rows > 1);
+	tell_failure(page, "FIRST FAILURE", &page->current);
+	cmdrec_tell_effects(page);
+	tell_details(page, &page->current);
+	if (last != triage->current)
+		tell_later(page, last);
+	tell_episodes(page, "EARLIER", triage->episodes, triage->current - triage->episodes,
+		      page->verbose ? page->rows : 1);
 }

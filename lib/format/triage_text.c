@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The triage's text: the heading, the state of things now, the caveats, and fitting it all in. */
+/* The triage's text: the heading, the state of things now, and fitting it all in. */
 #include <string.h>
 
 #include "capture/label.h"
@@ -25,10 +25,20 @@ void cmdrec_say_duration(struct cmdrec_page *page, uint64_t ns)
 	say(page, "%s", cmdrec_duration_words(value, ns));
 }
 
+void cmdrec_say_name(struct cmdrec_page *page, const struct cmdrec_device *device)
+{
+	const char *label = page->triage->labels[device->index];
+
+	if (*device->dm_name)
+		say(page, "%s (%s)", *device->volume ? device->volume : device->dm_name, label);
+	else
+		say(page, "%s", label);
+}
+
 static void tell_heading(struct cmdrec_page *page)
 {
 	const struct cmdrec_capture *cap = page->cap;
-	char taken[CMDREC_VALUE_MAX], step[CMDREC_STEP_WORDS_MAX];
+	char taken[CMDREC_VALUE_MAX], step[CMDREC_STEP_WORDS_MAX], selection[CMDREC_WORDS_MAX];
 
 	say(page, "%s%sLinux %s, %s %s", cap->host, *cap->host ? ", " : "", cap->release,
 	    cap->info.flags & CMDREC_INFO_DUMP ? "dump taken" : "captured",
@@ -49,6 +59,9 @@ static void tell_heading(struct cmdrec_page *page)
 		say(page, "Note: %s", step);
 		cmdrec_end_heading(&page->screen);
 	}
+	if (*cmdrec_selection_words(selection, page->triage->view))
+		say(page, "Selection: %s", selection);
+	cmdrec_end_heading(&page->screen);
 	cmdrec_blank_line(&page->screen);
 }
 
@@ -69,16 +82,45 @@ static void say_selected_times(struct cmdrec_page *page)
 static void tell_no_failure(struct cmdrec_page *page)
 {
 	const struct cmdrec_triage *triage = page->triage;
+	const struct cmdrec_info *info = &page->cap->info;
 
 	if (triage->verdict == CMDREC_VERDICT_TROUBLE)
 		return;
 	page->screen.label = triage->doubts ? "CANNOT TELL" : "NOTHING WRONG";
-	say(page, "No failure, timeout%s or recovery",
-	    page->cap->info.slow_ms ? ", slow command" : "");
+	say(page, "No failure, timeout%s%s or recovery", info->stall_ms ? ", stall" : "",
+	    info->slow_ms ? ", slow command" : "");
 	if (triage->doubts)
 		say(page, " is on record");
 	say_selected_times(page);
-	say(page, triage->doubts ? ", but see below." : ".");
+	if (triage->doubts)
+		say(page, ", but see below.");
+	else
+		say(page, "%s.", triage->unwatched.count ? " in what is watched" : "");
+	cmdrec_end_paragraph(&page->screen);
+}
+
+/* Trouble that is long past does not head the page, even if there has been no other. */
+static void tell_quiet(struct cmdrec_page *page)
+{
+	const struct cmdrec_triage *triage = page->triage;
+	uint64_t end_ns = cmdrec_trouble_end_ns(triage), time_ns;
+
+	if (end_ns + CMDREC_RUN_GAP_NS > page->cap->info.time_ns || triage->doubts ||
+	    triage->view->until_ns != UINT64_MAX)
+		return;
+	for (size_t i = 0; i < page->cap->device_count; i++) {
+		const struct cmdrec_device *device = page->cap->devices[i];
+
+		if (cmdrec_triage_unseen(triage, device, &time_ns) ||
+		    cmdrec_triage_offline(triage, device, &time_ns) ||
+		    (triage->view->device_selected[i] &&
+		     cmdrec_last_bad_ns(device) > end_ns + CMDREC_INCIDENT_GAP_NS))
+			return;
+	}
+	page->screen.label = "QUIET NOW";
+	say(page, "There has been no trouble for ");
+	cmdrec_say_duration(page, page->cap->info.time_ns - end_ns);
+	say(page, ". What follows is the last that there was.");
 	cmdrec_end_paragraph(&page->screen);
 }
 
@@ -136,7 +178,7 @@ static void tell_in_flight(struct cmdrec_page *page)
 	size_t shown = 0;
 
 	page->screen.label = "IN FLIGHT";
-	while (shown < MIN(triage->busy_count, page->rows) &&
+	while (shown < MIN(triage->busy_count, MAX(page->rows, triage->busy_count == 1)) &&
 	       is_worth_a_line(page, triage->busy[shown]))
 		tell_busy_device(page, triage->busy[shown++]);
 	if (shown < triage->busy_count)
@@ -146,7 +188,7 @@ static void tell_in_flight(struct cmdrec_page *page)
 	else if (!shown && (triage->doubts & partial || triage->view->until_ns != UINT64_MAX))
 		say(page, "none in what was selected and could be read");
 	else if (!shown)
-		say(page, "none");
+		say(page, triage->stalled ? "no command is at a drive" : "none");
 	cmdrec_end_paragraph(&page->screen);
 }
 
@@ -171,7 +213,7 @@ static void tell_devices(struct cmdrec_page *page, const char *label, const char
 			say(page, " at ");
 			cmdrec_say_time(page, time_ns, 0);
 		}
-		if (page->triage->view->style->verbose && screen->used > room) {
+		if (page->verbose && screen->used > room) {
 			cmdrec_end_paragraph(screen);
 		} else if (more || (used && screen->used > room)) {
 			screen->used = used;
@@ -183,126 +225,62 @@ static void tell_devices(struct cmdrec_page *page, const char *label, const char
 	cmdrec_end_paragraph(screen);
 }
 
-static void say_doubts(struct cmdrec_page *page)
-{
-	const struct cmdrec_triage *triage = page->triage;
-	const struct cmdrec_capture *cap = page->cap;
-
-	if (triage->doubts & CMDREC_DOUBT_DAMAGED)
-		say(page, "The input is damaged or cut: records may be missing. ");
-	if (triage->doubts & CMDREC_DOUBT_FILTERED)
-		say(page, "The input is filtered: what is absent may still have happened. ");
-	if (!cap->info.started_ns) {
-		say(page, "Recording has never been on. ");
-	} else if (triage->doubts & CMDREC_DOUBT_STOPPED) {
-		say(page, "Recording has been off since ");
-		cmdrec_say_time(page, cap->info.stopped_ns, 0);
-		say(page, ". ");
-	}
-	if (triage->doubts & CMDREC_DOUBT_SHORT) {
-		say(page, "The history is too short to tell what came earlier: it covers ");
-		cmdrec_say_duration(page,
-				    MAX(cap->until_ns, triage->watched_ns) - triage->watched_ns);
-		say(page, ". ");
-	}
-	if (triage->doubts & CMDREC_DOUBT_EMPTY)
-		say(page, "No command is on record. ");
-	if (triage->doubts & CMDREC_DOUBT_STREAM)
-		say(page, "This is a saved stream: it lacks what came before it. ");
-	if (triage->doubts & CMDREC_DOUBT_OUTSIDE)
-		say(page, "The selected times lie outside the recording. ");
-	if (triage->doubts & CMDREC_DOUBT_EVICTED)
-		say(page,
-		    "Failures whose records were overwritten may lie in the selected times. ");
-}
-
-static void say_blind_spots(struct cmdrec_page *page)
-{
-	const struct cmdrec_capture *cap = page->cap;
-	const char *separator = "Losses: ";
-	size_t missing = 0;
-
-	for (int i = 0; i < CMDREC_LOSSES; i++) {
-		if (!cap->info.losses[i])
-			continue;
-		say(page, "%s%s %llu", separator, cmdrec_loss_class(i)->name, cap->info.losses[i]);
-		separator = ", ";
-	}
-	if (*separator == ',')
-		say(page, ". ");
-	for (size_t i = 0; i < cap->hook_count; i++) {
-		char name[4 * sizeof(cap->hooks->name) + 1];
-
-		if (cap->hooks[i].state != CMDREC_HOOK_MISSING || missing++ >= 2)
-			continue;
-		say(page, "%s%s", missing > 1 ? ", " : "Hooks not attached: ",
-		    cmdrec_clean_string(name, cap->hooks[i].name, sizeof(cap->hooks->name)));
-	}
-	if (missing > 2)
-		say(page, " and %zu more", missing - 2);
-	if (missing)
-		say(page, ". ");
-}
-
-static void tell_notes(struct cmdrec_page *page)
-{
-	const struct cmdrec_triage *triage = page->triage;
-	unsigned int max_lines = page->screen.max_lines;
-
-	page->screen.label = "NOTE";
-	say_doubts(page);
-	say_blind_spots(page);
-	if (!page->cap->info.slow_ms)
-		say(page, "slow_ms is 0, so no command counts as slow. ");
-	if (triage->forgotten) {
-		cmdrec_say_count(&page->screen, triage->forgotten, "more incident");
-		say(page, " left no record. ");
-	}
-	if (page->cap->info.flags & CMDREC_INFO_DUMP && triage->busy_count)
-		say(page, "Ages in a dump are lower bounds.");
-	page->screen.max_lines = 0; /* no caveat is cut for the sake of space */
-	cmdrec_end_paragraph(&page->screen);
-	page->screen.max_lines = max_lines;
-}
-
 /*
  * Writes the page with at most @rows to a list, or with no @out only measures it. Below two rows,
- * paragraphs are shortened too. Returns the number of lines.
+ * paragraphs are shortened too, and with none the least telling go. Returns the number of lines.
  */
 static unsigned int tell_page(struct cmdrec_page *page, size_t rows, struct cmdrec_out *out)
 {
 	page->screen = (struct cmdrec_screen){ .out = out };
-	if (!page->triage->view->style->verbose)
+	if (!page->verbose)
 		page->screen.max_lines = MIN(rows + 1, PARAGRAPH_LINES);
-	page->rows = MAX(rows, 1);
+	page->rows = rows;
 	tell_heading(page);
 	tell_no_failure(page);
-	cmdrec_tell_story(page);
+	if (page->triage->current) {
+		tell_quiet(page);
+		cmdrec_tell_story(page);
+	}
 	tell_devices(page, "INCIDENT", "no record is here of the one on ", cmdrec_triage_unseen);
+	cmdrec_tell_waits(page);
 	tell_in_flight(page);
 	tell_devices(page, "OFFLINE", "", cmdrec_triage_offline);
+	tell_devices(page, "BLOCKED", "", cmdrec_triage_blocked);
 	tell_devices(page, "REMOVED", "", cmdrec_triage_removed);
 	tell_devices(page, "CLEARED", "", cmdrec_triage_cleared);
 	tell_devices(page, page->triage->doubts ? "NO INCIDENT" : "HEALTHY", "",
 		     cmdrec_triage_healthy);
-	tell_notes(page);
+	cmdrec_tell_caveats(page);
 	return page->screen.lines;
 }
 
-void cmdrec_triage_text(const struct cmdrec_triage *triage, struct cmdrec_out *out)
+static bool examine(struct cmdrec_page *page)
 {
-	struct cmdrec_page page = { .triage = triage, .cap = triage->view->cap };
-	size_t count = triage->episode_count,
-	       rows = triage->view->style->verbose ? SIZE_MAX : MAX_ROWS;
+	const struct cmdrec_triage *triage = page->triage;
+	const struct cmdrec_episode *last = &triage->episodes[triage->episode_count - 1];
 
-	if (count)
-		cmdrec_failure_examine(&page.first, page.cap, triage->episodes[0].culprit);
-	if (count > 1)
-		cmdrec_failure_examine(&page.latest, page.cap, triage->episodes[count - 1].culprit);
+	cmdrec_failure_examine(&page->current, triage, triage->current);
+	if (last != triage->current)
+		cmdrec_failure_examine(&page->latest, triage, last);
+	cmdrec_suspect_find(&page->suspect, triage, &page->current);
+	return cmdrec_effects_init(&page->effects, triage, &page->current);
+}
+
+bool cmdrec_triage_text(const struct cmdrec_triage *triage, struct cmdrec_out *out)
+{
+	struct cmdrec_page page = { .triage = triage,
+				    .cap = triage->view->cap,
+				    .verbose = triage->view->style->verbose };
+	size_t rows = page.verbose ? SIZE_MAX : MAX_ROWS;
+	bool ok = !triage->current || examine(&page);
+
 	/* Shorten the lists until it fits; the last resort is one line for each paragraph. */
-	while (rows && !triage->view->style->verbose && tell_page(&page, rows, NULL) > SCREEN_LINES)
+	while (ok && rows && !page.verbose && tell_page(&page, rows, NULL) > SCREEN_LINES)
 		rows--;
-	tell_page(&page, rows, out);
+	if (ok)
+		tell_page(&page, rows, out);
+	cmdrec_effects_deinit(&page.effects);
+	return ok;
 }
 
 static enum cmdrec_status write_triage(const struct cmdrec_view *view, struct cmdrec_out *out,
@@ -313,12 +291,10 @@ static enum cmdrec_status write_triage(const struct cmdrec_view *view, struct cm
 
 	if (status)
 		return status;
-	if (view->style->json)
-		cmdrec_triage_json(&triage, out);
-	else
-		cmdrec_triage_text(&triage, out);
+	if (!(view->style->json ? cmdrec_triage_json : cmdrec_triage_text)(&triage, out))
+		status = cmdrec_fail(err, CMDREC_FAILED, "out of memory for the triage");
 	cmdrec_triage_deinit(&triage);
-	return CMDREC_DONE;
+	return status;
 }
 
 const struct cmdrec_format cmdrec_format_triage = { .name = "triage", .write = write_triage };

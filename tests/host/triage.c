@@ -1,94 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The triage picks the right first failure, says only what it knows, and fits one screen. */
 #include <errno.h>
-#include <stdlib.h>
 
-#include "synth.h"
-#include "tap.h"
-
-#define T (500 * SEC)
-
-static struct synth *s;
-static struct cmdrec_device_info *sda, *sdb;
-static char text[1 << 16]; /* the latest triage, with its lines joined */
-
-static void start(void)
-{
-	if (s)
-		synth_destroy(s);
-	s = synth_create();
-	sda = synth_scsi(s, "sda", 2, 0);
-	sdb = synth_scsi(s, "sdb", 2, 1);
-	synth_io(s, sdb, CMDREC_OP_WRITE, 3 * SEC, MS, 0, 8);
-}
-
-static void triage(const char *what, const char *args)
-{
-	const struct synth_result *result = synth_run(s, args);
-	size_t lines = 0, widest = 0, used = 0;
-
-	for (const char *line = result->text; *line; line = strchr(line, '\n') + 1) {
-		int width = strcspn(line, "\n"), indent = strspn(line, " ");
-
-		printf("# %.*s\n", width, line);
-		used += sprintf(text + used, "%.*s ", width - indent, line + indent);
-		widest = (size_t)width > widest ? (size_t)width : widest;
-		lines++;
-	}
-	tap_ok(lines && lines <= 24 && widest <= 100, "%s fits one screen", what);
-}
-
-static void says(const char *words)
-{
-	tap_ok(strstr(text, words), "it has '%s'", words);
-}
-
-static void omits(const char *words)
-{
-	tap_ok(!strstr(text, words), "it lacks '%s'", words);
-}
-
-static void first_is(const struct cmdrec_record *rec, const char *what)
-{
-	const char *json = strstr(synth_run(s, "--triage --format json")->text,
-				  "\"first_failure\"");
-
-	tap_num(strtoull(strstr(json, "\"id\":\"") + 6, NULL, 10), rec->time_ns, what);
-}
-
-static struct cmdrec_record *read_at(const struct cmdrec_device_info *device, uint64_t time_ns,
-				     uint64_t latency_ns)
-{
-	return synth_io(s, device, CMDREC_OP_READ, time_ns, latency_ns, 4660, 8);
-}
-
-static struct cmdrec_record *ends(struct cmdrec_record *rec, enum cmdrec_outcome outcome)
-{
-	synth_fail(s, rec, outcome, 1);
-	rec->flags |= rec->latency_ns > SEC ? CMDREC_F_SLOW : 0;
-	return rec;
-}
-
-static struct cmdrec_record *medium_error(const struct cmdrec_device_info *device, uint64_t time_ns,
-					  uint32_t incident)
-{
-	struct cmdrec_record *rec = read_at(device, time_ns, 900 * MS);
-
-	synth_fill_medium_error(rec, synth_fail(s, rec, CMDREC_ERROR, incident), 4660);
-	return rec;
-}
-
-static struct cmdrec_record *step(const struct cmdrec_device_info *device,
-				  enum cmdrec_event_type type, uint64_t time_ns,
-				  enum cmdrec_outcome outcome)
-{
-	struct cmdrec_record *rec = synth_event(s, device, type, time_ns, NULL);
-
-	rec->flags = CMDREC_F_BAD;
-	rec->outcome = outcome;
-	rec->event.incident = 1;
-	return rec;
-}
+#include "triage.h"
 
 static void test_healthy(void)
 {
@@ -122,7 +36,7 @@ static void test_doubts(void)
 							       .state = CMDREC_HOOK_MISSING };
 	triage("an optional hook that is missing", "--triage");
 	says("NOTHING WRONG");
-	says("Hooks not attached: scsi_eh.");
+	says("what is seen by scsi_eh (the hook could not attach)");
 	s->hooks[0].optional = 0;
 	triage("a required one", "--triage");
 	says("CANNOT TELL");
@@ -363,9 +277,9 @@ static void test_old_storm(void)
 	medium_error(sda, T + 3600 * SEC, 1);
 	medium_error(sda, days + T, 5);
 	triage("an old storm whose middle is gone", "--triage");
-	says("FIRST FAILURE  2026-03-01 03:11:40.000");
+	says("FIRST FAILURE  03:11:40.000");
+	says("EARLIER        sda, 2026-03-01 03:11:40 for 1h00m");
 	says("at least 2 errors");
-	says("LATEST         03:11:40.000");
 	says("3 more incidents left no record");
 }
 
