@@ -3,11 +3,12 @@
 obj-m := cmdrec.o
 
 cmdrec-y := $(patsubst %,module/cmdrec_%.o,main params alloc clock ring cpu table commit incident \
-	attempt event request return verdict hooks kprobes log)
+	attempt event request return verdict hooks kprobes log sleep)
 cmdrec-y += $(patsubst %,module/device/cmdrec_%.o,device disks retention early upkeep identity \
 	watch stall waiters stack parts sysfs)
 cmdrec-y += $(patsubst %,module/proto/cmdrec_%.o,protocol block disk disk_device disk_held \
-	scsi scsi_device scsi_eh scsi_link scsi_transport scsi_verdict ata ata_port ata_verdict \
+	scsi scsi_device scsi_eh scsi_link scsi_transport scsi_verdict scsi_warning \
+	ata ata_port ata_verdict \
 	nvme nvme_ctrl nvme_device nvme_private nvme_verdict)
 cmdrec-y += $(patsubst %,module/export/cmdrec_%.o,export snapshot stream status files panic)
 

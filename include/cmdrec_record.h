@@ -150,7 +150,7 @@ enum cmdrec_event_type {
 	 * A step: I/O waits and none completes, or one request is repeated without end. Its two
 	 * ends are when a tick noticed them. .reason; the cause is the attempt that was out longest
 	 * or the first of those repeated, if there was one; arg[0]: how many requests were waiting,
-	 * or 0 if that is not known.
+	 * or 0 if that is not known. Its outcome is error if it ended with the device's removal.
 	 */
 	CMDREC_EV_STALL,
 	CMDREC_EV_BLOCKED,

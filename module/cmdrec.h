@@ -125,9 +125,17 @@ static __always_inline u64 cmdrec_wait_ns(u64 time_ns, u64 submitted_ns)
 }
 
 void cmdrec_clock_read(union cmdrec_cell *anchor);
+void cmdrec_clock_sync(void);
 void cmdrec_clock_tick(void);
 int cmdrec_clock_init(void);
 void cmdrec_clock_exit(void);
+
+/* From when the machine prepares to sleep until its tasks run again, and when that last was. */
+extern bool cmdrec_sleeping;
+extern u64 cmdrec_woke_ns;
+
+int cmdrec_sleep_init(void);
+void cmdrec_sleep_exit(void);
 
 int cmdrec_files_init(void);
 void cmdrec_files_exit(void);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Anchors, which relate the boot clock of the records to wall time and to the kernel log's clock.
- * That one drifts, and stops in suspend, so its history is kept.
+ * The first can be set, and the second drifts and stops in suspend, so their history is kept.
  */
 #include <linux/sched/clock.h>
 
@@ -14,6 +14,20 @@
 static union cmdrec_cell previous, kept;
 
 u64 cmdrec_slept_ns __read_mostly;
+u64 cmdrec_woke_ns;
+bool cmdrec_sleeping;
+
+/* It changes only when the wall clock is set, so every capture dates a record alike. */
+static u64 wall_offset_ns;
+
+/* This may wait for the timekeeper, so a probe and a panic use what it last found. */
+void cmdrec_clock_sync(void)
+{
+	u64 slept_ns = ktime_mono_to_any(0, TK_OFFS_BOOT);
+
+	WRITE_ONCE(cmdrec_slept_ns, slept_ns);
+	WRITE_ONCE(wall_offset_ns, ktime_mono_to_any(0, TK_OFFS_REAL) - slept_ns);
+}
 
 u64 cmdrec_exact_wait(u64 submitted_ns)
 {
@@ -30,22 +44,23 @@ void cmdrec_clock_read(union cmdrec_cell *anchor)
 	local_irq_save(flags);
 	anchor->rec.time_ns = cmdrec_now();
 	anchor->rec.anchor.dmesg_ns = local_clock();
-	anchor->rec.anchor.wall_ns = ktime_get_real_fast_ns();
+	anchor->rec.anchor.wall_ns = anchor->rec.time_ns + READ_ONCE(wall_offset_ns);
 	local_irq_restore(flags);
 }
 
 static bool drifted(const struct cmdrec_record *from, const struct cmdrec_record *to)
 {
 	s64 drift = (to->anchor.dmesg_ns - from->anchor.dmesg_ns) - (to->time_ns - from->time_ns);
+	s64 step = (to->anchor.wall_ns - from->anchor.wall_ns) - (to->time_ns - from->time_ns);
 
-	return abs(drift) > MAX_DRIFT_NS;
+	return abs(drift) > MAX_DRIFT_NS || abs(step) > MAX_DRIFT_NS;
 }
 
 void cmdrec_clock_tick(void)
 {
 	union cmdrec_cell now;
 
-	WRITE_ONCE(cmdrec_slept_ns, ktime_mono_to_any(0, TK_OFFS_BOOT));
+	cmdrec_clock_sync();
 	cmdrec_clock_read(&now);
 	cmdrec_ring_push(&cmdrec_root.now, &now);
 

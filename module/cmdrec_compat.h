@@ -29,6 +29,13 @@
 #define CMDREC_SEES_EVERY_SUBMIT false
 #endif
 
+/* Without them no handler ever runs, but the handlers are compiled all the same. */
+#ifdef CONFIG_KRETPROBES
+#define cmdrec_kretprobe_of(call) get_kretprobe(call)
+#else
+#define cmdrec_kretprobe_of(call) NULL
+#endif
+
 /* Until Linux 6.5, dm counted its I/O though its queue's iostats was off. */
 #define CMDREC_DM_IGNORES_IOSTATS (!CMDREC_SEES_EVERY_SUBMIT)
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A ring for each CPU that has ever been online: far fewer, often, than are possible. */
+#include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/topology.h>
 
@@ -44,6 +45,7 @@ static void free_rings(void)
 
 int cmdrec_cpus_init(void)
 {
+	unsigned int cpu;
 	int state;
 
 	cmdrec_root.cpu_rings = cmdrec_alloc(CMDREC_POOL_CPUS, nr_cpu_ids * sizeof(void *),
@@ -51,7 +53,13 @@ int cmdrec_cpus_init(void)
 	if (!cmdrec_root.cpu_rings)
 		return -ENOMEM;
 
-	state = cpuhp_setup_state(CPUHP_BP_PREPARE_DYN, "block/cmdrec:prepare", prepare_cpu, NULL);
+	/* Before Linux 6.1.97, cpuhp_setup_state() forgot the CPUs that were online already. */
+	cpus_read_lock();
+	state = cpuhp_setup_state_nocalls_cpuslocked(CPUHP_BP_PREPARE_DYN, "block/cmdrec:prepare",
+						     prepare_cpu, NULL);
+	for_each_online_cpu(cpu)
+		prepare_cpu(cpu);
+	cpus_read_unlock();
 	if (state < 0) {
 		free_rings();
 		return state;

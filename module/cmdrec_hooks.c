@@ -22,6 +22,9 @@ static bool switched_on;
 
 static void set_state(struct cmdrec_hook *hook, enum cmdrec_hook_state state)
 {
+	if (state == CMDREC_HOOK_MISSING && hook->info->state != state &&
+	    (hook->probe || cmdrec_use_kprobes))
+		pr_warn("cannot attach to %s, so cannot see %s\n", hook->name, hook->sees);
 	WRITE_ONCE(hook->info->state, state);
 }
 

@@ -53,6 +53,10 @@ struct cmdrec_hook {
 #define CMDREC_CHECK_PROBE(event, function) \
 	(sizeof((check_trace_callback_type_##event(function), 0)) ? (function) : NULL)
 
+/* Nor does a kprobe, so the build fails unless @call, which is never made, has the right arguments. */
+#define CMDREC_CHECK_CALL(call) static_assert(sizeof((call, 0)))
+#define CMDREC_ANY(type)	((struct type *)NULL)
+
 #define CMDREC_KPROBE(symbol, on_entry, on_return, what, ...)                \
 	{                                                                    \
 		.name = (symbol), .entry = (on_entry), .leave = (on_return), \

@@ -15,7 +15,7 @@ static struct cmdrec_kprobe {
 
 u16 cmdrec_kprobe_event(struct kretprobe_instance *call)
 {
-	struct kretprobe *kretprobe = get_kretprobe(call);
+	struct kretprobe *kretprobe = cmdrec_kretprobe_of(call);
 
 	return kretprobe ? container_of(kretprobe, struct cmdrec_kprobe, kretprobe)->target.event :
 			   0;

@@ -176,6 +176,7 @@ static const struct {
 } parts[] = {
 	{ queue_init, queue_exit },
 	{ cmdrec_clock_init, cmdrec_clock_exit },
+	{ cmdrec_sleep_init, cmdrec_sleep_exit },
 	{ cmdrec_cpus_init, cmdrec_cpus_exit },
 	{ cmdrec_table_init, cmdrec_table_exit },
 	{ cmdrec_devices_init, cmdrec_devices_exit },

@@ -40,6 +40,7 @@ struct cmdrec_return {
 	bool passthrough; /* it is a ready-made command, whose result goes to its sender */
 	bool partial;	  /* only some of its bytes have ended, and more will follow */
 	bool emptied;	  /* it has no bios left */
+	bool cloned;	  /* dm-multipath made it, and will try another path if it fails */
 	bool expected;	  /* its error is part of normal work, as EAGAIN is */
 
 	/* From the protocol's .examine_return(). */

@@ -74,8 +74,7 @@ static bool adopt_unanswered(struct cmdrec_attempt *a, struct request *rq,
 }
 
 /* Makes up the attempt if the request fails without ever having been issued. */
-static bool adopt_unsent(struct cmdrec_attempt *a, struct request *rq,
-			 const struct cmdrec_return *facts)
+static bool adopt_unsent(struct cmdrec_attempt *a, struct request *rq, struct cmdrec_return *facts)
 {
 	if (!facts->dev || !facts->error)
 		return false;
@@ -84,6 +83,7 @@ static bool adopt_unsent(struct cmdrec_attempt *a, struct request *rq,
 		cmdrec_lose(CMDREC_LOSS_ERRNO, 1);
 		return false;
 	}
+	ask_driver(facts->dev, rq, facts);
 	cmdrec_attempt_adopt(a, rq, facts->dev);
 	facts->dev->protocol->describe_unsent(&a->rec, rq);
 	a->rec.outcome = CMDREC_ABANDONED;
@@ -101,14 +101,17 @@ bool cmdrec_requeued(struct request *rq, struct cmdrec_return *facts)
 	return found;
 }
 
-static void fail_request(struct cmdrec_record *rec, const struct cmdrec_return *facts)
+static void fail_request(struct cmdrec_attempt *a, const struct cmdrec_return *facts)
 {
+	struct cmdrec_record *rec = &a->rec;
+
+	a->expected |= facts->expected;
 	rec->error = facts->error;
 	/* It did not go back in the queue after all. */
 	if (rec->outcome == CMDREC_REQUEUED)
 		rec->outcome = rec->flags & CMDREC_F_NO_STATUS ? CMDREC_ABANDONED : CMDREC_ERROR;
 	/* Whatever the status, a file system has now seen a failure. */
-	if (facts->expected)
+	if (a->expected)
 		rec->flags &= ~CMDREC_F_BAD;
 	else if (!facts->passthrough)
 		rec->flags |= CMDREC_F_BAD;
@@ -146,10 +149,9 @@ bool cmdrec_request_ended(struct request *rq, struct cmdrec_return *facts)
 		return false;
 
 	if (facts->error)
-		fail_request(&a.rec, facts);
+		fail_request(&a, facts);
 	else if (has_failed_over(&a.rec, facts))
 		a.rec.flags |= CMDREC_F_FAILOVER | CMDREC_F_RETRIED;
-	a.expected = facts->expected;
 	date_request_end(&a);
 	cmdrec_attempt_finish(&a);
 	return found;

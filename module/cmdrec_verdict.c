@@ -8,6 +8,8 @@ static bool is_bad(const struct cmdrec_attempt *a, bool final)
 
 	if (rec->flags & (CMDREC_F_SLOW | CMDREC_F_TIMED_OUT))
 		return true;
+	if (a->dev->protocol->is_warning && a->dev->protocol->is_warning(a))
+		return true;
 	if (a->expected)
 		return false;
 

@@ -40,6 +40,7 @@ struct cmdrec_descriptor {
 	struct cmdrec_descriptor *disk;	 /* of an ATA port that has just one */
 	u64 early_position;  /* how far the early ring has been searched for its records */
 	u64 changed;	     /* cmdrec_devices_changed, when its identity last did */
+	u64 reset_ns;	     /* when a SCSI device last had cause to announce a reset */
 	struct device *usb;  /* the USB interface that it is behind, or NULL */
 	u32 stack_hash;	     /* of its partitions and what it is stacked on, as last read */
 	u16 reconnects;	     /* times that an NVMe transport has asked whether to try again */

@@ -216,6 +216,24 @@ void cmdrec_device_rings_keep(struct cmdrec_device_rings *rings, const union cmd
 	push(&cmdrec_this_shard(rings)->history, cell, NULL);
 }
 
+/* Whether one of the last commands was I/O that was issued after @since_ns, and succeeded. */
+bool cmdrec_device_rings_show_io(const struct cmdrec_device_rings *rings, u64 since_ns)
+{
+	union cmdrec_cell cell;
+
+	for (u32 i = 0; i <= rings->shard_mask; i++) {
+		const struct cmdrec_ring *history = &rings->shards[i].history;
+		u64 position = cmdrec_ring_head(history);
+
+		for (int n = 0;
+		     n < CMDREC_LEAD_UP && step_back(history, &position, &cell) > since_ns; n++)
+			if (cell.rec.outcome == CMDREC_OK && cell.rec.bytes &&
+			    cmdrec_is_io(&cell.rec) && cell.rec.time_ns > since_ns)
+				return true;
+	}
+	return false;
+}
+
 /* Makes the next incident the first. */
 void cmdrec_device_rings_clear(struct cmdrec_device_rings *rings)
 {

@@ -22,6 +22,7 @@ void cmdrec_device_rings_destroy(struct cmdrec_device_rings *rings);
 void cmdrec_device_rings_keep(struct cmdrec_device_rings *rings, const union cmdrec_cell *cell,
 			      const union cmdrec_cell *detail);
 void cmdrec_device_rings_keep_lead_up(struct cmdrec_device_rings *rings, u32 number);
+bool cmdrec_device_rings_show_io(const struct cmdrec_device_rings *rings, u64 since_ns);
 void cmdrec_device_rings_clear(struct cmdrec_device_rings *rings);
 void cmdrec_device_rings_add_counts(const struct cmdrec_device_rings *rings,
 				    struct cmdrec_counts *sum);

@@ -125,14 +125,21 @@ static void begin_stall(struct cmdrec_descriptor *dev, const struct cmdrec_progr
 	cmdrec_log_begins(dev, &step.rec);
 }
 
-static void end_stall(struct cmdrec_descriptor *dev)
+static void end_stall(struct cmdrec_descriptor *dev, enum cmdrec_outcome outcome)
 {
 	struct cmdrec_attempt step;
 
 	if (!cmdrec_attempt_take(&step, &dev->watch))
 		return;
+	step.rec.outcome = outcome;
 	cmdrec_attempt_finish(&step);
 	cmdrec_log_ends(dev, "stall", step.rec.time_ns);
+}
+
+/* The tick can no longer reach the device. What waited on it has failed. */
+void cmdrec_stall_removed(struct cmdrec_descriptor *dev)
+{
+	end_stall(dev, CMDREC_ERROR);
 }
 
 /* One command can hang on a device that answers others. That is no stall, but worth a line. */
@@ -201,7 +208,7 @@ void cmdrec_stall_update(struct cmdrec_descriptor *dev, const struct cmdrec_prog
 	else if (stalled)
 		cmdrec_incident_join(dev, 0, cmdrec_now());
 	else if (watch->stalled)
-		end_stall(dev);
+		end_stall(dev, CMDREC_OK);
 	else if (too_old)
 		log_if_stuck(dev);
 	WRITE_ONCE(watch->stalled, stalled);

@@ -57,6 +57,8 @@ struct cmdrec_progress {
 	enum cmdrec_reason reason;
 };
 
+void cmdrec_stall_removed(struct cmdrec_descriptor *dev);
+
 /* Call these under RCU. */
 void cmdrec_stall_survey(void);
 void cmdrec_stall_update(struct cmdrec_descriptor *dev, const struct cmdrec_progress *facts,

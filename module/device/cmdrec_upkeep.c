@@ -229,6 +229,7 @@ static void finish_pending(void)
 		if (dev->queue)
 			blk_put_queue(dev->queue);
 		dev->queue = NULL;
+		cmdrec_stall_removed(dev);
 		if (dev->protocol->removed)
 			dev->protocol->removed(dev);
 		WRITE_ONCE(dev->state, CMDREC_DEVICE_REMOVED);
@@ -295,6 +296,7 @@ void cmdrec_upkeep_for_reader(void)
 {
 	struct cmdrec_descriptor *dev;
 
+	cmdrec_clock_sync();
 	mutex_lock(&cmdrec_devices_lock);
 	cmdrec_for_each_device(dev) {
 		if (dev->state != CMDREC_DEVICE_LIVE)

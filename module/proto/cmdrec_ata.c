@@ -77,6 +77,7 @@ static struct cmdrec_ata_failure failure_of(const struct ata_queued_cmd *qc, boo
 		.has_sense = qc->flags & ATA_QCFLAG_SENSE_VALID,
 		.queued = ata_is_ncq(qc->tf.protocol),
 		.alone = hweight32(qc->dev->link->sactive) <= 1,
+		.under_libsas = qc->ap->flags & ATA_FLAG_SAS_HOST,
 		.asleep = qc->dev->flags & ATA_DFLAG_SLEEPING,
 	};
 

@@ -8,16 +8,23 @@
 /* A port has no request queue, so it is known by its number, as it is in the kernel's log. */
 static struct cmdrec_descriptor *ports[1024];
 
+/* A port of the ipr driver has no SCSI host. */
+static u32 host_number(const struct ata_port *ap)
+{
+	return ap->scsi_host ? ap->scsi_host->host_no : CMDREC_NO_HOST;
+}
+
 void cmdrec_ata_init_port(struct cmdrec_descriptor *dev, void *source)
 {
 	const struct ata_port *ap = source;
 	struct cmdrec_device_info *info = &dev->info;
 
 	info->kind = CMDREC_DEV_ATA_PORT;
-	info->host = ap->scsi_host->host_no;
+	info->host = host_number(ap);
 	info->ata_port = ap->print_id;
 	snprintf(info->name, sizeof(info->name), "ata%u", ap->print_id);
-	strscpy(info->driver, ap->scsi_host->hostt->proc_name ?: "", sizeof(info->driver));
+	if (ap->scsi_host)
+		strscpy(info->driver, ap->scsi_host->hostt->proc_name ?: "", sizeof(info->driver));
 	strscpy(info->adapter, dev_name(ap->host->dev), sizeof(info->adapter));
 }
 
@@ -32,8 +39,7 @@ struct cmdrec_descriptor *cmdrec_ata_port(struct ata_port *ap)
 	struct cmdrec_descriptor **home = &ports[ap->print_id % ARRAY_SIZE(ports)];
 	struct cmdrec_descriptor *port = READ_ONCE(*home);
 
-	if (port && port->info.ata_port == ap->print_id &&
-	    port->info.host == ap->scsi_host->host_no)
+	if (port && port->info.ata_port == ap->print_id && port->info.host == host_number(ap))
 		return port;
 	retire(home, port);
 	return cmdrec_device_claim(home, NULL, &cmdrec_ata_protocol, ap);
@@ -73,5 +79,8 @@ void cmdrec_ata_link_to_port(struct cmdrec_descriptor *dev, struct ata_device *a
 
 void cmdrec_ata_print_address(const struct cmdrec_device_info *info, char buf[CMDREC_LABEL_MAX])
 {
-	snprintf(buf, CMDREC_LABEL_MAX, "host%u", info->host);
+	if (info->host == CMDREC_NO_HOST)
+		strscpy(buf, "?", CMDREC_LABEL_MAX);
+	else
+		snprintf(buf, CMDREC_LABEL_MAX, "host%u", info->host);
 }

@@ -44,6 +44,14 @@ static bool is_reply(const struct cmdrec_ata_failure *failure)
 	return !failure->autopsy && failure->err_mask & AC_ERR_DEV;
 }
 
+/* libsas reports any trouble on its own side with the registers of a drive that refuses a command. */
+static bool may_be_made_up(const struct cmdrec_ata_failure *failure)
+{
+	return failure->under_libsas && !(failure->err_mask & AC_ERR_NCQ) &&
+	       failure->registers[0] == (ATA_DRDY | ATA_ERR) &&
+	       failure->registers[1] == ATA_ABORTED;
+}
+
 void cmdrec_ata_take_failure(struct cmdrec_attempt *a, const struct cmdrec_ata_failure *failure)
 {
 	struct cmdrec_detail *detail = &a->detail;
@@ -70,6 +78,10 @@ void cmdrec_ata_take_failure(struct cmdrec_attempt *a, const struct cmdrec_ata_f
 
 	if (!is_reply(failure))
 		return;
+	if (may_be_made_up(failure)) {
+		rec->flags |= CMDREC_F_INFERRED;
+		return;
+	}
 	detail->has_registers = true;
 	memcpy(detail->registers, failure->registers, sizeof(detail->registers));
 	if (rec->kind == CMDREC_KIND_ATA) {

@@ -5,15 +5,20 @@
 #include "cmdrec_hooks.h"
 #include "proto/cmdrec_disk.h"
 
+static bool is_clone(struct request *rq)
+{
+	return rq->end_io && !blk_rq_is_passthrough(rq) && !(rq->rq_flags & RQF_FLUSH_SEQ);
+}
+
 /*
  * A worker submits what md, dm, a cgroup or an NVMe head has held back for some process. Only
  * writeback, which is neither a direct write nor for a path of a head, is the worker's own.
  */
-static bool is_for_another(const struct request *rq)
+static bool is_for_another(struct request *rq)
 {
 	/* dm-multipath's clones are submitted by whoever dispatches the original. */
 	if (rq->end_io)
-		return !(rq->rq_flags & RQF_FLUSH_SEQ);
+		return is_clone(rq);
 	return current->flags & PF_WQ_WORKER &&
 	       (req_op(rq) != REQ_OP_WRITE || rq->cmd_flags & (REQ_IDLE | REQ_DRV));
 }
@@ -98,6 +103,20 @@ void cmdrec_describe_request(struct cmdrec_record *rec, struct request *rq,
 	cmdrec_set_wait(rec, rq);
 }
 
+/*
+ * The kernel learns whether a drive can write zeros by trying. If that is refused, the driver turns
+ * it off, and the caller writes pages of zeros. A discard that is not supported is simply dropped.
+ */
+bool cmdrec_falls_back(struct request_queue *q, blk_opf_t flags, blk_status_t error)
+{
+	enum req_op op = flags & REQ_OP_MASK;
+
+	if (error == BLK_STS_NOTSUPP)
+		return op == REQ_OP_WRITE_ZEROES || op == REQ_OP_DISCARD;
+	return error == BLK_STS_TARGET && op == REQ_OP_WRITE_ZEROES &&
+	       !READ_ONCE(q->limits.max_write_zeroes_sectors);
+}
+
 static struct cmdrec_return facts_of(struct request *rq, blk_status_t error)
 {
 	struct cmdrec_return facts = {
@@ -107,8 +126,10 @@ static struct cmdrec_return facts_of(struct request *rq, blk_status_t error)
 		.unanswered = blk_mq_rq_state(rq) == MQ_RQ_IN_FLIGHT,
 		.passthrough = blk_rq_is_passthrough(rq),
 		.emptied = !rq->bio,
-		/* It is the answer that a submitter asks for when it does not want to wait. */
-		.expected = error == BLK_STS_AGAIN,
+		.cloned = is_clone(rq),
+		/* EAGAIN is the answer that a submitter asks for when it does not want to wait. */
+		.expected = error == BLK_STS_AGAIN ||
+			    cmdrec_falls_back(rq->q, rq->cmd_flags, error),
 	};
 
 	/* Nothing else could deserve a record of its own. */

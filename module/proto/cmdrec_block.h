@@ -44,6 +44,7 @@ static inline bool cmdrec_is_flush_echo(const struct request *rq)
 	       (req_op(rq) == REQ_OP_WRITE || req_op(rq) == REQ_OP_FLUSH);
 }
 
+bool cmdrec_falls_back(struct request_queue *q, blk_opf_t flags, blk_status_t error);
 enum cmdrec_op cmdrec_op_of(blk_opf_t flags);
 void cmdrec_set_extent(struct cmdrec_record *rec, struct request *rq);
 void cmdrec_describe_request(struct cmdrec_record *rec, struct request *rq,

@@ -119,6 +119,7 @@ static void record_error(struct failed_io io)
 		return;
 	/* A stacked device may decline a readahead. If a disk below failed it, that disk says so. */
 	expected = cmdrec_disk_expects(io.q->disk, io.error) ||
+		   cmdrec_falls_back(io.q, io.flags, io.error) ||
 		   (io.flags & REQ_RAHEAD && !queue_is_mq(io.q));
 
 	cmdrec_event_prepare(&event, dev, CMDREC_EV_IO_ERROR, !expected);

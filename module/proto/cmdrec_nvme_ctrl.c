@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What happens to an NVMe controller: its asynchronous events, timeouts, resets and lost connections. */
-#include <linux/suspend.h>
-
 #include "cmdrec_event.h"
 #include "cmdrec_incident.h"
 #include "proto/cmdrec_nvme.h"
 
-static void on_async_event(void *data, void *ctrl, u32 result)
+/* Control-flow integrity compares the names of the types, so this one must have the driver's. */
+struct nvme_ctrl;
+
+static void on_async_event(void *data, struct nvme_ctrl *ctrl, u32 result)
 {
 	struct cmdrec_descriptor *dev = cmdrec_nvme_device_of_ctrl(ctrl) ?:
 						&cmdrec_nobody[CMDREC_DRIVER_NVME];
@@ -62,8 +63,7 @@ static void begin_reset(void *ctrl)
 		WRITE_ONCE(dev->changing_firmware, true);
 		return;
 	}
-	cmdrec_event_prepare(&step, dev, CMDREC_EV_CONTROLLER_RESET,
-			     pm_suspend_target_state == PM_SUSPEND_ON);
+	cmdrec_event_prepare(&step, dev, CMDREC_EV_CONTROLLER_RESET, !READ_ONCE(cmdrec_sleeping));
 	if (has_lost_connection(dev)) {
 		step.rec.event.type = CMDREC_EV_CONNECTION_LOST;
 		step.rec.event.reason = CMDREC_REASON_RECONNECTING;
@@ -146,6 +146,8 @@ struct cmdrec_hook cmdrec_nvme_ctrl_hooks[] = {
 	CMDREC_UNCHECKED_TRACEPOINT(nvme_async_event, on_async_event, WATCH, "asynchronous events"),
 	{}
 };
+
+CMDREC_CHECK_CALL(CMDREC_ANY(blk_mq_ops)->timeout(CMDREC_ANY(request)));
 
 int cmdrec_nvme_find_handlers(struct cmdrec_descriptor *dev, struct cmdrec_target *targets)
 {

@@ -61,19 +61,45 @@ void cmdrec_nvme_take_result(struct cmdrec_attempt *a, const void *source)
 		rec->flags |= CMDREC_F_BAD;
 }
 
-/* The controller turned a management command down, as opposed to failing at it. */
+/* By number, since older kernels lack many of the names. They are from NVMe 2.1. */
+static bool is_refusal(u16 code)
+{
+	switch (code) {
+	case 0x001 ... 0x002: /* invalid opcode or field */
+	case 0x00b ... 0x00c: /* invalid namespace; out of sequence */
+	case 0x015:	      /* denied */
+	case 0x018:	      /* host identifier of the wrong format */
+	case 0x01a:	      /* invalid keep-alive timeout */
+	case 0x01d:	      /* sanitizing */
+	case 0x020:	      /* write protected */
+	case 0x023 ... 0x025: /* locked down; media not ready; invalid key tag */
+	case 0x027 ... 0x02c: /* dispersed namespaces, placement, command sets */
+	case 0x080:	      /* out of range */
+	case 0x082 ... 0x087: /* not ready; reserved; formatting; a key or a value that will not do */
+	case 0x089:	      /* the key exists */
+	case 0x285 ... 0x287: /* the data differs; access denied; never written */
+	case 0x301 ... 0x302: /* not on this path */
+		return true;
+	case 0x100 ... 0x102: /* the driver cannot set up its queues */
+	case 0x108:
+	case 0x10c:
+	case 0x1bb: /* a zone is offline */
+		return false;
+	default:
+		/* Every other status that is specific to a command says why it was not carried out. */
+		return code >> 8 == 1;
+	}
+}
+
 bool cmdrec_nvme_is_harmless(const struct cmdrec_record *rec, const struct cmdrec_detail *detail,
 			     bool final)
 {
-	switch (cmdrec_nvme_status(rec) & STATUS_CODE) {
-	case NVME_SC_INVALID_OPCODE:
-	case NVME_SC_INVALID_FIELD:
-	case NVME_SC_INVALID_NS:
-	case NVME_SC_INVALID_LOG_PAGE:
-		return !cmdrec_is_io(rec);
-	default:
-		return false;
-	}
+	u16 code = cmdrec_nvme_status(rec) & STATUS_CODE;
+
+	/* These two only ask for the command again. */
+	if (code == NVME_SC_CMD_INTERRUPTED || code == NVME_SC_ANA_TRANSITION)
+		return true;
+	return !cmdrec_is_io(rec) && is_refusal(code);
 }
 
 bool cmdrec_nvme_is_polling(const struct cmdrec_record *rec)

@@ -59,10 +59,12 @@ struct cmdrec_protocol {
 	/* Its driver may drop a command that it has built and build it again, with no requeue. */
 	bool rebuilds_commands;
 
-	/* These four decide, and look at nothing but their arguments. The last two are optional. */
+	/* These five decide, and look at nothing but their arguments. The last three are optional. */
 	void (*take_result)(struct cmdrec_attempt *a, const void *result);
 	bool (*is_harmless_error)(const struct cmdrec_record *rec,
 				  const struct cmdrec_detail *detail, bool final);
+	/* Whatever its outcome, the device has used the command to tell of trouble. */
+	bool (*is_warning)(const struct cmdrec_attempt *a);
 	void (*take_late_result)(struct cmdrec_attempt *a, const struct cmdrec_return *facts);
 	bool (*is_polling)(const struct cmdrec_record *rec);
 

@@ -78,7 +78,9 @@ static noinline void complete_command(struct scsi_cmnd *cmd)
 	struct cmdrec_completion completion = {
 		.protocol = &cmdrec_scsi_protocol,
 		.result = &result,
-		.good = !cmd->result,
+		/* After a short transfer, the midlayer sends the request again for the rest. */
+		.good = !cmd->result &&
+			!(result.residue && !blk_rq_is_passthrough(scsi_cmd_to_rq(cmd))),
 		.from_host = result.host,
 		.only_if_issued = is_drivers_own(cmd),
 	};
@@ -88,7 +90,8 @@ static noinline void complete_command(struct scsi_cmnd *cmd)
 
 static notrace void on_done(void *data, struct scsi_cmnd *cmd)
 {
-	if (unlikely(cmd->result || !cmdrec_try_completed(scsi_cmd_to_rq(cmd))))
+	if (unlikely(cmd->result | scsi_get_resid(cmd) ||
+		     !cmdrec_try_completed(scsi_cmd_to_rq(cmd))))
 		complete_command(cmd);
 }
 
@@ -165,6 +168,16 @@ static void describe_unsent(struct cmdrec_record *rec, struct request *rq)
 		cmdrec_describe_request(rec, rq, cmdrec_scsi_reason(rq->q->queuedata));
 }
 
+/* The ALUA handler fails the requests for such a path without sending them. */
+static bool is_passive_path(const struct scsi_device *sdev)
+{
+	u8 state = READ_ONCE(sdev->access_state) & SCSI_ACCESS_STATE_MASK;
+
+	return sdev->sdev_state == SDEV_RUNNING &&
+	       (state == SCSI_ACCESS_STATE_STANDBY || state == SCSI_ACCESS_STATE_UNAVAILABLE ||
+		state == SCSI_ACCESS_STATE_TRANSITIONING);
+}
+
 static void examine_return(struct request *rq, struct cmdrec_return *facts)
 {
 	struct scsi_cmnd *cmd = blk_mq_rq_to_pdu(rq);
@@ -174,6 +187,7 @@ static void examine_return(struct request *rq, struct cmdrec_return *facts)
 	facts->driver_failed = cmd->result;
 	facts->overdue = is_overdue(cmd);
 	facts->sense = cmd->sense_buffer;
+	facts->expected |= facts->cloned && !facts->started && is_passive_path(rq->q->queuedata);
 }
 
 void cmdrec_scsi_print_command(struct cmdrec_line *line, const struct cmdrec_record *rec)

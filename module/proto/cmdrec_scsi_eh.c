@@ -5,6 +5,7 @@
  * step that the driver does not have is not reported as having failed.
  */
 #include <scsi/scsi.h>
+#include <scsi/scsi_eh.h>
 
 #include "cmdrec_event.h"
 #include "cmdrec_incident.h"
@@ -98,6 +99,7 @@ static int step_begins(struct kretprobe_instance *call, struct pt_regs *regs)
 	cmdrec_call_of(call)->value = (type == CMDREC_EV_BUS_RESET ||
 				       type == CMDREC_EV_HOST_RESET) &&
 				      !cmd->device->host->hostt->skip_settle_delay;
+	cmdrec_scsi_expect_resets(step.dev);
 	cmdrec_step_begin(&step, call);
 	return 0;
 }
@@ -110,6 +112,7 @@ static int step_ends(struct kretprobe_instance *call, struct pt_regs *regs)
 
 	if (!cmdrec_attempt_take(&step, call))
 		return 0;
+	cmdrec_scsi_expect_resets(step.dev);
 	step.rec.outcome = result == SUCCESS ? CMDREC_OK : CMDREC_ERROR;
 	step.rec.event.arg[0] = result;
 	step.rec.event.arg[1] = result == SUCCESS && cmdrec_call_of(call)->value;
@@ -203,6 +206,14 @@ static int borrowed_restored(struct kretprobe_instance *call, struct pt_regs *re
 		cmdrec_scsi_end_borrowed(cmd);
 	return 1;
 }
+
+CMDREC_CHECK_CALL(CMDREC_ANY(scsi_host_template)->eh_abort_handler(CMDREC_ANY(scsi_cmnd)));
+CMDREC_CHECK_CALL(CMDREC_ANY(scsi_host_template)->eh_device_reset_handler(CMDREC_ANY(scsi_cmnd)));
+CMDREC_CHECK_CALL(CMDREC_ANY(scsi_host_template)->eh_target_reset_handler(CMDREC_ANY(scsi_cmnd)));
+CMDREC_CHECK_CALL(CMDREC_ANY(scsi_host_template)->eh_bus_reset_handler(CMDREC_ANY(scsi_cmnd)));
+CMDREC_CHECK_CALL(CMDREC_ANY(scsi_host_template)->eh_host_reset_handler(CMDREC_ANY(scsi_cmnd)));
+CMDREC_CHECK_CALL(scsi_eh_prep_cmnd(CMDREC_ANY(scsi_cmnd), NULL, NULL, 0, 0));
+CMDREC_CHECK_CALL(scsi_eh_restore_cmnd(CMDREC_ANY(scsi_cmnd), NULL));
 
 #define STEP(handler, type, what)                                                                \
 	{                                                                                        \

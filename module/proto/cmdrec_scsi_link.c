@@ -52,6 +52,7 @@ static void note_link(struct cmdrec_descriptor *dev, const struct scsi_device *s
 
 	if (new == old || cmpxchg(&dev->link, old, new) != old)
 		return;
+	WRITE_ONCE(dev->reset_ns, cmdrec_now());
 	cmdrec_event_prepare(&event, dev, event_for(old, new), new == OFFLINE);
 	event.rec.event.reason = new == BLOCKED ? CMDREC_REASON_BLOCKED : cmdrec_scsi_reason(sdev);
 	if (from_tick)
@@ -124,6 +125,9 @@ void cmdrec_scsi_examine_wait(struct cmdrec_descriptor *dev, struct gendisk *dis
 	else if (blk_queue_pm_only(disk->queue))
 		facts->reason = CMDREC_REASON_SUSPENDED;
 
+	/* A drive may lose power while it is suspended. */
+	if (facts->reason == CMDREC_REASON_SUSPENDED)
+		WRITE_ONCE(dev->reset_ns, cmdrec_now());
 	/* libata resumes a port in its error handler, and waits there for the drive to spin up. */
 	if (facts->reason == CMDREC_REASON_RECOVERY && ata && cmdrec_ata_is_routine(ata->link->ap))
 		facts->patience_ms = CMDREC_ROUTINE_MS;
@@ -157,6 +161,7 @@ static int usb_reset_ends(struct kretprobe_instance *call, struct pt_regs *regs)
 	struct cmdrec_attempt step;
 
 	if (cmdrec_attempt_take(&step, interface)) {
+		cmdrec_scsi_expect_resets(step.dev);
 		step.rec.outcome = is_unplugged(&interface->dev) ? CMDREC_ERROR : CMDREC_OK;
 		cmdrec_attempt_finish(&step);
 	}
@@ -177,6 +182,11 @@ int cmdrec_usb_find_handlers(struct cmdrec_descriptor *dev, struct cmdrec_target
 					     driver->pre_reset };
 	return 2;
 }
+
+CMDREC_CHECK_CALL(CMDREC_ANY(usb_driver)->pre_reset(CMDREC_ANY(usb_interface)));
+CMDREC_CHECK_CALL(CMDREC_ANY(usb_driver)->post_reset(CMDREC_ANY(usb_interface)));
+CMDREC_CHECK_CALL(scsi_device_set_state(CMDREC_ANY(scsi_device), SDEV_RUNNING));
+CMDREC_CHECK_CALL(scsi_internal_device_unblock_nowait(CMDREC_ANY(scsi_device), SDEV_RUNNING));
 
 struct cmdrec_hook cmdrec_scsi_link_hooks[] = {
 	[ON_PRE_RESET] = CMDREC_KPROBE("USB pre_reset", usb_reset_begins, NULL, "USB port resets",

@@ -10,9 +10,11 @@
 
 #define SENSE_COMPLETED 0xf
 
-#define ASC_NOT_READY 0x04
-#define ASC_NO_MEDIUM 0x3a
-#define ASCQ_ATA_INFO 0x1d
+#define ASC_NOT_READY	   0x04
+#define ASC_NO_MEDIUM	   0x3a
+#define ASCQ_ATA_INFO	   0x1d
+#define ASCQ_IN_TRANSITION 0x0a
+#define ASCQ_UNAVAILABLE   0x0c
 
 /* Copies what the device sent and no more. */
 static void take_sense(struct cmdrec_record *rec, struct cmdrec_detail *detail, const u8 *sense)
@@ -30,12 +32,28 @@ static void take_sense(struct cmdrec_record *rec, struct cmdrec_detail *detail, 
 	rec->scsi.ascq = detail->sense[descriptors ? 3 : 13];
 }
 
+static bool is_ata_passthrough(const struct cmdrec_record *rec)
+{
+	return rec->cdb[0] == ATA_12 || rec->cdb[0] == ATA_16;
+}
+
 static bool sense_is_success(const struct cmdrec_record *rec)
 {
 	if (!(rec->flags & CMDREC_F_SENSE))
 		return false;
-	return rec->scsi.key == RECOVERED_ERROR || rec->scsi.key == SENSE_COMPLETED ||
-	       (rec->scsi.key == NO_SENSE && !rec->scsi.asc && rec->scsi.ascq == ASCQ_ATA_INFO);
+	/* Many USB bridges answer a pass-through that went well with sense data that says nothing. */
+	if (rec->scsi.key == NO_SENSE && !rec->scsi.asc)
+		return rec->scsi.ascq == ASCQ_ATA_INFO ||
+		       (!rec->scsi.ascq && is_ata_passthrough(rec));
+	return rec->scsi.key == RECOVERED_ERROR || rec->scsi.key == SENSE_COMPLETED;
+}
+
+/* An array answers so on a path that is in standby, is unavailable or is changing its state. */
+static bool says_passive_path(const struct cmdrec_record *rec)
+{
+	return rec->flags & CMDREC_F_SENSE && rec->scsi.key == NOT_READY &&
+	       rec->scsi.asc == ASC_NOT_READY && rec->scsi.ascq >= ASCQ_IN_TRANSITION &&
+	       rec->scsi.ascq <= ASCQ_UNAVAILABLE;
 }
 
 static enum cmdrec_outcome status_outcome(const struct cmdrec_record *rec)
@@ -92,7 +110,10 @@ void cmdrec_scsi_take_result(struct cmdrec_attempt *a, const void *source)
 	if (result->host == DID_SOFT_ERROR && READ_ONCE(a->dev->owner) &&
 	    !(a->hold.state & CMDREC_SLOT_TASKFILE))
 		rec->outcome = CMDREC_REQUEUED;
-	if (rec->outcome == CMDREC_ERROR && !result->host) {
+	/* For a management command, less data than there was room for is the rule. */
+	if (!result->host &&
+	    (rec->outcome == CMDREC_ERROR ||
+	     (rec->outcome == CMDREC_OK && result->residue && cmdrec_is_io(rec)))) {
 		a->detail.has_result = true;
 		a->detail.result = result->residue;
 	}
@@ -106,6 +127,9 @@ void cmdrec_scsi_take_result(struct cmdrec_attempt *a, const void *source)
 void cmdrec_scsi_take_late_sense(struct cmdrec_attempt *a, const struct cmdrec_return *facts)
 {
 	struct cmdrec_record *rec = &a->rec;
+
+	/* Multipath takes the I/O to another path, and says so itself if it has none. */
+	a->expected = facts->cloned && says_passive_path(rec);
 
 	/* libata never says that a command was a bystander: it only leaves it out of the autopsy. */
 	if (rec->outcome == CMDREC_UNKNOWN && a->hold.state & CMDREC_SLOT_TASKFILE)
@@ -124,10 +148,19 @@ void cmdrec_scsi_take_late_sense(struct cmdrec_attempt *a, const struct cmdrec_r
 		rec->outcome = outcome_of(rec, false);
 }
 
-/* Spinning up, stopped or in standby: the ordinary states of a drive that is being probed. */
+/* The ordinary states of a drive that is being probed, or is busy with what it was told to do. */
 static bool is_not_ready_yet(u8 ascq)
 {
-	return ascq == 0x01 || ascq == 0x02 || ascq == 0x0b || ascq == 0x11;
+	switch (ascq) {
+	case 0x01 ... 0x02: /* spinning up; stopped */
+	case 0x04:	    /* formatting */
+	case 0x07 ... 0x0c: /* some operation, a long write, a self-test; the states of a path */
+	case 0x11:	    /* waiting for leave to spin up */
+	case 0x1a ... 0x1c: /* starting or stopping; sanitizing; waiting for power */
+		return true;
+	default:
+		return false;
+	}
 }
 
 static bool scsi_was_refused(const struct cmdrec_record *rec)
@@ -138,17 +171,19 @@ static bool scsi_was_refused(const struct cmdrec_record *rec)
 		return rec->scsi.host == DID_BAD_TARGET ||
 		       (scan && rec->scsi.host == DID_NO_CONNECT);
 	if (!(rec->flags & CMDREC_F_SENSE))
-		return rec->scsi.status == SAM_STAT_RESERVATION_CONFLICT;
+		return rec->scsi.status == SAM_STAT_RESERVATION_CONFLICT ||
+		       (rec->scsi.status == SAM_STAT_CHECK_CONDITION && is_ata_passthrough(rec));
 
 	switch (rec->scsi.key) {
 	case ILLEGAL_REQUEST:
+	case DATA_PROTECT:
 		return true;
 	case NOT_READY:
 		return rec->scsi.asc == ASC_NO_MEDIUM ||
 		       (rec->scsi.asc == ASC_NOT_READY && is_not_ready_yet(rec->scsi.ascq));
 	case ABORTED_COMMAND:
 		/* How a SAS adapter or a USB bridge passes on ATA's ABRT. */
-		return (rec->cdb[0] == ATA_12 || rec->cdb[0] == ATA_16) && !rec->scsi.asc;
+		return is_ata_passthrough(rec) && !rec->scsi.asc;
 	default:
 		return false;
 	}
@@ -159,6 +194,12 @@ static bool was_refused(const struct cmdrec_record *rec, const struct cmdrec_det
 {
 	u8 atapi_key = detail->registers[1] >> 4;
 
+	/* libata probes both places on an IDE cable, and learns in this way that one is empty. */
+	if (detail->ata_err_mask & AC_ERR_NODEV_HINT && rec->flags & CMDREC_F_MANAGEMENT)
+		return true;
+	/* It may have been ABRT: see may_be_made_up(). */
+	if (detail->ata_err_mask == AC_ERR_DEV && rec->flags & CMDREC_F_INFERRED)
+		return true;
 	if (rec->kind == CMDREC_KIND_ATA && rec->ata.replied)
 		return rec->ata.error == ATA_ABORTED && !(rec->ata.status & ATA_DF);
 	/* An ATAPI device puts its sense key in the error register, for libata's own commands too. */
@@ -168,12 +209,18 @@ static bool was_refused(const struct cmdrec_record *rec, const struct cmdrec_det
 	return scsi_was_refused(rec);
 }
 
-/* A unit attention, or a tape's filemark or end of data. */
+/*
+ * A unit attention, a tape's filemark or end of data, a lock that COMPARE AND WRITE found taken, or
+ * a path that asks for the command again once it has changed its state.
+ */
 static bool is_notice(const struct cmdrec_record *rec)
 {
-	return rec->kind == CMDREC_KIND_SCSI && rec->flags & CMDREC_F_SENSE && !rec->scsi.host &&
-	       (rec->scsi.key == UNIT_ATTENTION || rec->scsi.key == NO_SENSE ||
-		rec->scsi.key == BLANK_CHECK);
+	if (rec->kind != CMDREC_KIND_SCSI || !(rec->flags & CMDREC_F_SENSE) || rec->scsi.host)
+		return false;
+	return rec->scsi.key == UNIT_ATTENTION || rec->scsi.key == NO_SENSE ||
+	       rec->scsi.key == BLANK_CHECK ||
+	       (rec->scsi.key == MISCOMPARE && rec->cdb[0] == COMPARE_AND_WRITE) ||
+	       (says_passive_path(rec) && rec->scsi.ascq == ASCQ_IN_TRANSITION);
 }
 
 static bool awaits_sense(const struct cmdrec_record *rec)

@@ -23,19 +23,25 @@ bool cmdrec_scsi_is_harmless(const struct cmdrec_record *rec, const struct cmdre
 			     bool final);
 bool cmdrec_scsi_is_polling(const struct cmdrec_record *rec);
 
+/* cmdrec_scsi_warning.c */
+bool cmdrec_scsi_is_warning(const struct cmdrec_attempt *a);
+void cmdrec_scsi_expect_resets(const struct cmdrec_descriptor *on_host_of);
+
 /* For the initializer of a struct cmdrec_protocol. */
-#define CMDREC_SCSI_VERDICTS                                                                  \
-	.take_result = cmdrec_scsi_take_result, .is_harmless_error = cmdrec_scsi_is_harmless, \
-	.take_late_result = cmdrec_scsi_take_late_sense, .is_polling = cmdrec_scsi_is_polling
+#define CMDREC_SCSI_VERDICTS                                                                   \
+	.take_result = cmdrec_scsi_take_result, .is_harmless_error = cmdrec_scsi_is_harmless,  \
+	.take_late_result = cmdrec_scsi_take_late_sense, .is_polling = cmdrec_scsi_is_polling, \
+	.is_warning = cmdrec_scsi_is_warning
 
 /* What libata knows of a command that failed, at its completion and again at the autopsy. */
 struct cmdrec_ata_failure {
 	unsigned int err_mask;
 	bool autopsy;
 	bool has_sense;
-	bool queued;	  /* NCQ */
-	bool alone;	  /* nothing else was queued */
-	bool asleep;	  /* the drive is */
+	bool queued; /* NCQ */
+	bool alone;  /* nothing else was queued */
+	bool asleep; /* the drive is */
+	bool under_libsas;
 	u8 registers[12]; /* may be left over from an earlier command */
 };
 

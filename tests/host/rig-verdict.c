@@ -62,6 +62,23 @@ static const struct scsi_row {
 		.what = text, .outcome = CMDREC_##result, .bad = is_bad, .opcode = __VA_ARGS__ \
 	}
 	ROW("Recovered Error", OK, false, READ_10, CHECK, .sense = { 1, 0x18, 0 }),
+	ROW("a predicted failure", OK, true, READ_10, CHECK, .sense = { 1, 0x5d, 0x10 }),
+	ROW("the same with No Sense", ERROR, true, READ_10, CHECK, .sense = { 0, 0x5d, 0 }),
+	ROW("the same as a Unit Attention", ERROR, true, TEST_UNIT_READY, CHECK,
+	    .sense = { 6, 0x5d, 0 }),
+	ROW("a drill of that", OK, false, READ_10, CHECK, .sense = { 1, 0x5d, 0xff }),
+	ROW("too hot", OK, true, WRITE_10, CHECK, .sense = { 1, 0x0b, 1 }),
+	ROW("new statistics", OK, false, WRITE_10, CHECK, .sense = { 1, 0x0b, 9 }),
+	ROW("a block that should be reassigned", OK, true, READ_10, CHECK, .sense = { 1, 0x18, 5 }),
+	ROW("a USB bridge's empty sense", OK, false, ATA_16, CHECK, .sense = { 0, 0, 0 }),
+	ROW("polling a path in transition", ERROR, false, 0x00, CHECK, .sense = { 2, 4, 0x0a }),
+	ROW("polling an unavailable path", ERROR, false, 0x00, CHECK, .sense = { 2, 4, 0x0c }),
+	ROW("reading a path in transition", ERROR, false, READ_10, CHECK, .sense = { 2, 4, 0x0a }),
+	ROW("reading an unavailable path", ERROR, true, READ_10, CHECK, .sense = { 2, 4, 0x0c }),
+	ROW("polling a drive that formats", ERROR, false, 0x00, CHECK, .sense = { 2, 4, 4 }),
+	ROW("a lock that is taken", ERROR, false, COMPARE_AND_WRITE, CHECK, .sense = { 0xe, 0x1d }),
+	ROW("a write that does not verify", ERROR, true, 0x2e, CHECK, .sense = { 0xe, 0x1d }),
+	ROW("a write-protected disk", ERROR, true, WRITE_10, CHECK, .sense = { 7, 0x27 }),
 	ROW("sense 00/1D", OK, false, ATA_16, CHECK, .sense = { 0, 0, 0x1d }),
 	ROW("Condition Met", OK, false, 0x34, .status = 0x04),
 	ROW("Medium Error", ERROR, true, READ_10, CHECK, .sense = { 3, 0x11, 0 }),
@@ -130,6 +147,13 @@ static const struct nvme_row {
 	ROW("an invalid field", ERROR, false, NVME_IDENTIFY, .status = NVME_DNR | 0x002),
 	ROW("an invalid namespace", ERROR, false, NVME_IDENTIFY, .status = NVME_DNR | 0x00b),
 	ROW("an invalid log page", ERROR, false, NVME_IDENTIFY, .status = NVME_DNR | 0x109),
+	ROW("a setting that cannot be saved", ERROR, false, NVME_IDENTIFY,
+	    .status = NVME_DNR | 0x10d),
+	ROW("firmware that needs a reset", ERROR, false, NVME_IDENTIFY, .status = 0x10b),
+	ROW("a self-test in progress", ERROR, false, NVME_IDENTIFY, .status = 0x11d),
+	ROW("a command that is locked down", ERROR, false, NVME_IDENTIFY, .status = 0x023),
+	ROW("a queue that cannot be made", ERROR, true, NVME_IDENTIFY, .status = 0x102),
+	ROW("a sanitize that failed", ERROR, true, NVME_IDENTIFY, .status = 0x01c),
 	ROW("Internal Error on Identify", ERROR, true, NVME_IDENTIFY, .status = 0x006),
 	ROW("an Abort after its timeout", TIMEOUT, true, NVME_READ, .status = 0x007, EXPIRED),
 	ROW("cancelled after its timeout", TIMEOUT, true, NVME_READ, .status = 0x371, EXPIRED),
@@ -258,7 +282,7 @@ static struct rig_request queue[QUEUED];
 
 static void fail_on_ata(struct rig_request *rq, unsigned int err_mask, bool autopsy)
 {
-	rig_ata_fail(rq, (struct rig_ata_failure){ err_mask, autopsy, true, false, UNC_REGISTERS });
+	rig_ata_fail(rq, (struct rig_ata_failure){ err_mask, autopsy, true, false, .registers = UNC_REGISTERS });
 }
 
 /* The drive aborts all that is queued, and says nothing yet of why. */
@@ -327,7 +351,7 @@ static void test_ncq_without_log(void)
 static void test_ata_timeout(bool queued)
 {
 	struct rig_ata_failure failure = { AC_ERR_TIMEOUT | AC_ERR_DEV | (queued ? AC_ERR_NCQ : 0),
-					   false, queued, true, UNC_REGISTERS };
+					   false, queued, true, .registers = UNC_REGISTERS };
 
 	start();
 	*queue = read_of(disk, 0x1230);
@@ -357,6 +381,99 @@ static void test_ata_refusal(uint8_t error, bool bad, const char *what)
 	expect(queue, CMDREC_ERROR, bad, what);
 }
 
+static void announce_reset(bool bad, const char *what)
+{
+	struct rig_request rq = read_of(disk, 8);
+
+	send(&rq);
+	set_sense(&rq, UNIT_ATTENTION, 0x29, 0, 0);
+	rig_scsi_fail(&rq, CHECK, DID_OK, false);
+	rig_end_request(&rq, 0);
+	expect(&rq, CMDREC_ERROR, bad, what);
+}
+
+static void test_resets(void)
+{
+	start();
+	announce_reset(false, "a power-on that is announced after the scan");
+	announce_reset(false, "and a second in a row");
+	good_read(disk, 0);
+	rig_expect_resets(disk);
+	announce_reset(false, "one after recovery");
+	good_read(disk, 0);
+	announce_reset(true, "one from a drive in use");
+}
+
+static void test_passive_path(bool cloned, const char *what)
+{
+	struct rig_request rq;
+
+	start();
+	rq = read_of(disk, 8);
+	send(&rq);
+	set_sense(&rq, NOT_READY, 0x04, 0x0b, 0);
+	rig_scsi_fail(&rq, CHECK, DID_OK, false);
+	rig_return(&rq, (struct rig_return){ .error = EIO, .cloned = cloned });
+	expect(&rq, CMDREC_ERROR, !cloned, what);
+}
+
+static void test_smart_status(uint8_t mid, uint8_t high, bool bad, const char *what)
+{
+	struct rig_request rq;
+
+	start();
+	rq = (struct rig_request){ .disk = disk,
+				   .kind = CMDREC_KIND_SCSI,
+				   .flags = MANAGEMENT,
+				   .timeout_s = 30,
+				   .cdb_len = 16,
+				   .cdb = { ATA_16, 0x06, 0x2c, 0,
+					    0xda, [10] = 0x4f, [12] = 0xc2, [14] = 0xb0 },
+				   .sense = { 0x72, RECOVERED_ERROR, 0, 0x1d, [7] = 14, 0x09,
+					      12, [17] = mid, [19] = high, [21] = 0x50 } };
+	send(&rq);
+	rig_scsi_fail(&rq, CHECK, DID_OK, false);
+	rig_end_request(&rq, 0);
+	expect(&rq, CMDREC_OK, bad, what);
+}
+
+static void test_libsas(uint16_t flags, bool bad, const char *what)
+{
+	start();
+	*queue = read_of(disk, 0);
+	queue->cdb[0] = flags ? ATA_16 : READ_10;
+	queue->flags = flags;
+	send(queue);
+	rig_ata_issue(queue, (uint8_t[12]){ flags ? 0xb0 : 0x25 });
+	rig_ata_fail(queue, (struct rig_ata_failure){ AC_ERR_DEV, .registers = { 0x41, 0x04 },
+						      .under_libsas = true });
+	set_sense(queue, ABORTED_COMMAND, 0, 0, 0);
+	rig_end_request(queue, EIO);
+	expect(queue, CMDREC_ERROR, bad, what);
+	tap_ok(shows_no_reply(queue), "those registers are not shown as the drive's");
+}
+
+static void test_short_transfer(void)
+{
+	struct rig_request rq, first;
+
+	start();
+	rq = read_of(disk, 8);
+	rq.residue = 1024;
+	send(&rq);
+	rig_scsi_fail(&rq, SAM_STAT_GOOD, DID_OK, false);
+	rig_requeue(&rq);
+	first = rq;
+	rig_issue(&rq);
+	rig_complete(&rq);
+	expect(&first, CMDREC_OK, false, "a short transfer");
+	tap_ok(item.detail && item.detail->has_result && item.detail->result == 1024,
+	       "has its residue");
+	look_at(&rq);
+	tap_ok(item.retry_of.time_ns == first.time_ns,
+	       "and the command for the rest is linked to it");
+}
+
 int main(void)
 {
 	for (size_t i = 0; i < COUNT(scsi_rows); i++)
@@ -378,6 +495,14 @@ int main(void)
 	test_ata_timeout(false);
 	test_ata_refusal(0x04, false, "ABRT to SMART");
 	test_ata_refusal(0x84, true, "a CRC error on SMART");
+	test_resets();
+	test_passive_path(true, "a standby path under multipath");
+	test_passive_path(false, "a standby path that is read by itself");
+	test_smart_status(0x4f, 0xc2, false, "SMART's thresholds are met");
+	test_smart_status(0xf4, 0x2c, true, "one is exceeded");
+	test_libsas(0, true, "a read that libsas fails with 41/04");
+	test_libsas(MANAGEMENT, false, "SMART likewise");
+	test_short_transfer();
 	cmdrec_capture_free(cap);
 	return tap_done();
 }

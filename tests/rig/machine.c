@@ -171,6 +171,11 @@ bool rig_remove(struct rig_disk *disk)
 	return cmdrec_attempts_sweep(false);
 }
 
+void rig_expect_resets(struct rig_disk *disk)
+{
+	cmdrec_scsi_expect_resets(dev_of(disk));
+}
+
 void rig_clear(struct rig_disk *disk)
 {
 	dev_of(disk)->info.cleared_ns = cmdrec_now();

@@ -71,7 +71,9 @@ bool rig_complete(struct rig_request *rq)
 
 bool rig_scsi_fail(struct rig_request *rq, uint8_t status, uint8_t host, bool in_recovery)
 {
-	return complete(rq, &(struct cmdrec_scsi_result){ status, host, in_recovery, 0, rq->sense },
+	return complete(rq,
+			&(struct cmdrec_scsi_result){ status, host, in_recovery, rq->residue,
+						      rq->sense },
 			false);
 }
 
@@ -86,6 +88,7 @@ bool rig_return(struct rig_request *rq, struct rig_return how)
 		.dev = dev_of(rq->disk),
 		.error = how.error,
 		.expected = how.error == EAGAIN,
+		.cloned = how.cloned,
 		.expired = how.expired,
 		.started = !how.unsent,
 		.passthrough = rq->flags & CMDREC_F_MANAGEMENT,
@@ -109,6 +112,7 @@ void rig_ata_fail(struct rig_request *rq, struct rig_ata_failure seen)
 		.autopsy = seen.autopsy,
 		.queued = seen.queued,
 		.alone = seen.alone,
+		.under_libsas = seen.under_libsas,
 	};
 
 	memcpy(failure.registers, seen.registers, sizeof(failure.registers));

@@ -38,7 +38,8 @@ struct rig_disk;
 struct rig_disk *rig_claim(const char *name, enum cmdrec_device_kind kind);
 void rig_give_rings(struct rig_disk *disk, unsigned int shards);
 struct rig_disk *rig_add_disk(const char *name, unsigned int shards);
-bool rig_remove(struct rig_disk *disk); /* whether the table is done with it */
+bool rig_remove(struct rig_disk *disk);	       /* whether the table is done with it */
+void rig_expect_resets(struct rig_disk *disk); /* as recovery on its host does */
 void rig_clear(struct rig_disk *disk);
 /* Moves the CPUs' rings and the disk's on, until their sequence numbers wrap in @records. */
 void rig_age(struct rig_disk *disk, unsigned int records);
@@ -55,6 +56,7 @@ struct rig_request {
 		struct cmdrec_nvme_command nvme;
 	};
 	uint8_t sense[96];
+	uint32_t residue;
 
 	uint64_t submitted_ns; /* the block layer's start time; 0 with iostats off */
 
@@ -76,7 +78,7 @@ bool rig_nvme_end(struct rig_request *rq, uint16_t status);
 /* How a request comes back to the block layer; see struct cmdrec_return. */
 struct rig_return {
 	int error;
-	bool requeue, expired, unsent, driver_failed;
+	bool requeue, expired, unsent, driver_failed, cloned;
 };
 
 /* These return whether the attempt was in the table. */
@@ -97,6 +99,7 @@ struct rig_ata_failure {
 	unsigned int err_mask;
 	bool autopsy, queued, alone;
 	uint8_t registers[12];
+	bool under_libsas;
 };
 
 void rig_ata_issue(struct rig_request *rq, const uint8_t taskfile[12]);

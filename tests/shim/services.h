@@ -12,12 +12,14 @@ extern __thread struct task_struct shim_task;
 #define current (&shim_task)
 
 extern u64 (*shim_clock)(void);
-#define ktime_get_boot_fast_ns()       shim_clock()
-#define ktime_get_mono_fast_ns()       shim_clock()
-#define ktime_mono_to_any(time, clock) (time)
-#define local_clock()		       shim_clock()
-#define ktime_get_real_fast_ns()       (shim_clock() + 1700000000 * NSEC_PER_SEC)
-#define msecs_to_jiffies(ms)	       DIV_ROUND_UP(ms, 1000 / HZ)
+#define ktime_get_boot_fast_ns()	shim_clock()
+#define ktime_get_mono_fast_ns()	shim_clock()
+#define ktime_mono_to_any(time, offset) ((time) + (offset))
+#define TK_OFFS_BOOT			0
+#define TK_OFFS_REAL			(1700000000 * NSEC_PER_SEC)
+#define local_clock()			shim_clock()
+
+#define msecs_to_jiffies(ms) DIV_ROUND_UP(ms, 1000 / HZ)
 
 /* Whole pages, handed out in order and not used again until shim_reset(). */
 extern char *shim_arena;

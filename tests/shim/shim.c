@@ -33,11 +33,3 @@ void *shim_vmalloc(size_t size)
 	shim_arena_used += PAGE_ALIGN(size);
 	return memset(memory, 0, PAGE_ALIGN(size));
 }
-
-int cpuhp_setup_state(enum cpuhp_state state, const char *name, int (*up)(unsigned int cpu),
-		      int (*down)(unsigned int cpu))
-{
-	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
-		up(cpu);
-	return state;
-}

@@ -88,10 +88,12 @@ enum cpuhp_state {
 	CPUHP_BP_PREPARE_DYN
 };
 
-int cpuhp_setup_state(enum cpuhp_state state, const char *name, int (*up)(unsigned int cpu),
-		      int (*down)(unsigned int cpu));
-#define cpuhp_remove_state_nocalls(state) ((void)(state))
-#define cpu_to_node(cpu)		  0
+#define cpuhp_setup_state_nocalls_cpuslocked(state, name, up, down) (state)
+#define cpus_read_lock()					    barrier()
+#define cpus_read_unlock()					    barrier()
+#define for_each_online_cpu(cpu)				    for_each_possible_cpu(cpu)
+#define cpuhp_remove_state_nocalls(state)			    ((void)(state))
+#define cpu_to_node(cpu)					    0
 
 struct mutex {
 	pthread_mutex_t mutex;
