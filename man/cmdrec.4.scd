@@ -14,6 +14,8 @@ cmdrec - flight recorder for SCSI, ATA and NVMe commands
 
 The cmdrec module records every SCSI, ATA and NVMe command in memory: its bytes,
 times and result, and the process that submitted it. It never records data.
+Of other drivers, such as virtio-blk, it records each request. On every block
+device it looks for I/O that waits without progress, and records that as a stall.
 Commands in flight, each device's latest commands, and failures with the
 commands before them are kept however much traffic follows. *cmdrec-dump*(8)
 reads all this from the running kernel or from a vmcore.
@@ -30,7 +32,7 @@ of RAM. The kernel log then has the reason.
 ## Set when it is loaded
 
 *depth*=_records_
-	Kept for each CPU: 1024 to 1048576, default 10000. A record is 96 bytes.
+	Kept for each CPU: 1024 to 1048576, default 10000. A record is 104 bytes.
 	A command takes one, and a failed command may take two.
 
 *device_depth*=_commands_
@@ -49,6 +51,10 @@ of RAM. The kernel log then has the reason.
 	The size of the table of commands in flight: 16 to 1048576, rounded up to
 	a power of two. The default is 1024 for each CPU, within 8192 and 262144.
 
+*block*=*auto*|*all*|*none*
+	Which other drivers' requests are recorded. The default, *auto*, is all but
+	those of loop, null_blk and dm. Stalls and errors are recorded regardless.
+
 *kprobes*=_0_|_1_
 	Whether to use kprobes for the aborts and resets that have no tracepoint.
 	The default is 1.
@@ -60,6 +66,15 @@ of RAM. The kernel log then has the reason.
 	failure: up to 86400000, default 1000; 0 turns this off. Any other command
 	is slow after half of its own timeout.
 
+*stall_ms*=_milliseconds_
+	A device that has I/O waiting and completes none for this long is stalled,
+	and so is one that has repeated a request for this long: up to 86400000,
+	default 5000; 0 turns this off. It is checked once a second.
+
+*log*=_0_|_1_
+	Whether to write a line to the kernel log when a stall begins or a command
+	is stuck, and when that ends. The default is 1.
+
 *enabled*=_0_|_1_
 	0 freezes the history. The default is 1.
 
@@ -68,8 +83,8 @@ of RAM. The kernel log then has the reason.
 	but not what is in flight. It can only be written.
 
 *panic_tail*=_0_|_1_
-	Whether a panic prints the commands in flight and each device's latest
-	failure to the kernel log. The default is 1.
+	Whether a panic prints the commands in flight, stalls, waiting tasks and
+	each device's latest failure to the kernel log. The default is 1.
 
 # CHANGING A PARAMETER
 
