@@ -238,6 +238,8 @@ static void explain_unknown(struct inquiry *inquiry)
 		[CMDREC_ATTACHED_SOFTWARE] = "nothing here shows a disk beneath it failing",
 	};
 
+	if (inquiry->attachment == CMDREC_ATTACHED_SOFTWARE && !cmdrec_is_stacked(inquiry->device))
+		return;
 	if (remarks[inquiry->attachment] && inquiry->symptom != CMDREC_SYMPTOM_SLOW)
 		cmdrec_words_add(&inquiry->words, "; ", "%s", remarks[inquiry->attachment]);
 }

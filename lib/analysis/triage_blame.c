@@ -97,6 +97,13 @@ static bool slow_came_first(const struct cmdrec_capture *cap, ssize_t slow, ssiz
 	return cap->entries[failed].time_ns > cmdrec_end_ns(cap->entries[slow].rec);
 }
 
+/* A drive's own silence, while its commands do not count as slow: slow_ms is long, or off. */
+static bool is_hang(const struct cmdrec_incident *incident, const struct cmdrec_record *rec)
+{
+	return cmdrec_is_event(rec, CMDREC_EV_STALL) && cmdrec_is_drive(incident->device) &&
+	       rec->event.reason == CMDREC_REASON_UNANSWERED;
+}
+
 static void pick_first(const struct cmdrec_capture *cap, struct cmdrec_incident *incident)
 {
 	const ssize_t *earliest = incident->earliest;
@@ -110,8 +117,9 @@ static void pick_first(const struct cmdrec_capture *cap, struct cmdrec_incident 
 	if (earliest[CMDREC_ROLE_OUTAGE] >= 0 &&
 	    (role > CMDREC_ROLE_SLOW || outage_explains(cap, incident, earliest[role])))
 		role = CMDREC_ROLE_OUTAGE;
-	incident->role = role;
 	incident->first = earliest[role];
+	incident->role = is_hang(incident, cap->entries[incident->first].rec) ? CMDREC_ROLE_SLOW :
+										role;
 }
 
 /* What is known while the incidents of one episode are related to those beneath them. */
@@ -173,7 +181,8 @@ static bool find_lower(struct stack_search *search, struct cmdrec_incident *uppe
 
 		if (triage->devices[device->index].stall >= 0)
 			triage->devices[upper->device->index].stalled_below = true;
-		if (!number && cmdrec_class_of(&device->info)->has_controller)
+		if (!accounts_for(search, number, upper) &&
+		    cmdrec_class_of(&device->info)->has_controller)
 			number = cmdrec_map_get(&search->by_controller, device->info.host);
 		if (accounts_for(search, number, upper))
 			upper->lower = &search->episode->incidents[number - 1];

@@ -4,6 +4,7 @@
  * they return, so where there is none, RAID or multipath has absorbed it.
  */
 #include <stdlib.h>
+#include <syslog.h>
 
 #include "analysis/failure.h"
 #include "capture/label.h"
@@ -269,15 +270,33 @@ void cmdrec_effects_deinit(struct cmdrec_effects *effects)
 	free(effects->affected.data);
 }
 
-/* A driver often complains a moment before a command fails, and md or a file system afterwards. */
+/* A driver often complains a moment before a command fails. What is not a complaint is chatter. */
+static size_t find_forewarnings(const struct cmdrec_triage *triage,
+				const struct cmdrec_log_line **lines, size_t max)
+{
+	uint64_t begin_ns = triage->current->begin_ns;
+	size_t found, kept = 0;
+
+	found = cmdrec_log_about(triage->view->cap, triage->current->culprit->device,
+				 begin_ns - MIN(begin_ns, LOG_LEAD_NS), begin_ns, lines, max);
+	for (size_t i = 0; i < found; i++)
+		if (!cmdrec_log_is_since(lines[i], begin_ns) &&
+		    (lines[i]->level <= LOG_WARNING || lines[i]->level == CMDREC_LOG_NO_LEVEL))
+			lines[kept++] = lines[i];
+	return kept;
+}
+
 size_t cmdrec_triage_lines(const struct cmdrec_triage *triage, const struct cmdrec_log_line **lines,
 			   size_t max)
 {
 	const struct cmdrec_episode *episode = triage->current;
+	size_t before;
 
 	if (!episode)
 		return 0;
-	return cmdrec_log_about(triage->view->cap, episode->culprit->device,
-				episode->begin_ns - MIN(episode->begin_ns, LOG_LEAD_NS),
-				episode->end_ns + CMDREC_INCIDENT_GAP_NS, lines, max);
+	before = max > 2 ? find_forewarnings(triage, lines, max / 3) : 0;
+	return before + cmdrec_log_about(triage->view->cap, episode->culprit->device,
+					 episode->begin_ns,
+					 episode->end_ns + CMDREC_INCIDENT_GAP_NS, lines + before,
+					 max - before);
 }

@@ -20,7 +20,7 @@ static bool begin_item(struct cmdrec_page *page, const char *opening, size_t i, 
 		say(page, " and %zu more", count - i);
 		return false;
 	}
-	say(page, "%s", i ? ", " : opening);
+	say(page, "%s", i ? ",\n" : opening);
 	/* With -v, a list may be longer than a paragraph can hold. */
 	if (page->screen.used > sizeof(page->screen.text) / 2)
 		cmdrec_end_paragraph(&page->screen);
@@ -123,8 +123,13 @@ void cmdrec_tell_effects(struct cmdrec_page *page)
 /* One that is not over, that none beneath it explains, and that the story has not told. */
 static bool is_news(const struct cmdrec_page *page, const struct cmdrec_device_state *state)
 {
-	return state->stall >= 0 && !state->stalled_below &&
-	       state->stall != page->triage->current->culprit->stall;
+	const struct cmdrec_incident *culprit = page->triage->current->culprit;
+
+	if (state->stall < 0 || state->stalled_below || state->stall == culprit->stall)
+		return false;
+	/* An outage that goes on is all the reason that a stall above it needs. */
+	return !state->incidents || page->triage->incidents[state->latest].lower != culprit ||
+	       culprit->role != CMDREC_ROLE_OUTAGE || page->current.item.outcome != CMDREC_IN_FLIGHT;
 }
 
 static void tell_stalled(struct cmdrec_page *page)
@@ -159,19 +164,25 @@ static void say_task(struct cmdrec_page *page, const struct cmdrec_waiting *task
 		say(page, " (in %s)", task->function);
 }
 
+/* Whether they wait though all is well. A task that has just been freed is still listed for a tick. */
+static bool is_unexplained(const struct cmdrec_page *page, const struct cmdrec_waiting *tasks)
+{
+	const struct cmdrec_triage *triage = page->triage;
+
+	if (triage->current &&
+	    cmdrec_trouble_end_ns(triage) + CMDREC_INCIDENT_GAP_NS > page->cap->info.time_ns)
+		return false;
+	return !tasks->until_ns && !triage->view->some_devices && !triage->unwatched.count &&
+	       triage->view->until_ns == UINT64_MAX && !(triage->doubts & ~CMDREC_DOUBT_SHORT);
+}
+
 static void tell_tasks(struct cmdrec_page *page, const char *label,
 		       const struct cmdrec_waiting *tasks, size_t count)
 {
-	const struct cmdrec_triage *triage = page->triage;
-	bool unexplained = count && !triage->stalled && !triage->view->some_devices &&
-			   !(triage->doubts & ~CMDREC_DOUBT_SHORT) && !triage->unwatched.count;
-
 	page->screen.label = label;
 	for (size_t i = 0; i < count && begin_item(page, "", i, count); i++)
 		say_task(page, &tasks[i]);
-	for (size_t i = 0; i < count; i++)
-		unexplained &= !tasks[i].device && !tasks[i].until_ns;
-	if (unexplained)
+	if (count && is_unexplained(page, tasks))
 		say(page, ".\nNo device is stalled, so the cause may be a limit such as io.max.");
 	cmdrec_end_paragraph(&page->screen);
 }

@@ -235,23 +235,33 @@ static void tell_failure(struct cmdrec_page *page, const char *label,
 	cmdrec_end_paragraph(&page->screen);
 }
 
-/* Whether all of it has been told already: as the failure, or as what that affected. */
-static bool is_told(const struct cmdrec_episode *episode, const struct cmdrec_incident *incident)
+static uint64_t count_entries(const struct cmdrec_tally *tally)
 {
-	const struct cmdrec_device *culprit = episode->culprit->device;
-	const struct cmdrec_tally *tally = &incident->tally;
 	uint64_t total = 0;
 
-	if (incident != episode->culprit)
-		return incident->lower == episode->culprit ||
-		       (incident->lower && cmdrec_class_of(&culprit->info)->is_controller &&
-			!strcmp(incident->lower->device->host, culprit->host));
 	for (int i = 0; i < CMDREC_OUTCOMES; i++)
 		total += tally->outcome[i];
 	for (int i = 0; i < CMDREC_EVENT_TYPES; i++)
 		if (i != CMDREC_EV_TIMEOUT && i != CMDREC_EV_HANDLER && i != CMDREC_EV_RECONNECT)
 			total += tally->event[i];
-	return total - (incident->stall >= 0 && incident->stall != incident->first) <= 1;
+	return total;
+}
+
+/* Whether all of it is told elsewhere: as the failure, as what that affected, or under STALLED. */
+static bool is_told(const struct cmdrec_page *page, const struct cmdrec_episode *episode,
+		    const struct cmdrec_incident *incident)
+{
+	const struct cmdrec_device *culprit = episode->culprit->device;
+	const struct cmdrec_incident *lower = incident->lower;
+	uint64_t entries = count_entries(&incident->tally);
+
+	if (incident == episode->culprit)
+		return entries - (incident->stall >= 0 && incident->stall != incident->first) <= 1;
+	if (entries == 1 && incident->first == page->triage->devices[incident->device->index].stall)
+		return true;
+	return lower && episode == page->triage->current &&
+	       (lower == episode->culprit || (cmdrec_class_of(&culprit->info)->is_controller &&
+					      !strcmp(lower->device->host, culprit->host)));
 }
 
 /* For an incident whose first failure is not told in full. */
@@ -270,7 +280,7 @@ static void tell_incidents(struct cmdrec_page *page, const struct cmdrec_episode
 	size_t shown = 1, more = 0, untold = 0;
 
 	for (size_t i = 0; i < episode->count; i++)
-		untold += !is_told(episode, &episode->incidents[i]);
+		untold += !is_told(page, episode, &episode->incidents[i]);
 	if (!untold && !page->verbose)
 		return;
 	page->screen.label = "IN ALL";
@@ -279,7 +289,7 @@ static void tell_incidents(struct cmdrec_page *page, const struct cmdrec_episode
 	for (size_t i = 0; i < episode->count; i++) {
 		const struct cmdrec_incident *incident = &episode->incidents[i];
 
-		if (incident == episode->culprit || (is_told(episode, incident) && !page->verbose))
+		if (incident == episode->culprit || (is_told(page, episode, incident) && !page->verbose))
 			continue;
 		if (shown++ >= page->rows) {
 			more++;

@@ -101,7 +101,7 @@ static void say_span(struct cmdrec_page *page, uint64_t begin_ns, uint64_t end_n
 void cmdrec_say_incident(struct cmdrec_page *page, const struct cmdrec_incident *incident)
 {
 	cmdrec_say_name(page, incident->device);
-	say(page, ", ");
+	say(page, cmdrec_class_of(&incident->device->info)->is_head ? " (all paths), " : ", ");
 	say_span(page, incident->begin_ns, incident->end_ns);
 	say_tally(page, incident);
 	if (incident->number)
