@@ -19,7 +19,7 @@ static const char *const storage[] = {
 	"*: detected capacity change*", "*: rw=*, sector=*", "attempt to access beyond*",
 	"*: attempt to access beyond*", "*: writeback error on inode*", "Read-error on swap*",
 	"Write-error on swap*", "*: p[0-9]* size * extends beyond*", "*: ref tag error*",
-	"*: guard tag error*", "VFS: *", "loop: *", "loop[0-9]*: *", "nbd*: *", "zram*: *",
+	"*: guard tag error*", "VFS: *mount*", "loop: *", "loop[0-9]*: *", "nbd*: *", "zram*: *",
 	/* SCSI and its transports. */
 	"sd [0-9]*", "sr [0-9]*", "st [0-9]*", "ch [0-9]*", "ses [0-9]*", "scsi *", "scsi[0-9_:]*",
 	"sd[a-z]*: *", "sas: *", "rport-[0-9]*", "connection[0-9]*", "session[0-9]*", "iscsi*",
@@ -38,7 +38,7 @@ static const char *const storage[] = {
 	"usb [0-9]*", "usb usb[0-9]*", "usb-storage *", "uas *", "hub [0-9]*", "xhci?hcd*",
 	"ehci?pci *",
 	/* What is stacked on disks. */
-	"md: *", "md/*", "md[0-9]*: *", "raid[0-9]*: *", "device-mapper: *", "dm-[0-9]*: *",
+	"md: *", "md/*", "md[0-9]*: *", "raid[15]*: *", "device-mapper: *", "dm-[0-9]*: *",
 	"bcache*", "drbd*",
 	/* File systems. */
 	"EXT[234]-fs*", "JBD2: *", "Aborting journal on device*", "XFS (*", "XFS: *", "BTRFS*",

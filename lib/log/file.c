@@ -124,7 +124,7 @@ enum cmdrec_status cmdrec_log_read_file(struct cmdrec_capture *cap, const char *
 }
 
 /* Whoever made the directory may have put a pipe there, or a link to another of root's files. */
-static bool try_beside(struct cmdrec_capture *cap, const char *path)
+static bool read_if_there(struct cmdrec_capture *cap, const char *path)
 {
 	struct cmdrec_error ignored;
 	struct stat st;
@@ -140,17 +140,31 @@ static bool try_beside(struct cmdrec_capture *cap, const char *path)
 }
 
 /* Debian saves dump.TIME or vmcore.TIME with dmesg.TIME; Red Hat, vmcore with vmcore-dmesg.txt. */
-void cmdrec_log_read_beside(struct cmdrec_capture *cap, const char *path)
+static bool read_beside(struct cmdrec_capture *cap, const char *path)
 {
-	const char *name = basename(path), *suffix = strchrnul(name, '.');
-	int directory = (int)(name - path),
-	    time = *suffix ? (int)strspn(++suffix, "0123456789") : 0;
+	const char *name = basename(path), *dot = strchrnul(name, '.');
+	int digits = *dot ? (int)strspn(dot + 1, "0123456789") : 0, directory = (int)(name - path);
 	char log[PATH_MAX];
 
-	snprintf(log, sizeof(log), "%.*sdmesg.%.*s", directory, path, time, suffix);
-	if (time && try_beside(cap, log))
+	if (digits)
+		snprintf(log, sizeof(log), "%.*sdmesg%.*s", directory, path, digits + 1, dot);
+	else if (!strncmp(name, "vmcore", strlen("vmcore")))
+		snprintf(log, sizeof(log), "%.*svmcore-dmesg.txt", directory, path);
+	else
+		return false;
+	return read_if_there(cap, log);
+}
+
+/* A link or /dev/stdin hides the dump's name. procfs has it, even if it has been removed since. */
+void cmdrec_log_read_beside(struct cmdrec_capture *cap, const char *path)
+{
+	int fd = read_beside(cap, path) ? -1 : open(path, O_PATH | O_CLOEXEC);
+	char link[CMDREC_VALUE_MAX], real[PATH_MAX] = "";
+
+	if (fd < 0)
 		return;
-	snprintf(log, sizeof(log), "%.*svmcore-dmesg.txt", directory, path);
-	if (!time && !strncmp(name, "vmcore", strlen("vmcore")))
-		try_beside(cap, log);
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	if (readlink(link, real, sizeof(real) - 1) > 0)
+		read_beside(cap, real);
+	close(fd);
 }

@@ -93,22 +93,29 @@ static bool has_known_subject(const struct cmdrec_message *message,
 									  .text = subject });
 }
 
-static bool follows(const char *text, const char *at, const char *mark)
+/* Whether the words before @at say that an address for DMA follows. */
+static bool is_dma_address(const char *text, const char *at)
 {
-	size_t len = strlen(mark);
+	static const char *const marks[] = { "fault addr 0x", "fault addr ", "address=0x",
+					     "dma(0x",	      "dma=0x",	     "dma 0x" };
 
-	return (size_t)(at - text) >= len && !strncmp(at - len, mark, len);
+	for (size_t i = 0; i < sizeof(marks) / sizeof(marks[0]); i++) {
+		size_t len = strlen(marks[i]);
+
+		if ((size_t)(at - text) >= len && !strncasecmp(at - len, marks[i], len))
+			return strncmp(at, "0x", 2) != 0;
+	}
+	return false;
 }
 
-/* No address in the kernel, and none for DMA, may be in a capture. An IOMMU reports the latter. */
+/* No address in the kernel, and none for DMA, may be in a capture. */
 static void hide_addresses(char *text)
 {
 	for (char *at = text; *at;) {
 		size_t len = strspn(at, HEX_DIGITS);
 
 		if ((len == POINTER_DIGITS && !strncmp(at, "ff", 2) && strspn(at, "f") < len) ||
-		    follows(text, at, "fault addr 0x") || follows(text, at, "address=0x") ||
-		    (follows(text, at, "fault addr ") && strncmp(at, "0x", 2) != 0))
+		    (len && is_dma_address(text, at)))
 			memset(at, 'x', len);
 		at += MAX(len, 1);
 	}

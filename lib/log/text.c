@@ -5,7 +5,8 @@
 
 #include "log/boots.h"
 
-#define LINE_MAX_BYTES	2048 /* the rest of a longer line is ignored */
+#define LINE_MAX_BYTES	2048	   /* the rest of a longer line is ignored */
+#define NO_BREAK_SPACE	"\xc2\xa0" /* in what was pasted from a web page or a mail */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct splitter {
@@ -35,10 +36,11 @@ static const char *take_line(char line[LINE_MAX_BYTES], const char *text, const 
 
 	while (text < end && *text != '\n' && *text != '\r') {
 		size_t colour = colour_length(text, end);
+		bool is_space = end - text >= 2 && !memcmp(text, NO_BREAK_SPACE, 2);
 
 		if (!colour && *text && len + 1 < LINE_MAX_BYTES)
-			line[len++] = *text;
-		text += MAX(colour, 1);
+			line[len++] = (char)(is_space ? ' ' : *text);
+		text += MAX(colour, 1U + is_space);
 	}
 	line[len] = '\0';
 	while (text < end && (*text == '\n' || *text == '\r'))
@@ -62,6 +64,25 @@ static void take_remark(struct splitter *splitter, const char *remark)
 		cmdrec_boots_mark(&splitter->boots, id);
 }
 
+/* A console stamps each line of a message. Only libata's reply means nothing by itself. */
+static bool is_second_half(const struct splitter *splitter, const struct cmdrec_message *next)
+{
+	return splitter->in_message && next->has_stamp &&
+	       next->stamp_ns == splitter->message.stamp_ns && !strncmp(next->text, "res ", 4);
+}
+
+static void take_timed(struct splitter *splitter, const struct cmdrec_message *next)
+{
+	splitter->timed++;
+	if (is_second_half(splitter, next)) {
+		cmdrec_message_append(&splitter->message, next->text);
+		return;
+	}
+	end_message(splitter);
+	splitter->message = *next;
+	splitter->in_message = true;
+}
+
 static void take(struct splitter *splitter, const char *line)
 {
 	struct cmdrec_message next;
@@ -69,10 +90,7 @@ static void take(struct splitter *splitter, const char *line)
 	if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 		line += strlen(BYTE_ORDER_MARK);
 	if (cmdrec_message_begin(&next, line, splitter->boots.cap->info.clocks.wall_ns)) {
-		end_message(splitter);
-		splitter->message = next;
-		splitter->in_message = true;
-		splitter->timed++;
+		take_timed(splitter, &next);
 	} else if (!splitter->in_message || !cmdrec_message_continue(&splitter->message, line)) {
 		end_message(splitter);
 		if (!strncmp(line, "-- ", 3))

@@ -49,10 +49,12 @@ static struct cmdrec_capture *save_and_read(struct cmdrec_capture *cap)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct cmdrec_capture *cap = one_failure(), *saved;
+	static struct cmdrec_capture *cap; /* each reading replaces its log */
+	struct cmdrec_capture *saved;
 	const struct cmdrec_log_line *chosen[3];
 	struct cmdrec_error err;
 
+	cap = cap ?: one_failure();
 	cmdrec_log_read_text(cap, (const char *)data, size,
 			     size % 8 ? CMDREC_LOG_OF_USER : CMDREC_LOG_OF_DUMP, &err);
 	cmdrec_log_about(cap, cap->devices[0], 0, CMDREC_NEVER, chosen, 3);
@@ -63,6 +65,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		assert(!strcmp(saved->log.lines[i].text, cap->log.lines[i].text));
 	}
 	cmdrec_capture_free(saved);
-	cmdrec_capture_free(cap);
 	return 0;
 }

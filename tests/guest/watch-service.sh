@@ -95,6 +95,7 @@ check() {
 	assert_no_match "the service can lock its memory" 'cannot lock' "$(<journal)"
 	assert_match "its sandbox hides disks and the network" '^sda: disk no, sockets no' "$(<journal)"
 	assert_query "but not the capture" 4656 copy '.[0].first_failure.lba' --triage
+	assert_match "nor the kernel's log" 'kernel: sd .*Attached SCSI disk' "$(dump copy --log)"
 	assert_eq "the drop-in opens both" "nvme0n1: disk yes, sockets yes, in $(<network)" \
 		"$(grep '^nvme0n1: disk' journal)"
 	assert_same "the manual page has the same one" <(drop_in docs/watch.md) \

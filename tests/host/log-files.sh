@@ -17,7 +17,7 @@ assert_eq "a saved log is read" "$line" "$(said ./capture --log-file plain)"
 assert_silent "with nothing to remark" dump ./capture --log-file plain -o /dev/null
 assert_eq "also from standard input" "$line" "$(said ./capture --log-file - <plain)"
 for filter in gzip xz zstd bzip2 lz4 'sed s/$/\r/' 'tr \n \r' 'iconv -f UTF-8 -t UTF-16' \
-	'sed 1s/^/\xef\xbb\xbf/' 'sed 2s/^/\x00\x00\x00/'; do
+	'sed 1s/^/\xef\xbb\xbf/' 'sed 2s/^/\x00\x00\x00/' 'sed s/\x20/\xc2\xa0/g'; do
 	$filter <plain >variant
 	assert_eq "and after $filter" "$line" "$(said ./capture --log-file variant)"
 done
@@ -59,6 +59,13 @@ assert_eq "a dump has the log that Debian saves beside it" "$line" \
 	"$(said debian/dump.202603010320 --log)"
 assert_eq "or Red Hat" "$line" "$(said redhat/vmcore --log)"
 assert_eq "also by its directory" "$line" "$(said ./debian --log)"
+assert_eq "or on standard input" "$line" \
+	"$(cmdrec-dump --log --format json <redhat/vmcore | jq -r 'select(.type == "log").text')"
+mkdir -p crash/packed
+gzip <vmcore >crash/packed/dump.202603010320.gz
+cp plain crash/packed/dmesg.202603010320
+"$ROOT/packaging/triage-dumps" crash >&2
+assert_eq "or as the service saves a compressed one" "$line" "$(said crash/packed/cmdrec.bin --log)"
 echo 'no times' >redhat/vmcore-dmesg.txt
 assert_status "a bad one does not keep the dump from being read" 0 dump redhat/vmcore --log
 assert_match "and is remarked on" 'could not be read' "$stderr"

@@ -223,9 +223,12 @@ static void test_what_is_kept(void)
 		    "ata1.00: cmd 60/08 in res 41/40");
 	expect_kept("ata1.00: cmd 60/08 in#012         res 41/40",
 		    "ata1.00: cmd 60/08 in res 41/40");
+	expect_kept("ata1.00: cmd 60/08 in\n[  901.000000]          res 41/40",
+		    "ata1.00: cmd 60/08 in res 41/40");
 	expect_kept("md: one\\x0amd: two\nroot@web17:~# ", "md: one md: two");
 	expect_kept("md: \\x1b[2J\033[2J", "md: \\x1b[2J\\x1b[2J");
 	expect_kept("sas: task 0xffff8881003a4000 done", "sas: task 0xxxxxxxxxxxxxxxxx done");
+	expect_kept("mpt3sas_cm0: pool dma(0xfff00000)", "mpt3sas_cm0: pool dma(0xxxxxxxxx)");
 	expect_kept(
 		"DMAR: [DMA Read] Request device [03:00.0] fault addr 0xfe000 [fault reason 6]",
 		"DMAR: [DMA Read] Request device [03:00.0] fault addr 0xxxxxx [fault reason 6]");
