@@ -103,7 +103,8 @@ ProtectHome=read-only
 
 *--format* _FORMAT_
 	*text*: one line for each command. This is the default. It is for people,
-	and its layout may change.
+	and its layout may change. Only on a terminal is it coloured, and are
+	routine lines shortened to fit.
 
 	*hex*: the same, with the raw bytes.
 
@@ -124,6 +125,8 @@ ProtectHome=read-only
 	Write to _FILE_, which is replaced only once the new one is whole. With
 	*-f* it is replaced once the input proves to be a capture. It cannot be
 	the input, or a disk. Only its owner can read a new bin or pcapng file.
+	The name does not choose the format: _x.html_ without *--format* gets a
+	warning.
 
 *-v*, *--verbose*
 	Add ids, tags, queues, timeouts and raw bytes.
@@ -163,7 +166,8 @@ ProtectHome=read-only
 	Done.
 
 *1*
-	The input is unreadable or of a newer format, or a write failed.
+	The input is unreadable or of a newer format, or a write failed. A closed
+	pipe, as with *head*(1), gives this status and no message.
 
 *2*
 	Wrong usage, or an unknown device.
@@ -179,6 +183,9 @@ ProtectHome=read-only
 	over 3.
 
 # ENVIRONMENT
+
+*NO_COLOR*
+	If it is set and not empty, a terminal gets no colour.
 
 *TMPDIR*
 	Where the temporary copy of a flattened dump, or of one in a compressed

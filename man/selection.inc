@@ -67,6 +67,13 @@ repeated, and it must then meet one of each.
 	That includes a request that failed after _TIME_, however early its last
 	attempt was.
 
+	_TIME_ may also be as logs and people spell it: 'Mar 01 03:19:58',
+	'2026-03-01 03:19:58 UTC', 2026-03-01T03:19:58,5+01:00, '2 hours ago',
+	'yesterday 22:00' or @1772335198. Ten digits are seconds since 1970 even
+	without the @. Like an age, yesterday and a missing year go by the capture
+	and not by today. A year of two digits is refused. If the times lie wholly
+	outside the recording, a warning says how they were read.
+
 *--until* _TIME_
 	What had been issued by _TIME_. A time of day is the first after *--since*,
 	or else the last before the capture. If that was before the module was

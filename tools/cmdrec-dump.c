@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* cmdrec-dump: shows what the module recorded, from the live ring, a capture or a vmcore. */
+#include <err.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -66,6 +67,7 @@ static enum cmdrec_status dump(const struct cmdrec_options *opts, struct cmdrec_
 {
 	struct cmdrec_capture *cap = NULL;
 	enum cmdrec_status status = read_input(opts, &cap, err);
+	struct cmdrec_error why;
 
 	if (status != CMDREC_DONE && status != CMDREC_DAMAGED)
 		return status;
@@ -76,6 +78,8 @@ static enum cmdrec_status dump(const struct cmdrec_options *opts, struct cmdrec_
 	if (status != CMDREC_FAILED && status != CMDREC_USAGE) {
 		cmdrec_warn_of_log(opts, cap);
 		cmdrec_warn_of_controller(opts, cap);
+		if (cmdrec_times_miss(&opts->query, cap, &why))
+			warnx("%s", why.text);
 	}
 	cmdrec_capture_free(cap);
 	return status;
@@ -114,6 +118,7 @@ static enum cmdrec_status act(const struct cmdrec_options *opts, struct cmdrec_e
 			err, CMDREC_USAGE,
 			"%s is the input, and -o would overwrite it; choose another name",
 			opts->output);
+	cmdrec_warn_of_suffix(opts);
 	return opts->follow ? cmdrec_follow(opts, err) : dump(opts, err);
 }
 
@@ -130,6 +135,7 @@ int main(int argc, char **argv)
 	status = cmdrec_options_parse(&opts, CMDREC_TOOL_DUMP, argc, argv, NULL, &err);
 	if (!status && reads_live(&opts))
 		cmdrec_resolve_live_names(&opts.query.devices);
+	cmdrec_suit_terminal(&opts);
 	if (!status)
 		status = act(&opts, &err);
 	if (status && err.text[0])

@@ -181,7 +181,7 @@ int main(int argc, char **argv)
 	status = cmdrec_output_open(&output, NULL, 0, &err);
 	if (status == CMDREC_DONE)
 		status = cmdrec_output_close(&output, run(argc, argv, &output.out, &err), &err);
-	if (status != CMDREC_DONE)
+	if (status != CMDREC_DONE && err.text[0])
 		fprintf(stderr, "cmdrec-replay: %s\n", err.text);
 	return status;
 }

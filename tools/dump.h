@@ -34,6 +34,10 @@ void cmdrec_resolve_live_names(struct cmdrec_list *names);
 bool cmdrec_names_mount_point(const struct cmdrec_list *names);
 void cmdrec_warn_of_controller(const struct cmdrec_options *opts, const struct cmdrec_capture *cap);
 
+/* dump-terminal.c. The first sets the style's width and colour; the second is about -o x.html. */
+void cmdrec_suit_terminal(struct cmdrec_options *opts);
+void cmdrec_warn_of_suffix(const struct cmdrec_options *opts);
+
 /* dump-follow.c and dump-watch.c. Each opens its own output, and returns the exit status. */
 enum cmdrec_status cmdrec_follow(const struct cmdrec_options *opts, struct cmdrec_error *err);
 enum cmdrec_status cmdrec_watch(const struct cmdrec_options *opts, struct cmdrec_error *err);

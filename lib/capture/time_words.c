@@ -15,6 +15,12 @@ static size_t spell_local(char buf[CMDREC_VALUE_MAX], uint64_t wall_ns, const ch
 	return strftime(buf, CMDREC_VALUE_MAX, format, &tm);
 }
 
+char *cmdrec_wall_words(char buf[CMDREC_VALUE_MAX], uint64_t wall_ns, const char *format)
+{
+	spell_local(buf, wall_ns, format);
+	return buf;
+}
+
 char *cmdrec_date_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap,
 			uint64_t time_ns)
 {

@@ -20,6 +20,8 @@ char *cmdrec_date_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture 
 /* A time as above, after its date if that is not the capture's. */
 char *cmdrec_dated_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap,
 			 enum cmdrec_clock clock, uint64_t time_ns, int digits);
+/* A time since the epoch, in local time, by a @format of strftime(). */
+char *cmdrec_wall_words(char buf[CMDREC_VALUE_MAX], uint64_t wall_ns, const char *format);
 /* When the capture was taken: 2026-03-01 03:20:00 +0000. */
 char *cmdrec_taken_words(char buf[CMDREC_VALUE_MAX], const struct cmdrec_capture *cap);
 

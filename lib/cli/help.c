@@ -33,7 +33,8 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 	{ "comm", OPT_COMM, "NAME", ALL, "the same by name; * and ? are wildcards" },
 	{ "since", OPT_SINCE, "TIME", ALL,
 	  "what had not ended by TIME: an age (10m), a wall time\n"
-	  "(03:12, '2026-03-01 03:12:07') or dmesg's 8123.5" },
+	  "(03:12, 'Mar 1 03:12:07', yesterday, @1772335198)\n"
+	  "or dmesg's 8123.5" },
 	{ "until", OPT_UNTIL, "TIME", ALL, "what had been issued by TIME" },
 	{ "incident", OPT_INCIDENT, "ID", ALL, "one incident, such as 3-1, with its lead-up" },
 	{ "last", 'n', "N", ALL, "only the last N matches" },

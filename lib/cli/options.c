@@ -4,6 +4,7 @@
 
 #include "cli/abbreviations.h"
 #include "cli/option_table.h"
+#include "query/moment.h"
 #include "util/output.h"
 
 #define EXTRA_MAX 16
@@ -76,10 +77,10 @@ static const char *take_count(uint64_t *count, const char *arg)
 
 static const char *take_when(const char **when, const char *arg)
 {
+	struct cmdrec_moment moment;
+
 	*when = arg;
-	if (cmdrec_is_when(arg))
-		return NULL;
-	return "an age (10m), a wall time (03:12 or '2026-03-01 03:12:07') or dmesg's seconds";
+	return cmdrec_parse_moment(arg, &moment);
 }
 
 static const char *take_op(struct cmdrec_list *ops, const char *arg)
@@ -158,6 +159,7 @@ static const char *take_value(struct parser *parser, int code, const char *arg)
 			       "a duration such as 10s";
 	case OPT_FORMAT:
 		opts->format = cmdrec_find_format(arg);
+		opts->has_format = true;
 		return opts->format ? NULL : cmdrec_format_names(names);
 	case OPT_CLOCK:
 		return take_clock(&opts->style.clock, arg);

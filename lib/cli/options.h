@@ -31,6 +31,7 @@ struct cmdrec_options {
 	const struct cmdrec_format *view;   /* triage, stats or devices; NULL for the list */
 	const char *output;		    /* -o; NULL for standard output */
 	const char *log_file;
+	bool has_format; /* --format was given */
 	bool check, strict;
 
 	/* Live. */

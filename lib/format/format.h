@@ -14,6 +14,9 @@ struct cmdrec_style {
 	uint64_t interval_ns; /* --interval, or 0 */
 	bool log;	      /* --log, or --log-file: the list has the kernel's lines too */
 	bool writes;	      /* --write, for --format fio */
+	/* For a terminal: the width that routine lines are fitted to, or 0, and whether to colour. */
+	unsigned int columns;
+	bool colour;
 };
 
 /* A list of entries that is being written. Whoever writes one fills in the first three members. */

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "format/colour.h"
 #include "format/text.h"
 #include "query/fold.h"
 
@@ -218,11 +219,25 @@ void cmdrec_text_fields(struct cmdrec_fields *fields, const struct cmdrec_view *
 	stpcpy(fields->result, line + strspn(line, " "));
 }
 
+/* Colours the line that ends at @end by its mark. */
+static char *colour_line(char *line, char *end)
+{
+	const char *colour = *line == '!' ? CMDREC_RED : *line == '*' ? CMDREC_YELLOW : CMDREC_CYAN;
+	size_t len = strlen(colour);
+
+	if (*line == ' ')
+		return end;
+	memmove(line + len, line, end - line);
+	memcpy(line, colour, len);
+	return stpcpy(end + len, CMDREC_PLAIN);
+}
+
 static void text_item(const struct cmdrec_listing *list, const struct cmdrec_item *item)
 {
 	const struct cmdrec_view *view = list->view;
 	uint64_t wall_ns = cmdrec_wall_ns(view->cap, item->time_ns);
 	bool hex = list->format == &cmdrec_format_hex;
+	unsigned int columns = view->style->columns;
 	struct cmdrec_out *out = list->out;
 	struct text *text = list->state;
 	enum cmdrec_fold fold = CMDREC_FOLD_NONE;
@@ -244,9 +259,11 @@ static void text_item(const struct cmdrec_listing *list, const struct cmdrec_ite
 		to--;
 	fields_end = to;
 	to = spell_request(to, view, item, fold, &loop);
-	if (to == fields_end && to - line > CMDREC_TEXT_WIDTH && !item->bad && !item->incident &&
+	if (columns && to == fields_end && to - line > columns && !item->bad && !item->incident &&
 	    !view->style->verbose)
-		to = line + cmdrec_fit_line(line, to - line, item);
+		to = line + cmdrec_fit_line(line, to - line, columns, item);
+	if (view->style->colour)
+		to = colour_line(line, to);
 	*to++ = '\n';
 	out->used = to - out->buf;
 	text->lines++;

@@ -6,10 +6,8 @@
 #include "format/format.h"
 #include "query/fold.h"
 
-#define CMDREC_TEXT_WIDTH 120
-
 /* Returns the new length of a line that was too long. */
-size_t cmdrec_fit_line(char *line, size_t len, const struct cmdrec_item *item);
+size_t cmdrec_fit_line(char *line, size_t len, size_t width, const struct cmdrec_item *item);
 
 /* The words of an entry's line, whole, for a format that has columns of its own. */
 struct cmdrec_fields {

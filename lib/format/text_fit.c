@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Shortens a line on which nothing is wrong, giving up the least useful bytes first. */
+/* For a terminal, shortens a line on which nothing is wrong, giving up the least useful bytes first. */
 #include <string.h>
 
 #include "format/text.h"
@@ -14,9 +14,9 @@ static size_t remove_bytes(char *line, size_t len, size_t at, size_t count)
 	return len - count;
 }
 
-static size_t squeeze_padding(char *line, size_t len)
+static size_t squeeze_padding(char *line, size_t len, size_t width)
 {
-	for (size_t at = len - 3; at >= FIXED_PART && len > CMDREC_TEXT_WIDTH; at--)
+	for (size_t at = len - 3; at >= FIXED_PART && len > width; at--)
 		if (!memcmp(line + at, "   ", 3))
 			len = remove_bytes(line, len, at, 1);
 	return len;
@@ -32,9 +32,9 @@ static size_t drop_errno(const char *line, size_t len)
 		       len;
 }
 
-static size_t shorten_about(char *line, size_t len, const char *about)
+static size_t shorten_about(char *line, size_t len, size_t width, const char *about)
 {
-	size_t size = strlen(about), cut = len - CMDREC_TEXT_WIDTH + ELLIPSIS_LEN;
+	size_t size = strlen(about), cut = len - width + ELLIPSIS_LEN;
 	char *found = memmem(line + FIXED_PART, len - FIXED_PART, about, size);
 
 	if (!found || size <= ELLIPSIS_LEN)
@@ -46,9 +46,9 @@ static size_t shorten_about(char *line, size_t len, const char *about)
 			    cut - ELLIPSIS_LEN);
 }
 
-static size_t shorten_end(char *line)
+static size_t shorten_end(char *line, size_t width)
 {
-	size_t len = CMDREC_TEXT_WIDTH - ELLIPSIS_LEN;
+	size_t len = width - ELLIPSIS_LEN;
 
 	while ((line[len] & 0xc0) == 0x80) /* inside a character */
 		len--;
@@ -56,12 +56,12 @@ static size_t shorten_end(char *line)
 	return len + ELLIPSIS_LEN;
 }
 
-size_t cmdrec_fit_line(char *line, size_t len, const struct cmdrec_item *item)
+size_t cmdrec_fit_line(char *line, size_t len, size_t width, const struct cmdrec_item *item)
 {
-	len = squeeze_padding(line, len);
-	if (len > CMDREC_TEXT_WIDTH && item->rec->error)
+	len = squeeze_padding(line, len, width);
+	if (len > width && item->rec->error)
 		len = drop_errno(line, len);
-	if (len > CMDREC_TEXT_WIDTH && item->about)
-		len = shorten_about(line, len, item->about);
-	return len > CMDREC_TEXT_WIDTH ? shorten_end(line) : len;
+	if (len > width && item->about)
+		len = shorten_about(line, len, width, item->about);
+	return len > width ? shorten_end(line, width) : len;
 }

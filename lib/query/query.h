@@ -36,6 +36,8 @@ struct cmdrec_query {
 	uint64_t slower_ns, waited_ns, last;
 	struct cmdrec_span lba, sector, tag, pid;
 	const char *since, *until; /* as text, since "03:12" means nothing without the capture */
+	/* Of several boots together, so that those two mean the same in each; 0 for one boot. */
+	uint64_t earliest_wall_ns, latest_wall_ns;
 	struct cmdrec_incident_id incident;
 	uint64_t after, before;
 	bool phantoms;	    /* with no .devices: select the addresses where a scan found nothing */
@@ -47,7 +49,6 @@ struct cmdrec_query {
 bool cmdrec_has_filters(const struct cmdrec_query *query);
 
 /* Values as users write them. Each is false if @text is not one. */
-bool cmdrec_is_when(const char *text);				    /* "10m", "03:12", "8123.5" */
 bool cmdrec_parse_number(const char *text, uint64_t *value);	    /* "42", "0x2a" */
 bool cmdrec_parse_span(const char *text, struct cmdrec_span *span); /* "100", "100-199", "100+8" */
 bool cmdrec_parse_duration(const char *text, uint64_t *ns);	    /* "50ms", "1.5s", "1h30m" */

@@ -40,6 +40,10 @@ static inline bool cmdrec_view_is_partial(const struct cmdrec_view *view)
 const struct cmdrec_device *cmdrec_controller_left_out(const struct cmdrec_capture *cap);
 #define CMDREC_ADD_CONTROLLER "to include the controller's own commands, as in a reset, add -d %s"
 
+/* Whether --since and --until lie wholly outside the recording. If so, @why says how they were read. */
+bool cmdrec_times_miss(const struct cmdrec_query *query, const struct cmdrec_capture *cap,
+		       struct cmdrec_error *why);
+
 /* Whether @given would select a device. If not, @why is the message for the user. */
 bool cmdrec_device_exists(const struct cmdrec_capture *cap, const char *given,
 			  struct cmdrec_error *why);

@@ -1,155 +1,181 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The times that --since and --until take: an age, the kernel log's seconds, or the wall's time. */
-#include <string.h>
-#include <time.h>
-
-#include "query/select.h"
+/* Places the times of --since and --until in a capture, which supplies the day or year they lack. */
 #include "capture/time_words.h"
+#include "query/moment.h"
+#include "query/select.h"
 
-#define LAST_SECOND (INT64_MAX / (int64_t)CMDREC_NS_PER_S - 1)
+#define LAST_SECOND    (INT64_MAX / (int64_t)CMDREC_NS_PER_S - 1)
+#define HALF_A_YEAR_NS (183ULL * 86400 * CMDREC_NS_PER_S)
 
-struct wall_time {
-	struct tm tm;
-	uint64_t fraction_ns;
-	bool has_date, has_zone;
+/* One end of the selected times. A time before the boot is 0 on the records' clock. */
+struct bound {
+	uint64_t time_ns, wall_ns;
+	enum cmdrec_moment_kind kind;
 };
 
-/* "123.456", or as dmesg prints it: "[  123.456]" */
-static bool parse_dmesg(const char *text, uint64_t *ns)
+static uint64_t epoch_ns(struct cmdrec_moment moment)
 {
-	text = cmdrec_scan_seconds(text + strspn(text, "[ "), ns);
-	return text && (!*text || !strcmp(text, "]"));
-}
+	int64_t seconds = moment.has_offset ? timegm(&moment.tm) - moment.offset :
+					      mktime(&moment.tm);
 
-static const char *scan_time_of_day(const char *text, struct wall_time *wall)
-{
-	text = strptime(text, "%H:%M", &wall->tm);
-	if (text && *text == ':') {
-		text = strptime(text, ":%S", &wall->tm);
-		if (text && *text == '.')
-			text = cmdrec_scan_seconds(text, &wall->fraction_ns);
-	}
-	return text;
-}
-
-static bool parse_wall(const char *text, struct wall_time *wall)
-{
-	const char *rest = strptime(text, "%Y-%m-%d", &wall->tm);
-	struct tm normal = wall->tm;
-
-	wall->has_date = rest;
-	if (!rest) {
-		rest = scan_time_of_day(text, wall);
-		return rest && !*rest;
-	}
-	timegm(&normal);
-	if (normal.tm_mday != wall->tm.tm_mday) /* the 30th of February */
-		return false;
-	if (*rest == 'T' || *rest == ' ')
-		rest = scan_time_of_day(rest + 1, wall);
-	if (rest && *rest) {
-		rest = strptime(rest, "%z", &wall->tm);
-		wall->has_zone = true;
-	}
-	return rest && !*rest;
-}
-
-static uint64_t epoch_ns(struct wall_time wall)
-{
-	long zone = wall.tm.tm_gmtoff;
-	int64_t seconds;
-
-	wall.tm.tm_isdst = -1;
-	seconds = wall.has_zone ? timegm(&wall.tm) - zone : mktime(&wall.tm);
 	if (seconds < 0)
 		return 0;
-	return (seconds < LAST_SECOND ? seconds : LAST_SECOND) * CMDREC_NS_PER_S + wall.fraction_ns;
+	return (seconds < LAST_SECOND ? seconds : LAST_SECOND) * CMDREC_NS_PER_S + moment.ns;
+}
+
+/* The date at @wall_ns, in the zone of @moment. */
+static struct tm date_at(const struct cmdrec_moment *moment, uint64_t wall_ns)
+{
+	time_t seconds = (time_t)(wall_ns / CMDREC_NS_PER_S) + moment->offset;
+	struct tm date = { 0 };
+
+	(moment->has_offset ? gmtime_r : localtime_r)(&seconds, &date);
+	return date;
+}
+
+/* That time of day, so many @days after the day of @from_ns. */
+static uint64_t on_day(struct cmdrec_moment moment, uint64_t from_ns, int days)
+{
+	struct tm date = date_at(&moment, from_ns);
+
+	moment.tm.tm_year = date.tm_year;
+	moment.tm.tm_mon = date.tm_mon;
+	moment.tm.tm_mday = date.tm_mday + days;
+	return epoch_ns(moment);
 }
 
 /* The nearest day to @from_ns, in the direction of @step, on which that time comes. */
-static uint64_t find_day(struct wall_time wall, uint64_t from_ns, int step)
+static uint64_t find_day(const struct cmdrec_moment *moment, uint64_t from_ns, int step)
 {
-	time_t seconds = (time_t)(from_ns / CMDREC_NS_PER_S);
-	struct tm day = { 0 };
+	uint64_t ns = on_day(*moment, from_ns, 0);
+
+	return (step < 0 ? ns <= from_ns : ns >= from_ns) ? ns : on_day(*moment, from_ns, step);
+}
+
+/* A log's dates have no year. Take the one that puts the day nearest to @now_ns. */
+static uint64_t find_year(struct cmdrec_moment moment, uint64_t now_ns)
+{
 	uint64_t ns;
 
-	localtime_r(&seconds, &day);
-	wall.tm.tm_year = day.tm_year;
-	wall.tm.tm_mon = day.tm_mon;
-	wall.tm.tm_mday = day.tm_mday;
-	ns = epoch_ns(wall);
-	if (step < 0 ? ns <= from_ns : ns >= from_ns)
-		return ns;
-	wall.tm.tm_mday += step;
-	return epoch_ns(wall);
+	moment.tm.tm_year = date_at(&moment, now_ns).tm_year;
+	ns = epoch_ns(moment);
+	if (ns > now_ns + HALF_A_YEAR_NS)
+		moment.tm.tm_year--;
+	else if (ns + HALF_A_YEAR_NS < now_ns)
+		moment.tm.tm_year++;
+	return epoch_ns(moment);
 }
 
 /*
  * The day of an --until that has no --since: the last time that it came before the capture. If
  * recording had not begun by then, the user may mean the next time, so take that if it is nearer.
  */
-static uint64_t find_end(const struct wall_time *wall, const struct cmdrec_capture *cap)
+static uint64_t find_end(const struct cmdrec_moment *moment, uint64_t now_ns, uint64_t begun_ns)
 {
-	uint64_t origin_ns = cmdrec_wall_ns(cap, cmdrec_origin_ns(cap));
-	uint64_t loaded_ns = cmdrec_wall_ns(cap, cap->info.loaded_ns);
-	uint64_t last_ns = find_day(*wall, origin_ns, -1), next_ns = find_day(*wall, origin_ns, 1);
+	uint64_t last_ns = find_day(moment, now_ns, -1), next_ns = find_day(moment, now_ns, 1);
 
-	return last_ns < loaded_ns && next_ns - origin_ns < loaded_ns - last_ns ? next_ns : last_ns;
+	return last_ns < begun_ns && next_ns - now_ns < begun_ns - last_ns ? next_ns : last_ns;
 }
 
-/* "10m", or "-10m" */
-static bool parse_age(const char *text, uint64_t *ns)
+/* @since is NULL for --since itself, and otherwise decides which day a bare time of day is on. */
+static uint64_t wall_of(const struct cmdrec_moment *moment, const struct cmdrec_query *query,
+			const struct cmdrec_capture *cap, const struct bound *since)
 {
-	return cmdrec_parse_duration(text + (*text == '-'), ns);
+	uint64_t now_ns = query->latest_wall_ns ?: cmdrec_wall_ns(cap, cmdrec_origin_ns(cap));
+
+	switch (moment->kind) {
+	case CMDREC_MOMENT_AGE:
+		return now_ns - MIN(now_ns, moment->ns);
+	case CMDREC_MOMENT_DATE:
+		return epoch_ns(*moment);
+	case CMDREC_MOMENT_DAY_OF_YEAR:
+		return find_year(*moment, now_ns);
+	case CMDREC_MOMENT_DAYS_AGO:
+		return on_day(*moment, now_ns, -moment->days_ago);
+	case CMDREC_MOMENT_TIME_OF_DAY:
+		if (!since)
+			return find_day(moment, now_ns, -1);
+		if (query->since)
+			return find_day(moment,
+					query->latest_wall_ns ? since->wall_ns :
+								cmdrec_wall_ns(cap, since->time_ns),
+					1);
+		return find_end(moment, now_ns,
+				query->earliest_wall_ns ?:
+							  cmdrec_wall_ns(cap, cap->info.loaded_ns));
+	default:
+		return moment->ns;
+	}
 }
 
-bool cmdrec_is_when(const char *text)
+static struct bound resolve(const char *text, const struct cmdrec_query *query,
+			    const struct cmdrec_capture *cap, const struct bound *since)
 {
-	struct wall_time wall = { 0 };
-	uint64_t ns;
-
-	return parse_dmesg(text, &ns) || parse_age(text, &ns) || parse_wall(text, &wall);
-}
-
-enum role {
-	START,
-	END_AFTER_START,
-	END_ALONE
-};
-
-/* @text as a time since boot. Its @role decides which day a bare time of day is on. */
-static uint64_t resolve(const struct cmdrec_view *view, const char *text, enum role role)
-{
-	const struct cmdrec_capture *cap = view->cap;
 	uint64_t origin_ns = cmdrec_origin_ns(cap), ns;
-	struct wall_time wall = { 0 };
+	struct cmdrec_moment moment;
 
-	if (parse_dmesg(text, &ns))
-		return cmdrec_from_dmesg_ns(cap, ns);
-	if (parse_age(text, &ns))
-		return origin_ns > ns ? origin_ns - ns : 0;
-	parse_wall(text, &wall);
-	if (wall.has_date)
-		ns = epoch_ns(wall);
-	else if (role == START)
-		ns = find_day(wall, cmdrec_wall_ns(cap, origin_ns), -1);
-	else if (role == END_AFTER_START)
-		ns = find_day(wall, cmdrec_wall_ns(cap, view->since_ns), 1);
-	else
-		ns = find_end(&wall, cap);
-	return cmdrec_from_wall_ns(cap, ns);
+	cmdrec_parse_moment(text, &moment);
+	/* These two need no wall clock, which a dump may have lost. */
+	if (moment.kind == CMDREC_MOMENT_DMESG) {
+		ns = cmdrec_from_dmesg_ns(cap, moment.ns);
+		return (struct bound){ ns, cmdrec_wall_ns(cap, ns), moment.kind };
+	}
+	ns = wall_of(&moment, query, cap, since);
+	if (moment.kind == CMDREC_MOMENT_AGE && !query->latest_wall_ns)
+		return (struct bound){ origin_ns - MIN(origin_ns, moment.ns), ns, moment.kind };
+	return (struct bound){ cmdrec_from_wall_ns(cap, ns), ns, moment.kind };
+}
+
+static void resolve_both(const struct cmdrec_query *query, const struct cmdrec_capture *cap,
+			 struct bound *since, struct bound *until)
+{
+	*since = query->since ? resolve(query->since, query, cap, NULL) : (struct bound){ 0 };
+	*until = query->until ? resolve(query->until, query, cap, since) :
+				(struct bound){ .time_ns = UINT64_MAX };
 }
 
 enum cmdrec_status cmdrec_select_times(struct cmdrec_view *view, const struct cmdrec_query *query,
 				       struct cmdrec_error *err)
 {
-	if (query->since)
-		view->since_ns = resolve(view, query->since, START);
-	if (query->until)
-		view->until_ns = resolve(view, query->until,
-					 query->since ? END_AFTER_START : END_ALONE);
+	struct bound since, until;
+
+	resolve_both(query, view->cap, &since, &until);
+	view->since_ns = since.time_ns;
+	view->until_ns = until.time_ns;
 	if (view->since_ns > view->until_ns)
 		return cmdrec_fail(err, CMDREC_USAGE, "--since %s is later than --until %s",
 				   query->since, query->until);
 	return CMDREC_DONE;
+}
+
+static void explain(struct cmdrec_error *why, const char *option, const char *text,
+		    const struct bound *bound, const char *relation, uint64_t edge_wall_ns)
+{
+	char read_as[CMDREC_VALUE_MAX], edge[CMDREC_VALUE_MAX];
+	bool dmesg = bound->kind == CMDREC_MOMENT_DMESG;
+
+	cmdrec_fail(why, CMDREC_DONE, "%s %s was read as %s%s, %s at %s%s", option, text,
+		    dmesg ? "dmesg's seconds since boot, so as " : "",
+		    cmdrec_wall_words(read_as, bound->wall_ns, "%F %T %z"), relation,
+		    cmdrec_wall_words(edge, edge_wall_ns, "%F %T"),
+		    dmesg ? "; an age has a unit, as in 10m" : "");
+}
+
+bool cmdrec_times_miss(const struct cmdrec_query *query, const struct cmdrec_capture *cap,
+		       struct cmdrec_error *why)
+{
+	struct bound since, until;
+
+	resolve_both(query, cap, &since, &until);
+	if (since.time_ns > until.time_ns)
+		return false; /* which is an error of its own */
+	if (since.time_ns > cap->until_ns)
+		explain(why, "--since", query->since, &since, "after the recording ended",
+			cmdrec_wall_ns(cap, cap->until_ns));
+	else if (until.time_ns < cap->info.loaded_ns)
+		explain(why, "--until", query->until, &until, "before the recording began",
+			query->earliest_wall_ns ?: cmdrec_wall_ns(cap, cap->info.loaded_ns));
+	else
+		return false;
+	return true;
 }

@@ -148,6 +148,8 @@ enum cmdrec_status cmdrec_output_close(struct cmdrec_output *output, enum cmdrec
 		error = errno;
 	if (temporary && (error || !keep))
 		unlink(output->temporary);
+	if (error == EPIPE) /* the reader has seen enough, as head does, and needs no telling */
+		return cmdrec_fail(err, CMDREC_FAILED, "%s", "");
 	if (error)
 		return cmdrec_fail(err, CMDREC_FAILED, "cannot write %s: %s", output->name,
 				   strerror(error));

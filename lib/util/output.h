@@ -33,7 +33,7 @@ enum cmdrec_status cmdrec_output_open(struct cmdrec_output *output, const char *
 				      unsigned int flags, struct cmdrec_error *err);
 /*
  * Flushes and closes. The file is dropped if @status is CMDREC_FAILED or CMDREC_USAGE. Returns
- * @status, or CMDREC_FAILED with @err set if any write failed.
+ * @status, or CMDREC_FAILED with @err set if any write failed; to no text, for a closed pipe.
  */
 enum cmdrec_status cmdrec_output_close(struct cmdrec_output *output, enum cmdrec_status status,
 				       struct cmdrec_error *err);

@@ -54,7 +54,8 @@ check() {
 
 	assert_match 'the read is listed' ' nvme0n1 +Read +4242\+' "$(<cron.out)"
 	assert_match 'the heading says that recording is off' '^# recording is off' "$(<cron.out)"
-	assert_no_match 'a healthy boot fits 120 columns' '.{121}' "$(<cron.out)"
+	assert_no_match 'a healthy boot fits a terminal of 120 columns' '.{121}' \
+		"$(NO_COLOR=1 script -qec 'stty cols 120; cmdrec-dump ring.bin' /dev/null | tr -d '\r')"
 	for way in closed debugfs procfs redirected forced no-debugfs; do
 		assert_eq "$way: the status" 0 "$(<"$way.status")"
 		assert_same "$way: the same list" <(without_times cron.out) \

@@ -115,7 +115,8 @@ assert_status '--check comes before damage' 4 cmdrec-dump --check failure.bin
 assert_status '--check passes a healthy capture' 0 cmdrec-dump --check good.bin
 
 refused 'a full disk' 1 'No space left' bash -c 'cmdrec-dump good.bin >/dev/full'
-refused 'a closed pipe' 1 'Broken pipe' bash -o pipefail -c 'cmdrec-dump good.bin | true'
+assert_status 'a closed pipe' 1 bash -o pipefail -c 'cmdrec-dump good.bin 2>errors | head -1'
+assert_silent 'needs no message' cat errors
 refused 'no such directory' 1 'cannot write no/file' cmdrec-dump -o no/file good.bin
 refused '--help to a full disk' 1 'No space left' bash -c 'cmdrec-dump --help >/dev/full'
 assert_status 'bin to a terminal' 2 script -qec 'cmdrec-dump --format bin good.bin' /dev/null

@@ -175,9 +175,12 @@ static void test_text(void)
 	memcpy(rec->comm, "kworker/u256:12", sizeof(rec->comm));
 	rec->pid = 4194304;
 	rec->flags |= CMDREC_F_TASK_INFERRED;
+	tap_ok(widest_line(synth_run(s, "")->text) > 120, "a line is whole in a pipe");
+	synth_columns = 120;
 	tap_ok(widest_line(synth_run(s, "")->text) <= 120, "all is well within 120 columns");
 	expect(s, "", "ATA PASS-THROUGH(16): SMART READ LOG",
 	       "with the ATA command in a pass-through");
+	synth_columns = 0;
 }
 
 static void test_asynchronous_event(void)

@@ -113,7 +113,7 @@ static const struct {
 	{ "--op 2a", "such as 0x2a" },
 	{ "--op raed", "no command or event is called 'raed'" },
 	{ "--op read --op bogus", "no command or event is called 'bogus'" },
-	{ "--since yesterday", "--since takes an age" },
+	{ "--since soon", "--since takes an age" },
 	{ "--since 2026-02-30", "--since takes an age" },
 	{ "--since 1m --until 5m", "is later than" },
 	{ "--format xml", "--format takes text, hex, json" },

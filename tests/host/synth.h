@@ -153,6 +153,9 @@ struct synth_result {
 	size_t size;
 };
 
+/* The width of the terminal that these write to; 0, for none, at first. */
+extern unsigned int synth_columns;
+
 /* As cmdrec-dump would, with @args split at spaces. The result lasts until the next call. */
 const struct synth_result *synth_run_bytes(const void *bytes, size_t size, const char *args);
 const struct synth_result *synth_run(const struct synth *s, const char *args);

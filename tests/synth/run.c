@@ -12,6 +12,8 @@
 
 #define ARGS_MAX 64
 
+unsigned int synth_columns;
+
 static int write_stream(void *stream, const void *buf, size_t size)
 {
 	return fwrite(buf, 1, size, stream) == size ? 0 : -EIO;
@@ -82,6 +84,7 @@ static enum cmdrec_status run(const void *bytes, size_t size, char *args, struct
 	for (char *word = strtok(args, " "); word && argc < ARGS_MAX - 1; word = strtok(NULL, " "))
 		argv[argc++] = word;
 	status = cmdrec_options_parse(&opts, CMDREC_TOOL_DUMP, argc, argv, NULL, err);
+	opts.style.columns = synth_columns;
 	if (!status)
 		status = synth_read(&cap, bytes, size, err);
 	if (cap)
