@@ -16,6 +16,9 @@ static void select_device(struct cmdrec_view *view, const struct cmdrec_device *
 		return;
 	view->device_selected[device->index] = true;
 	view->cap->devices[device->index]->was_selected = true;
+	/* To a user they are one disk, but the errors and stalls of having no path are the head's. */
+	if (device->head && !device->head->unlisted)
+		view->device_selected[device->head->index] = true;
 }
 
 /* A stacked device stands for itself and for all that is or was beneath it. */

@@ -246,6 +246,9 @@ static void test_failover(void)
 	synth_io(s, second, CMDREC_OP_READ, T + SEC, MS, 100, 8);
 	expect(s, "", "failed over\n", "until it is seen there");
 	expect_column(s, "", "retried", "true false", "and then JSON says so too");
+
+	synth_io_error(s, head, CMDREC_OP_READ, T + 2 * SEC, 64, 1);
+	expect_column(s, "-d SERIAL2", "lba", "100 64", "a drive's serial finds its head's errors");
 	synth_destroy(s);
 }
 
