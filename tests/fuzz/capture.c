@@ -44,6 +44,9 @@ static const char *const selections[] = {
 	"--comm=d* --tag=1",
 	"--since=10s --until=1s",
 	"--since=03:12 --until=8123.5",
+	"-d md0",
+	"-d sd* -d /",
+	"-d sda2 --waited=1ms",
 };
 
 static const char *const manners[] = {
