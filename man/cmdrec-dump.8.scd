@@ -12,8 +12,8 @@ cmdrec-dump - show the storage commands that cmdrec recorded
 
 # DESCRIPTION
 
-*cmdrec-dump* decodes the SCSI, ATA and NVMe commands that the *cmdrec*(4)
-module recorded, and by default lists them in order of time.
+*cmdrec-dump* decodes the SCSI, ATA and NVMe commands, other disks' requests and
+the stalls that the *cmdrec*(4) module recorded, and by default lists them in order of time.
 
 _FILE_ is a capture, plain or compressed with gzip, xz, zstd, bzip2 or lz4; or a
 vmcore from kdump or *virsh dump --memory-only*, in any format and compressed
@@ -37,13 +37,14 @@ A view takes the place of the list, and is written as text or json.
 	One screen that says what failed first, what followed and what is stuck.
 
 *--stats*
-	Counts, sizes and latencies, by device and opcode.
+	Counts, sizes, latencies and waits, by device and opcode.
 
 *--interval* _DURATION_
 	With *--stats*, give them for each such period.
 
 *--devices*
-	The devices. With *-v*, also the addresses that a scan found empty.
+	The devices, with their targets, partitions and what is stacked on them.
+	With *-v*, also the addresses that a scan found empty, and unused devices.
 
 *--check*
 	With the list or any view, exit with 4 if the selection holds an incident,
@@ -148,8 +149,9 @@ ProtectHome=read-only
 	read in *TZ*. Implies *--log*.
 
 *--redact*
-	Leave the host name, boot id, serial numbers, WWIDs, process names and
-	vendor-specific bytes out of any format.
+	Leave the host name, boot id, serial numbers, WWIDs, targets' names and
+	addresses, process and dm names, mount points and vendor-specific bytes
+	out of any format.
 
 *--write*
 	With *--format fio*, include the writes and not only the reads.

@@ -70,15 +70,16 @@ bool cmdrec_take_parts(struct cmdrec_capture *cap, const void *payload, size_t l
 	return valid;
 }
 
-static bool is_known_mount(const struct cmdrec_capture *cap, const struct cmdrec_mount *mount)
+/* Several captures of one boot have the same mounts. */
+static bool is_new_mount(struct cmdrec_capture *cap, const struct cmdrec_mount *mount)
 {
-	const struct cmdrec_mount *known = cap->mounts.data;
+	uint64_t key = cmdrec_hash_text(mount->path) ^
+		       ((uint64_t)mount->device << 32 | mount->partition);
 
-	for (size_t i = 0; i < cap->mounts.count; i++)
-		if (known[i].device == mount->device && known[i].partition == mount->partition &&
-		    !strcmp(known[i].path, mount->path))
-			return true;
-	return false;
+	if (cmdrec_map_get(&cap->priv->mount_keys, key))
+		return false;
+	cap->out_of_memory |= !cmdrec_map_add(&cap->priv->mount_keys, key, 1);
+	return true;
 }
 
 bool cmdrec_add_mount(struct cmdrec_capture *cap, const struct cmdrec_mount_info *info,
@@ -97,8 +98,8 @@ bool cmdrec_add_mount(struct cmdrec_capture *cap, const struct cmdrec_mount_info
 	}
 	cmdrec_clean_string(mount.path, path, length);
 	cmdrec_clean_string(mount.type, info->type, sizeof(info->type));
-	slot = is_known_mount(cap, &mount) ? NULL :
-					     cmdrec_store_push(cap, &cap->mounts, sizeof(*slot));
+	slot = is_new_mount(cap, &mount) ? cmdrec_store_push(cap, &cap->mounts, sizeof(*slot)) :
+					   NULL;
 	if (slot)
 		*slot = mount;
 	else
@@ -121,4 +122,6 @@ void cmdrec_forget_mounts(struct cmdrec_capture *cap)
 {
 	while (cap->mounts.count)
 		free(((struct cmdrec_mount *)cap->mounts.data)[--cap->mounts.count].path);
+	free(cap->priv->mount_keys.slots);
+	cap->priv->mount_keys = (struct cmdrec_map){ 0 };
 }

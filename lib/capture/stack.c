@@ -12,6 +12,8 @@
 #include "capture/store.h"
 
 #define SECTOR_SIZE 512
+/* Far more than any machine has above or below one device. It bounds what a forged stack costs. */
+#define LAYERS_MAX  4096
 /* A holder may be in use a moment before the module has described it. */
 #define NOTICE_NS   CMDREC_NS_PER_S
 
@@ -148,6 +150,8 @@ static bool add_neighbours(struct walk *walk, const struct cmdrec_device *from, 
 		struct cmdrec_layer *layer;
 
 		any |= next != NULL;
+		if (any && walk->layers->count == LAYERS_MAX)
+			break;
 		if (!next || cmdrec_map_get(&walk->seen, next->index))
 			continue;
 		layer = cmdrec_vector_push(walk->layers, sizeof(*layer));

@@ -62,6 +62,7 @@ struct cmdrec_capture_private {
 	struct cmdrec_map device_ids;	    /* to an index, plus one */
 	struct cmdrec_map wwids;	    /* from a hash to its placeholder's number */
 	struct cmdrec_map portals, remotes; /* likewise */
+	struct cmdrec_map mount_keys;	    /* context.c: a hash of each mount */
 	struct cmdrec_recent *recent;	    /* link.c: what a later batch may refer to */
 	char *strings;
 

@@ -87,14 +87,14 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 
 static const char dump_usage[] =
 	"Usage: cmdrec-dump [OPTION]... [FILE]\n"
-	"Show the SCSI, ATA and NVMe commands that the cmdrec module recorded.\n"
+	"Show the storage commands and stalls that the cmdrec module recorded.\n"
 	"\n"
 	"FILE is a vmcore or a capture, compressed or not. Without it, read standard\n"
 	"input if that is a pipe or a file, and otherwise this machine's ring.\n";
 
 static const char crash_usage[] =
 	"Usage: cmdrec [OPTION]...\n"
-	"Show the SCSI, ATA and NVMe commands that the cmdrec module recorded.\n";
+	"Show the storage commands and stalls that the cmdrec module recorded.\n";
 
 static const char statuses[] = "\nExit status:\n"
 			       "  0  done\n"

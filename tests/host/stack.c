@@ -253,6 +253,7 @@ static void test_mountinfo(const struct synth *s)
 	struct cmdrec_words words = { got, sizeof(got), 0 };
 
 	cmdrec_take_mountinfo(cap, text, list_members);
+	cmdrec_take_mountinfo(cap, text, list_members); /* which adds nothing */
 	for (size_t i = before; i < cap->mounts.count; i++) {
 		const struct cmdrec_mount *mount = (const struct cmdrec_mount *)cap->mounts.data +
 						   i;
