@@ -4,137 +4,77 @@
  *
  * A chunk holds each column in turn: a byte that gives its width, then the lowest byte of every
  * value, then the next byte of every value, and so on, which deflates well. Strings are numbers
- * in one table. report/data.js unpacks all this.
+ * in one table. Beside each chunk is what -v says of its rows, with a NUL after each, which the
+ * page inflates only on demand. report/data.js unpacks all this.
  */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <zlib.h>
 
 #include "format/html.h"
-#include "util/json.h"
+#include "format/text.h"
 #include "util/strings.h"
 
 #define CHUNK_ROWS 65536
 #define EXACT_MAX  (1ULL << 53) /* JavaScript rounds what is larger */
 
+/* What -v says is twice the size of the rest, so of ordinary commands only the latest have it. */
+#define DETAILED_MAX 100000
+
 enum column {
 	GAP,
 	LATENCY,
+	WAIT,
+	TAIL, /* from its end to that of its loop, or of its request */
 	LBA,
 	BLOCKS,
 	DEVICE,
 	FLAGS,
+	KIND,
+	MARK,
 	NAME,
 	PROCESS,
 	RESULT,
-	DETAIL,
 	COLUMNS
 };
 
 /* The FLAGS column holds these, and the op in its lowest three bits. */
 enum row_flag {
-	ROW_EVENT = 0x008,
+	ROW_EVENT = 0x008, /* or a line of the kernel's */
 	ROW_BAD = 0x010,
-	ROW_OK = 0x020,
+	ROW_AGAIN = 0x020, /* a later attempt of its request */
 	ROW_IN_FLIGHT = 0x040,
 	ROW_LATENCY = 0x080,
 	ROW_EXTENT = 0x100,
+	ROW_FOLDED = 0x200,  /* an earlier row stands for it in the list */
+	ROW_ROUTINE = 0x400, /* a line that any healthy machine logs, or that repeats a record */
+	ROW_SHARED = 0x800,  /* an event that hits other devices too, as a host reset does */
 };
 
-#define PACKED_MAX (COLUMNS * (1 + sizeof(uint64_t) * CHUNK_ROWS))
+/* What gives a row its colour and its symbol. */
+enum row_kind {
+	KIND_ORDINARY,
+	KIND_FAILED,
+	KIND_SLOW,
+	KIND_FLYING,
+	KIND_RECOVERY,
+	KIND_NOTICE,
+	KIND_STALL,
+	KIND_LOOP,
+	KIND_LOG,
+};
 
 struct packer {
-	const struct cmdrec_view *view;
-	uint64_t last_ns;
-	bool *shown;
+	struct cmdrec_report *report;
+	struct cmdrec_out *out;
 	struct cmdrec_strings strings;
-	bool failed;
+	uint64_t last_ns;
+	size_t count; /* of rows in this chunk */
 	uint64_t columns[COLUMNS][CHUNK_ROWS];
-	uint8_t packed[PACKED_MAX], deflated[2 * PACKED_MAX];
+	uint8_t packed[COLUMNS * (1 + sizeof(uint64_t) * CHUNK_ROWS)];
+	struct cmdrec_out details; /* which collects in the next */
+	struct cmdrec_vector detail_bytes;
 };
-
-/* The number of @text in the table of strings, to which it is added if it is new. */
-static uint32_t intern(struct packer *p, const char *text)
-{
-	ssize_t number = cmdrec_strings_add(&p->strings, text);
-
-	p->failed |= number < 0;
-	return number;
-}
-
-static bool has_exact_extent(const struct cmdrec_item *item)
-{
-	return item->has_extent && item->extent.lba < EXACT_MAX;
-}
-
-static uint32_t intern_name(struct packer *p, const struct cmdrec_item *item)
-{
-	char words[CMDREC_WORDS_MAX];
-
-	if (item->has_extent && !has_exact_extent(item))
-		snprintf(words, sizeof(words), "%s %" PRIu64 "+%" PRIu64, item->name,
-			 item->extent.lba, item->extent.blocks);
-	else if (item->about)
-		snprintf(words, sizeof(words), "%s: %s", item->name, item->about);
-	else
-		return intern(p, item->name);
-	return intern(p, words);
-}
-
-static uint32_t intern_process(struct packer *p, const struct cmdrec_item *item)
-{
-	char words[sizeof(item->comm) + 32] = "";
-
-	if (*item->comm)
-		snprintf(words, sizeof(words), "%s[%u]%s", item->comm, item->rec->pid,
-			 item->inferred & CMDREC_INFERRED_TASK ? " (inferred)" : "");
-	return intern(p, words);
-}
-
-/* The bytes that a vendor will ask for. Only what went wrong has them, to keep the file small. */
-static uint32_t intern_detail(struct packer *p, const struct cmdrec_item *item)
-{
-	char buf[CMDREC_WORDS_MAX], timeout[CMDREC_VALUE_MAX];
-	struct cmdrec_words words = { buf, sizeof(buf), 0 };
-
-	if (item->is_event || !item->protocol->raw_words ||
-	    (!item->bad && item->outcome == CMDREC_OK))
-		return intern(p, "");
-	item->protocol->raw_words(item, &words);
-	if (item->rec->retry)
-		cmdrec_words_add(&words, "; ", "retry %u", item->rec->retry);
-	if (item->timeout_ns)
-		cmdrec_words_add(&words, "; ", "timeout %s",
-				 cmdrec_duration_words(timeout, item->timeout_ns));
-	return intern(p, buf);
-}
-
-static uint32_t row_flags(const struct cmdrec_item *item)
-{
-	return (item->is_event ? ROW_EVENT : item->op) | (item->bad ? ROW_BAD : 0) |
-	       (item->outcome == CMDREC_OK ? ROW_OK : 0) |
-	       (item->outcome == CMDREC_IN_FLIGHT ? ROW_IN_FLIGHT : 0) |
-	       (item->has_latency ? ROW_LATENCY : 0) | (has_exact_extent(item) ? ROW_EXTENT : 0);
-}
-
-static void add_row(struct packer *p, size_t row, const struct cmdrec_item *item)
-{
-	char words[CMDREC_WORDS_MAX];
-
-	p->columns[GAP][row] = item->time_ns - p->last_ns;
-	p->columns[LATENCY][row] = item->has_latency ? item->latency_ns : 0;
-	p->columns[LBA][row] = has_exact_extent(item) ? item->extent.lba : 0;
-	p->columns[BLOCKS][row] = has_exact_extent(item) ? item->extent.blocks : 0;
-	p->columns[DEVICE][row] = item->device ? item->device->index : p->view->cap->device_count;
-	p->columns[FLAGS][row] = row_flags(item);
-	p->columns[NAME][row] = intern_name(p, item);
-	p->columns[PROCESS][row] = intern_process(p, item);
-	p->columns[RESULT][row] = intern(p, cmdrec_result_words(item, words));
-	p->columns[DETAIL][row] = intern_detail(p, item);
-	p->last_ns = item->time_ns;
-	p->shown[p->columns[DEVICE][row]] = true;
-}
 
 static uint8_t *pack_column(uint8_t *end, const uint64_t *values, size_t rows)
 {
@@ -150,43 +90,170 @@ static uint8_t *pack_column(uint8_t *end, const uint64_t *values, size_t rows)
 	return end;
 }
 
-static void put_base64(struct cmdrec_out *out, const uint8_t *data, size_t size)
+static int collect(void *context, const void *data, size_t size)
 {
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	struct cmdrec_vector *bytes = context;
+	void *room = cmdrec_vector_room(bytes, size, 1);
 
-	for (size_t at = 0; at < size; at += 3) {
-		size_t len = MIN(size - at, 3);
-		char group[4] = { '=', '=', '=', '=' };
-		uint32_t bits = 0;
-
-		for (size_t i = 0; i < len; i++)
-			bits |= data[at + i] << (16 - 8 * i);
-		for (size_t i = 0; i <= len; i++)
-			group[i] = digits[bits >> (18 - 6 * i) & 0x3f];
-		cmdrec_put(out, group, sizeof(group));
-	}
+	if (!room)
+		return -ENOMEM;
+	memcpy(room, data, size);
+	bytes->count += size;
+	return 0;
 }
 
-static void put_chunk(struct packer *p, size_t first, size_t rows, struct cmdrec_out *out)
+static void put_chunk(struct packer *p)
 {
-	uLongf size = sizeof(p->deflated);
 	uint8_t *end = p->packed;
-	struct cmdrec_item item;
 
-	for (size_t row = 0; row < rows; row++) {
-		cmdrec_decode(p->view->cap, p->view->selected[first + row], &item);
-		add_row(p, row, &item);
-	}
 	for (int column = 0; column < COLUMNS; column++)
-		end = pack_column(end, p->columns[column], rows);
-	if (compress2(p->deflated, &size, p->packed, end - p->packed, 3) != Z_OK) {
-		p->failed = true;
-		return;
-	}
-	cmdrec_printf(out, "<script type=\"text/plain\" data-rows=\"%zu\">", rows);
-	put_base64(out, p->deflated, size);
-	cmdrec_puts(out, "</script>\n");
+		end = pack_column(end, p->columns[column], p->count);
+	if (cmdrec_flush(&p->details))
+		cmdrec_out_of_memory(p->out);
+	cmdrec_html_blob(p->out, "rows", p->count, p->packed, end - p->packed);
+	cmdrec_html_blob(p->out, "details-from", p->report->rows - p->count, p->detail_bytes.data,
+			 p->detail_bytes.count);
+	p->count = p->detail_bytes.count = 0;
+}
+
+/* Fills in the columns that every row has, and adds it. Its details have been written. */
+static void add_row(struct packer *p, uint64_t row[COLUMNS], uint64_t time_ns,
+		    const struct cmdrec_device *device)
+{
+	struct cmdrec_report *report = p->report;
+
+	if (!report->rows++)
+		report->origin_ns = p->last_ns = time_ns;
+	row[GAP] = time_ns - p->last_ns;
+	row[DEVICE] = device ? device->index : report->view->cap->device_count;
+	report->devices[row[DEVICE]].shown = true;
+	p->last_ns = time_ns;
+	for (int column = 0; column < COLUMNS; column++)
+		p->columns[column][p->count] = row[column];
+	cmdrec_putc(&p->details, '\0');
+	if (++p->count == CHUNK_ROWS)
+		put_chunk(p);
+}
+
+/* The number of @text in the table of strings, to which it is added if it is new. */
+static uint32_t intern(struct packer *p, const char *text)
+{
+	ssize_t number = cmdrec_strings_add(&p->strings, text);
+
+	if (number < 0)
+		cmdrec_out_of_memory(p->out);
+	return number;
+}
+
+static bool has_exact_extent(const struct cmdrec_item *item)
+{
+	return item->has_extent && item->extent.lba < EXACT_MAX;
+}
+
+static void fill_words(struct packer *p, uint64_t row[COLUMNS], const struct cmdrec_item *item,
+		       enum cmdrec_fold fold, const struct cmdrec_loop *loop)
+{
+	struct cmdrec_fields fields;
+
+	cmdrec_text_fields(&fields, p->report->view, item, fold, loop);
+	if (item->has_extent && !has_exact_extent(item))
+		sprintf(strchr(fields.command, '\0'), " %" PRIu64 "+%" PRIu64, item->extent.lba,
+			item->extent.blocks);
+	row[MARK] = (unsigned char)fields.mark;
+	row[NAME] = intern(p, fields.command);
+	row[PROCESS] = intern(p, fields.process);
+	row[RESULT] = intern(p, fields.result);
+}
+
+static enum row_kind kind_of(const struct cmdrec_item *item, uint64_t mark, enum cmdrec_fold fold)
+{
+	if (cmdrec_is_event(item->rec, CMDREC_EV_STALL) ||
+	    cmdrec_is_event(item->rec, CMDREC_EV_CONNECTION_LOST))
+		return KIND_STALL;
+	if (mark == '>')
+		return KIND_FLYING;
+	if (mark == '*')
+		return item->bad || cmdrec_is_recovery(item->rec) ? KIND_RECOVERY : KIND_NOTICE;
+	if (mark == '!')
+		return item->slow && item->outcome == CMDREC_OK ? KIND_SLOW : KIND_FAILED;
+	return fold == CMDREC_FOLD_FIRST ? KIND_LOOP : KIND_ORDINARY;
+}
+
+static uint32_t flags_of(const struct cmdrec_item *item, enum cmdrec_fold fold)
+{
+	bool again = !item->is_event && (item->rec->retry || item->retry_of.time_ns ||
+					 item->request_flags & CMDREC_RQ_REPEAT);
+	bool shared = item->is_event &&
+		      cmdrec_event_class(item->rec->event.type)->scope != CMDREC_SCOPE_DEVICE;
+
+	return item->op | (item->is_event ? ROW_EVENT : 0) | (item->bad ? ROW_BAD : 0) |
+	       (again ? ROW_AGAIN : 0) | (item->outcome == CMDREC_IN_FLIGHT ? ROW_IN_FLIGHT : 0) |
+	       (item->has_latency ? ROW_LATENCY : 0) | (has_exact_extent(item) ? ROW_EXTENT : 0) |
+	       (fold == CMDREC_FOLD_REST ? ROW_FOLDED : 0) | (shared ? ROW_SHARED : 0);
+}
+
+static void put_details(struct packer *p, const struct cmdrec_item *item)
+{
+	cmdrec_put_particulars(p->report->view, &p->details, item);
+	if (item->protocol && item->protocol->raw_lines)
+		item->protocol->raw_lines(item, false, &p->details);
+}
+
+static void add_item(struct packer *p, const struct cmdrec_item *item, bool is_recent)
+{
+	struct cmdrec_loop loop;
+	enum cmdrec_fold fold = cmdrec_fold(p->report->view, item, &loop);
+	uint64_t last_ns = fold == CMDREC_FOLD_FIRST ? item->time_ns + loop.duration_ns :
+						       item->request_end_ns;
+	uint64_t row[COLUMNS] = {
+		[LATENCY] = item->has_latency ? item->latency_ns : 0,
+		[WAIT] = item->wait_ns,
+		[LBA] = has_exact_extent(item) ? item->extent.lba : 0,
+		[BLOCKS] = has_exact_extent(item) ? item->extent.blocks : 0,
+		[FLAGS] = flags_of(item, fold),
+	};
+
+	fill_words(p, row, item, fold, &loop);
+	row[KIND] = kind_of(item, row[MARK], fold);
+	if (row[KIND] && last_ns > item->time_ns + row[LATENCY])
+		row[TAIL] = last_ns - item->time_ns - row[LATENCY];
+	if (is_recent || row[KIND] || row[FLAGS] & ROW_AGAIN || item->outcome != CMDREC_OK)
+		put_details(p, item);
+	if (!item->is_event)
+		p->report->devices[item->device->index].commands += 1 + (uint64_t)item->skipped;
+	add_row(p, row, item->time_ns, item->device);
+}
+
+static void add_line(struct packer *p, const struct cmdrec_log_line *line)
+{
+	const struct cmdrec_view *view = p->report->view;
+	const struct cmdrec_device *device = line->device;
+	uint64_t row[COLUMNS] = {
+		[FLAGS] = ROW_EVENT | (line->routine ? ROW_ROUTINE : 0),
+		[KIND] = KIND_LOG,
+		[MARK] = '|',
+		[NAME] = intern(p, "kernel:"),
+		[PROCESS] = intern(p, ""),
+		[RESULT] = intern(p, line->text),
+	};
+
+	cmdrec_printf(&p->details, "a line of the kernel's log, of level %s%s\n",
+		      cmdrec_log_level_name(line->level) ?: "unknown",
+		      line->coarse ? "; its time is only to the second" : "");
+	add_row(p, row, line->time_ns,
+		device && view->device_selected[device->index] ? device : NULL);
+}
+
+/* Adds the selected lines from @next on, that are before @until_ns. Returns the first that it left. */
+static size_t add_lines(struct packer *p, size_t next, uint64_t until_ns)
+{
+	const struct cmdrec_view *view = p->report->view;
+	const struct cmdrec_log *log = &view->cap->log;
+
+	for (; next < log->count && log->lines[next].time_ns < until_ns; next++)
+		if (view->line_selected[next])
+			add_line(p, &log->lines[next]);
+	return next;
 }
 
 static void put_strings(const struct packer *p, struct cmdrec_out *out)
@@ -203,23 +270,33 @@ static void put_strings(const struct packer *p, struct cmdrec_out *out)
 	cmdrec_puts(out, "</script>\n");
 }
 
-bool cmdrec_html_rows(const struct cmdrec_view *view, uint64_t origin_ns, bool *shown,
-		      struct cmdrec_out *out)
+void cmdrec_html_rows(struct cmdrec_report *report, struct cmdrec_out *out)
 {
+	const struct cmdrec_view *view = report->view;
 	struct packer *p = calloc(1, sizeof(*p));
-	bool done;
+	struct cmdrec_item item;
+	size_t line = 0;
 
-	if (!p)
-		return false;
-	p->view = view;
-	p->last_ns = origin_ns;
-	p->shown = shown;
-	for (size_t at = 0; at < view->count && !p->failed && !out->error; at += CHUNK_ROWS)
-		put_chunk(p, at, MIN(view->count - at, CHUNK_ROWS), out);
-
+	if (!p) {
+		cmdrec_out_of_memory(out);
+		return;
+	}
+	p->report = report;
+	p->out = out;
+	p->details.write = collect;
+	p->details.context = &p->detail_bytes;
+	for (size_t i = 0; i < view->count && !out->error; i++) {
+		cmdrec_decode(view->cap, view->selected[i], &item);
+		line = add_lines(p, line, item.time_ns);
+		report->row_of[i] = report->rows;
+		add_item(p, &item, view->count - i <= DETAILED_MAX);
+	}
+	if (!out->error)
+		add_lines(p, line, UINT64_MAX);
+	if (p->count)
+		put_chunk(p);
 	put_strings(p, out);
-	done = !p->failed;
 	cmdrec_strings_free(&p->strings);
+	free(p->detail_bytes.data);
 	free(p);
-	return done;
 }

@@ -65,7 +65,11 @@ class Browser {
 		this.session = target.sessionId;
 		for (const domain of ['Page', 'Network', 'Runtime', 'Log'])
 			await this.send(`${domain}.enable`);
-		await this.send('Emulation.setDeviceMetricsOverride',
+		await this.resize(width, height);
+	}
+
+	resize(width, height) {
+		return this.send('Emulation.setDeviceMetricsOverride',
 			{ width, height, deviceScaleFactor: 1, mobile: false });
 	}
 
@@ -87,17 +91,32 @@ class Browser {
 		return this.run(async () => {
 			do
 				await new Promise(requestAnimationFrame);
-			while (!document.body.dataset.state || view.stale);
+			while (!document.body.dataset.state || view.stale ||
+				document.querySelector('[aria-busy]'));
 		});
 	}
 
-	async open(file) {
+	async navigate(method, params) {
 		const loaded = new Promise(resolve =>
 			this.waiting.set('Page.loadEventFired', resolve));
 
-		this.events = [];
-		await this.send('Page.navigate', { url: pathToFileURL(fs.realpathSync(file)) });
+		await this.send(method, params);
 		await loaded;
+	}
+
+	// For a page whose script may never run.
+	load(file) {
+		this.events = [];
+		return this.navigate('Page.navigate', { url: pathToFileURL(fs.realpathSync(file)) });
+	}
+
+	async open(file) {
+		await this.load(file);
+		await this.settle();
+	}
+
+	async reload() {
+		await this.navigate('Page.reload');
 		await this.settle();
 	}
 

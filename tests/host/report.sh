@@ -1,14 +1,26 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 #
-# --format html, in Chromium. report.js works the page, and holds it against the JSON.
+# --format html, in Chromium. report.js works the page, and holds it against the other formats.
 export TZ=UTC
 
 synth-night night.bin
+synth-stalls stalls.bin
 synth-capture 70000 2000 >many.bin
-dump night --format json >night.json
-dump night --triage >night.triage
-dump night --format html -o night.html
+for name in night stalls; do
+	dump $name --format json >$name.json
+	dump $name --log >$name.txt
+	dump $name --triage >$name.triage
+	dump $name --format html -o $name.html
+done
+dump stalls --lba 777003 -v >lba.txt
+for name in /dev/sda '[sdb]' sda1 4:0:0:0: host5 ata2 ata2.00: md0 /dev/mapper/vg-data vg/data \
+	/srv/data/ 'sd?' 'v*' 254:128 ng0n1 nvme0 SERIAL4 /dev/disk/by-id/wwn-0x5000c50000000005 \
+	/dev/disk/by-id/ata-Synthetic_SERIAL2-part1 virtio-SERIAL8; do
+	dump stalls -d "$name" --until 03:12:01 --format json | jq -cs --arg name "$name" \
+		'{$name, devices: map(select(.type == "command").device) | unique}'
+done >names.json
+head -c "$(($(wc -c <stalls.html) / 2))" stalls.html >cut.html
 dump night --format html --clock dmesg -d sdb --errors -o dmesg.html
 dump night --format html --pid 1 -o empty.html
 dump many --format html -o many.html

@@ -3,7 +3,7 @@
 
 /** From when the history of what the charts show is complete. */
 function completeSince() {
-	return view.device < 0 ? facts.since : facts.devices[view.device].since;
+	return view.scope?.length === 1 ? facts.devices[view.scope[0]].since : facts.since;
 }
 
 class Overview extends Plot {
@@ -26,8 +26,12 @@ class Overview extends Plot {
 		this.use('other');
 		for (const [i, count] of counts.entries())
 			this.pen.fillRect(this.left + i, this.height, 1, -count * unit);
-		for (const row of derived.bad)
+		this.use('stall', 0.4);
+		for (const row of derived.bad) {
 			troubled.add(Math.floor(this.x(rows.time[row])));
+			if (kindOf(row) === 'stall')
+				this.bar(rows.time[row], endOf(row), 0, this.height);
+		}
 		this.use('failed');
 		troubled.forEach(x => this.pen.fillRect(x, 0, 2, this.height));
 		this.use('read');
@@ -115,7 +119,7 @@ class HeatMap extends Plot {
 		this.grid();
 		this.shade(completeSince());
 		for (let level = derived.lowest; level <= derived.highest; level++)
-			this.rule(this.depthOf(level), durationWords(10 ** level));
+			this.rule(this.depthOf(level), levelWords(level));
 		const counts = this.count(), most = counts.reduce((a, b) => Math.max(a, b), 2);
 		const cold = rgb('cold'), hot = rgb('hot');
 

@@ -13,16 +13,17 @@ function showTip(plot, event) {
 	if (tip.hidden)
 		return;
 	const row = Array.from(list).find(isMarked) ?? list[0];
-	const [time, device, name, extent, took, process, result] = rowWords(row);
+	const { time, device, name, extent, took, process, result } = rowWords(row);
 
 	tip.textContent = [
 		`${time} ${device}`,
-		`${name} ${extent}`,
+		[name, extent, took && `took ${took}`].filter(Boolean).join(', '),
 		process,
-		[result, took].filter(Boolean).join(', '),
+		result,
 		list.length > 1 ? `and ${countWords(list.length - 1)} more: click for a list` : '',
 	].filter(Boolean).join('\n');
-	tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 24)}px`;
+	tip.style.left =
+		`${Math.max(Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 24), 0)}px`;
 	tip.style.top = `${Math.min(event.clientY + 14, innerHeight - tip.offsetHeight - 4)}px`;
 }
 
@@ -41,11 +42,10 @@ function showBand(plot, start, stop) {
 
 /**
  * @param {Plot} plot
- * @param {Table} table
  * @param {number} start where the button went down
  * @param {PointerEvent} event where it came up
  */
-function release(plot, table, start, event) {
+function release(plot, start, event) {
 	const from = plot.timeAt(Math.min(start, event.offsetX));
 	const to = plot.timeAt(Math.max(start, event.offsetX));
 
@@ -54,17 +54,12 @@ function release(plot, table, start, event) {
 	} else if (plot instanceof Overview) {
 		pan((from - view.from) / (view.to - view.from) - 0.5);
 	} else {
-		const list = plot.rowsAt(event.offsetX, event.offsetY);
-
-		table.pick(list.length ? list : null);
+		pick(plot.rowsAt(event.offsetX, event.offsetY));
 	}
 }
 
-/**
- * @param {Plot} plot
- * @param {Table} table
- */
-function listenToPointer(plot, table) {
+/** @param {Plot} plot */
+function listenToPointer(plot) {
 	const canvas = plot.canvas;
 	let start = NaN;
 
@@ -80,7 +75,7 @@ function listenToPointer(plot, table) {
 		else
 			showBand(plot, start, plot.clamp(event.offsetX));
 	};
-	canvas.onpointerup = event => isNaN(start) || release(plot, table, start, event);
+	canvas.onpointerup = event => isNaN(start) || release(plot, start, event);
 	canvas.onlostpointercapture = canvas.onpointerleave = () => {
 		start = NaN;
 		byId('band').hidden = byId('tip').hidden = true;
@@ -91,13 +86,14 @@ function listenToPointer(plot, table) {
 function listenToWheel(plot) {
 	plot.canvas.addEventListener('wheel', event => {
 		const unit = event.deltaMode ? 40 : 1;
+		const sideways = Math.abs(event.deltaX) > Math.abs(event.deltaY);
 
-		// Over the labels, the wheel scrolls the page.
-		if (event.offsetX < plot.left || plot instanceof Overview)
+		// The wheel alone is the page's. A pinch on a touchpad arrives as one with Ctrl.
+		if (plot instanceof Overview || !(sideways || event.ctrlKey || event.metaKey))
 			return;
 		event.preventDefault();
 		byId('tip').hidden = true;
-		if (Math.abs(event.deltaX) > Math.abs(event.deltaY))
+		if (sideways)
 			pan(event.deltaX * unit / 1000);
 		else
 			zoom(2 ** (event.deltaY * unit / 240), plot.timeAt(event.offsetX));
@@ -106,12 +102,21 @@ function listenToWheel(plot) {
 
 /** @type {{button?: string, keys: string[], act: () => void}[]} */
 const ACTIONS = [
-	{ button: 'first', keys: ['f'], act: () => jumpTo(facts.failures[0]) },
-	{ button: 'next', keys: ['n'], act: () => jumpTo(nextIncident()) },
+	{ button: 'first', keys: ['f'], act: () => openIncident(0) },
+	{ button: 'previous', keys: ['p'], act: () => stepIncident(-1) },
+	{ button: 'next', keys: ['n'], act: () => stepIncident(1) },
+	{ button: 'slowest', keys: ['s'], act: showSlowest },
+	{ button: 'share', keys: ['l'], act: shareLink },
+	{ button: 'retell', keys: [], act: () => openIncident(view.incident) },
+	{ button: 'untell', keys: [], act: () => change({ told: false }) },
+	{ button: 'leave', keys: [], act: () => change({ incident: -1 }) },
+	{ button: 'unpick', keys: [], act: () => change({}) },
+	{ button: 'elsewhere', keys: [], act: showEverything },
+	{ keys: ['/'], act: () => byId('find').focus() },
 	{ button: 'in', keys: ['+', '='], act: () => zoom(0.5) },
 	{ button: 'out', keys: ['-'], act: () => zoom(2) },
 	{ button: 'reset', keys: ['0', 'Escape'], act: reset },
-	{ button: 'all', keys: ['a'], act: () => show(wholeRange()) },
+	{ button: 'all', keys: ['a'], act: showEverything },
 	{ keys: ['ArrowLeft'], act: () => pan(-0.25) },
 	{ keys: ['ArrowRight'], act: () => pan(0.25) },
 ];
@@ -125,7 +130,7 @@ function listenToKeys() {
 		const action = ACTIONS.find(({ keys }) => keys.includes(event.key));
 
 		if (!action || event.ctrlKey || event.metaKey || event.altKey ||
-		    event.target === byId('search'))
+		    (event.target instanceof HTMLInputElement && event.target.type !== 'checkbox'))
 			return;
 		event.preventDefault();
 		action.act();

@@ -6,69 +6,62 @@ const LANES_PER_PAGE = 8;
 class Lanes extends Plot {
 	constructor() {
 		super('lanes');
-		this.search = /** @type {HTMLInputElement} */ (byId('search'));
-		this.pager = new Pager('lane-pager', LANES_PER_PAGE, () => this.turn());
-		const troubled = [...facts.failures, ...derived.bad].map(row => rows.device[row]);
-		const busiest = [...derived.total.keys()]
-			.filter(device => derived.total[device] && !facts.devices[device].phantom)
-			.sort((a, b) => derived.total[b] - derived.total[a]);
+		this.pager = new Pager('lane-pager', LANES_PER_PAGE, refresh);
+		const troubled = [...facts.incidents.map(({ device }) => device),
+			...derived.bad.map(row => rows.device[row])];
+		const busiest = [...facts.devices.keys()]
+			.filter(device => facts.devices[device]?.commands)
+			.filter(device => !facts.devices[device].phantom)
+			.sort((a, b) => facts.devices[b].commands - facts.devices[a].commands);
 
 		/** No lane for an empty ATA port or SCSI address, which was only probed. */
 		this.all = [...new Set([...troubled, ...busiest])];
-		this.found = this.all;
-		/** For each device, the top of its lane, or NaN if it is on another page. */
+		/**
+		 * The devices on this page.
+		 * @type {number[]}
+		 */
+		this.shown = [];
+		/** For each device, the top of its chart, or NaN if it is not on this page. */
 		this.tops = new Float32Array(facts.devices.length);
-		this.laneHeight = this.all.length > 4 ? 56 : 84;
-		this.search.hidden = byId('lane-pager').hidden = this.all.length <= LANES_PER_PAGE;
-		this.search.oninput = () => this.find();
-		this.find();
+		this.laneHeight = 0;
+		/** What the lanes were last chosen by. */
+		this.choice = '';
 	}
 
-	find() {
-		const wanted = this.search.value.trim().toLowerCase();
-
-		this.found = this.all.filter(device => {
-			const { name, path, model, serial } = facts.devices[device];
-
-			return `${name} ${path} ${model} ${serial}`.toLowerCase().includes(wanted);
-		});
-		this.pager.set(this.found.length, 0);
-	}
-
-	/** @param {number} device */
-	reveal(device) {
-		if (!this.found.includes(device)) {
-			this.search.value = '';
-			this.find();
-		}
-		this.pager.set(this.found.length, this.found.indexOf(device));
-	}
-
-	page() {
-		return this.found.slice(this.pager.first, this.pager.first + LANES_PER_PAGE);
-	}
-
+	/** Chooses the devices to show: an incident's, those that the box finds, or all. */
 	turn() {
-		this.tops.fill(NaN);
-		this.page().forEach((device, i) => this.tops[device] = i * this.laneHeight);
-		byId('labels').replaceChildren(...this.page().map(device => this.label(device)));
-		refresh();
+		const named = new Set(view.search.trim() ? devicesNamed(view.search) : this.all);
+		const found = view.story?.devices ?? this.all.filter(device => named.has(device));
+		const choice = `${view.incident} ${view.device} ${view.search}`;
+		const stays = choice === this.choice || (view.device < 0 &&
+			this.pager.total === found.length && !view.story);
+
+		this.choice = choice;
+		this.pager.set(found.length, stays ? this.pager.first : found.indexOf(view.device));
+		this.shown = found.slice(this.pager.first, this.pager.first + LANES_PER_PAGE);
+		this.laneHeight = found.length > 4 || (view.story && found.length > 2) ? 60 : 84;
+		byId('lane-pager').hidden = found.length <= LANES_PER_PAGE;
 	}
 
-	/** @param {number} device */
-	label(device) {
-		const { name, path, model, serial } = facts.devices[device];
-		const button = element('button'), troubles = derived.troubles[device];
-		const total = countWords(derived.total[device]);
-		const tally = troubles ? `${countWords(troubles)} bad of ${total}` :
-			`${total} in all`;
+	/**
+	 * @param {number} device
+	 * @param {number} height
+	 */
+	label(device, height) {
+		const { name, path, serial, stack, commands } = facts.devices[device];
+		const button = element('button'), title = element('span');
+		const troubles = derived.troubles[device];
+		const tally = [troubles && `${countWords(troubles)} bad`,
+			commands && countOf(commands, 'command')].filter(Boolean).join(', ');
 
-		button.append(element('b', name),
+		title.append(element('b', name), ' ', element('small', stack.slice(-1).join()));
+		button.append(title,
 			element('small', [path === name ? '' : path, serial].join(' ').trim()),
 			element('small', tally, troubles ? 'failed' : ''));
-		button.title = `${name} ${path} ${model} ${serial}\nClick to see only it below`;
-		button.style.height = `${this.laneHeight}px`;
-		button.onclick = () => choose(view.device === device ? -1 : device);
+		button.title = `${deviceWords(device)}\nClick to see only it below`;
+		button.style.setProperty('--lane', `${height}px`);
+		button.setAttribute('aria-pressed', `${device === view.device}`);
+		button.onclick = () => change({ device: view.device === device ? -1 : device });
 		return button;
 	}
 
@@ -91,18 +84,37 @@ class Lanes extends Plot {
 	}
 
 	/**
-	 * A recovery step holds up the whole device, so it tints the whole lane.
+	 * A stall or a step of recovery holds up the whole device, so it tints the whole lane.
 	 * @param {number} row
 	 * @param {string} kind
 	 * @param {number} y
 	 */
 	span(row, kind, y) {
-		if (kind === 'step') {
+		if (kind === 'step' || kind === 'stall') {
 			this.use(kind, 0.14);
 			this.bar(rows.time[row], endOf(row), this.tops[rows.device[row]],
 				this.laneHeight);
+			this.caption(row, kind, y + 12);
 		}
 		super.span(row, kind, y);
+	}
+
+	/**
+	 * Names an event within its span, if there is room.
+	 * @param {number} row
+	 * @param {string} kind
+	 * @param {number} y
+	 */
+	caption(row, kind, y) {
+		const { name, took } = rowWords(row), left = this.clamp(this.x(rows.time[row])) + 6;
+		const room = this.clamp(this.x(endOf(row))) - left;
+		const open = rows.flags[row] & IN_FLIGHT ? ' so far' : '';
+		const words = room > 20 && [`${name}, ${took}${open}`, name]
+			.find(each => this.pen.measureText(each).width < room);
+
+		this.use(kind);
+		if (words && rows.flags[row] & EVENT)
+			this.pen.fillText(words, left, y);
 	}
 
 	/** @param {number} device */
@@ -111,19 +123,32 @@ class Lanes extends Plot {
 		const step = Math.ceil(decades * 14 / (this.laneHeight - 18));
 
 		this.shade(facts.devices[device].since, top, this.laneHeight);
-		for (let level = derived.lowest; level <= derived.highest; level += step)
-			this.rule(top + this.depthOf(level), durationWords(10 ** level), 'panel');
 		this.rule(top, '', 'shade');
+		if (facts.devices[device].unrecorded) {
+			this.pen.fillText('only its stalls and errors are recorded', this.left + 6,
+				top + this.laneHeight - 10);
+			return;
+		}
+		for (let level = derived.lowest; level <= derived.highest; level += step)
+			this.rule(top + this.depthOf(level), levelWords(level), 'panel');
 	}
 
 	draw() {
-		this.begin(Math.max(this.page().length, 1) * this.laneHeight);
+		// On a narrow screen, each label is in a strip above its lane.
+		const strip = parseInt(styleValue('strip'));
+
+		this.turn();
+		const pitch = strip + this.laneHeight;
+
+		this.begin(Math.max(this.shown.length, 1) * pitch);
 		this.grid();
-		this.page().forEach((device, i) => {
+		this.tops.fill(NaN);
+		this.shown.forEach((device, i) => {
+			this.tops[device] = i * pitch + strip;
+			this.pen.clearRect(0, i * pitch, this.right + 1, strip);
 			this.background(device);
-			byId('labels').children[i].setAttribute('aria-pressed',
-				`${device === view.device}`);
 		});
+		replaceChildren(byId('labels'), this.shown.map(device => this.label(device, pitch)));
 		this.scatter(keep(view.visible, row => this.tops[rows.device[row]] >= 0));
 	}
 }

@@ -1,31 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Puts the page together. The body's data-state ends as "ready" or "failed".
 
-/** @type {Lanes} */
-let lanes;
 /**
  * Everything that follows the view.
  * @type {{draw: () => void}[]}
  */
 let parts = [];
 
-/** @param {number} device */
-function revealLane(device) {
-	lanes.reveal(device);
-}
-
 function draw() {
-	const scope = view.device < 0 ? 'all devices; click a name above for one' :
-		`${facts.devices[view.device].name} only`;
-
 	parts.forEach(part => part.draw());
 	byId('range').textContent = `${durationWords(view.to - view.from)} shown`;
 	byId('clock').textContent = dateWords(view.from) || `seconds, ${facts.clock}`;
-	byId('first').toggleAttribute('disabled', !facts.failures.length);
-	byId('next').toggleAttribute('disabled', facts.failures.length < 2);
-	for (const label of document.querySelectorAll('.scope'))
-		label.textContent = scope;
 	document.body.dataset.state = 'ready';
+}
+
+/**
+ * A browser prints a canvas as it is, so the charts are drawn again at the width of the paper.
+ * @param {boolean} printing
+ */
+function drawFor(printing) {
+	document.documentElement.classList.toggle('paper', printing);
+	parts.filter(part => part instanceof Plot).forEach(plot => plot.draw());
 }
 
 /** @param {string} words */
@@ -35,10 +30,13 @@ function notify(words) {
 }
 
 function describe() {
+	const commands = facts.devices.reduce((sum, device) => sum + (device?.commands ?? 0), 0);
+	const counts = [countOf(commands, 'command'), derived.events && countOf(derived.events, 'event'),
+		derived.lines && countOf(derived.lines, 'kernel line')];
+
 	byId('title').textContent = document.title;
 	byId('summary').textContent = `Linux ${facts.release} · captured ${facts.taken} · ` +
-		`${countWords(facts.rows)} commands and events`;
-	byId('triage').classList.toggle('trouble', derived.bad.length > 0);
+		counts.filter(Boolean).join(', ');
 	if (facts.filtered)
 		notify('This is a selection: a command that is absent may still have run.');
 	if (facts.damaged)
@@ -48,26 +46,29 @@ function describe() {
 async function main() {
 	await load();
 	describe();
+	enhanceTriage();
 	if (!facts.rows) {
 		notify('There is no command to show.');
 		document.body.dataset.state = 'ready';
 		return;
 	}
 	byId('main').hidden = false;
-	lanes = new Lanes();
-	const table = new Table();
-	const plots = [new Overview(), new Axis('axis'), lanes, new HeatMap('heat'),
+	const plots = [new Overview(), new Axis('axis'), new Lanes(), new HeatMap('heat'),
 		new LbaChart('lba')];
 
-	parts = [...plots, table];
+	parts = [new IncidentCard(), new Filters(), ...plots, new Table()];
 	for (const plot of plots) {
-		listenToPointer(plot, table);
+		listenToPointer(plot);
 		listenToWheel(plot);
 	}
 	listenToKeys();
+	listenToLinks();
 	addEventListener('resize', refresh);
+	addEventListener('beforeprint', () => drawFor(true));
+	addEventListener('afterprint', () => drawFor(false));
 	matchMedia('(prefers-color-scheme: dark)').addEventListener('change', refresh);
-	reset();
+	history.scrollRestoration = 'manual';
+	followLink(location.hash);
 }
 
 main().catch(error => {

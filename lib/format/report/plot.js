@@ -8,7 +8,7 @@ const REACH = 5;
 
 /** @param {string} name */
 function styleValue(name) {
-	return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+	return getComputedStyle(byId('main')).getPropertyValue(`--${name}`).trim();
 }
 
 /** @param {string} name */
@@ -45,6 +45,9 @@ const SYMBOLS = {
 	flying: [[-3, -3, 3, 0, -3, 3, -3, -3]],
 	step: [[0, -3.5, 3.5, 0, 0, 3.5, -3.5, 0, 0, -3.5]],
 	other: [[0, -2, 2, 0, 0, 2, -2, 0, 0, -2]],
+	stall: [[-2.5, -2.5, 2.5, -2.5, 2.5, 2.5, -2.5, 2.5, -2.5, -2.5]],
+	loop: [[-3, -3, 0, 0, -3, 3, 0, 0], [1, -3, 4, 0, 1, 3, 4, 0]],
+	log: [[0, -4, 0, 4]],
 };
 
 class Plot {
@@ -103,11 +106,12 @@ class Plot {
 	/** @param {number} height */
 	begin(height) {
 		const width = this.canvas.clientWidth;
+		const density = Number(styleValue('density')) || devicePixelRatio;
 
 		this.canvas.style.height = `${height}px`;
-		this.canvas.width = width * devicePixelRatio;
-		this.canvas.height = height * devicePixelRatio;
-		this.pen.scale(devicePixelRatio, devicePixelRatio);
+		this.canvas.width = width * density;
+		this.canvas.height = height * density;
+		this.pen.scale(density, density);
 		this.pen.font = '11px system-ui, sans-serif';
 		this.pen.textBaseline = 'middle';
 		this.colours = {};
@@ -144,13 +148,14 @@ class Plot {
 		this.use(colour);
 		this.pen.fillRect(this.left, Math.round(y), this.right - this.left, 1);
 		this.use('faint');
-		this.pen.textAlign = 'right';
-		this.pen.fillText(label, this.left - 6, Math.max(6, Math.min(y, this.height - 6)));
+		// On a narrow screen, a long one reaches into the chart.
+		this.pen.fillText(label, Math.max(this.left - 6 - this.pen.measureText(label).width, 0),
+			Math.max(6, Math.min(y, this.height - 6)));
 	}
 
 	/** Round times on the chosen clock, far enough apart for their labels. */
 	ticks() {
-		const least = 140 / this.scale, minute = 60 * SECOND;
+		const least = (this.right < 600 ? 100 : 140) / this.scale, minute = 60 * SECOND;
 		const steps = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720].map(n => n * minute);
 		const step = least <= 20 * SECOND ? roundStep(Math.max(least, 1)) :
 			steps.find(n => n >= least) ?? DAY * roundStep(Math.max(least / DAY, 1));
@@ -193,17 +198,37 @@ class Plot {
 
 	/** @param {Uint32Array} list */
 	scatter(list) {
+		// Even in a crowd, the few commands that waited long get their lines.
+		const few = list.length <= CROWD ? list :
+			keep(list, row => rows.wait[row] >= NOTABLE_WAIT);
+
 		if (list.length > CROWD)
 			this.crowd(list);
-		else
-			list.forEach(row => isMarked(row) || this.dot(row));
+		if (few.length <= CROWD)
+			few.forEach(row => isMarked(row) || !(this.y(row) >= 0) || this.dot(row));
 		this.marks(keep(list, isMarked));
+	}
+
+	/**
+	 * A dotted line from the request's submission to this issue, if that is long enough to see.
+	 * @param {number} row
+	 * @param {number} y
+	 */
+	waited(row, y) {
+		const stop = this.x(rows.time[row]), length = rows.wait[row] * this.scale;
+
+		if (length < 2 * REACH || rows.flags[row] & FOLDED)
+			return;
+		this.use('stall');
+		for (let x = stop - 4; x > Math.max(stop - length, this.left); x -= 4)
+			this.pen.fillRect(x, y - 0.75, 2, 1.5);
 	}
 
 	/** @param {number} row */
 	dot(row) {
 		const y = this.y(row), colour = DOT_COLOURS[dotColour(row)];
 
+		this.waited(row, y);
 		this.use(colour, 0.3);
 		this.bar(rows.time[row], endOf(row), y - 0.5, 1);
 		this.use(colour);
@@ -241,17 +266,17 @@ class Plot {
 	 * @param {Uint32Array} list
 	 */
 	marks(list) {
-		const kinds = Object.keys(SYMBOLS), drawn = new Map();
+		const drawn = new Map();
 		const grain = list.length > CROWD ? 2 : 0;
 
 		for (const row of list) {
-			const y = this.y(row), kind = kindOf(row);
+			const y = this.y(row);
 			const start = this.clamp(this.x(rows.time[row])) >> grain;
 			const stop = this.clamp(this.x(endOf(row))) >> grain;
-			const key = ((start * 8192 + stop) * 2048 + (y >> grain)) * 8 +
-				kinds.indexOf(kind);
+			const key = ((start * 8192 + stop) * 2048 + (y >> grain)) * KINDS.length +
+				rows.kind[row];
 
-			if (y >= 0)
+			if (y >= 0 && !(rows.flags[row] & ROUTINE))
 				drawn.set(key, row);
 		}
 		drawn.forEach(row => this.span(row, kindOf(row), this.y(row)));
@@ -266,6 +291,7 @@ class Plot {
 	 * @param {number} y
 	 */
 	span(row, kind, y) {
+		this.waited(row, y);
 		this.use(kind, 0.6);
 		this.bar(rows.time[row], endOf(row), y - 1, 2);
 	}

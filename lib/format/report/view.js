@@ -5,21 +5,57 @@
 
 const NARROWEST = 1000;
 
-const view = {
+/** What the reader can choose. Each of these goes into a link. */
+const DEFAULTS = {
 	from: 0,
 	to: 1,
-	/** The device that the charts and the table keep to, or -1. */
+	/** The index of the incident that is open, or -1. */
+	incident: -1,
+	/** Whether the list tells that incident's story, rather than listing the range. */
+	told: false,
+	/** The device whose name was clicked, or -1. */
 	device: -1,
-	/** The row that a jump went to, or -1. */
+	/** What is in the three boxes: a device's name, any text, and a block or a span of them. */
+	search: '',
+	find: '',
+	lba: '',
+	trouble: false,
+	log: true,
+	/** A key of SORTS, or nothing for the order of time. */
+	sort: '',
+	/** The row whose details are open, or -1. */
 	current: -1,
-	/** The rows in the range, and those of them on the chosen device. */
-	visible: new Uint32Array(),
-	chosen: new Uint32Array(),
+	/** The index in the list of a row on the page to show; -1 for the current row's page. */
+	page: -1,
+};
+
+const view = {
+	...DEFAULTS,
 	/**
 	 * The rows behind the point that was clicked.
 	 * @type {Uint32Array | null}
 	 */
 	picked: null,
+
+	// refresh() works out the rest.
+	/**
+	 * The devices that the lower charts and the list keep to, or null for all.
+	 * @type {number[] | null}
+	 */
+	scope: null,
+	/**
+	 * The open incident's.
+	 * @type {Story | null}
+	 */
+	story: null,
+	/** The rows in the range, and those of them that are in scope and pass the filters. */
+	visible: new Uint32Array(),
+	chosen: new Uint32Array(),
+	/**
+	 * Where to scroll once it is drawn.
+	 * @type {(() => void) | null}
+	 */
+	scroll: null,
 	stale: false,
 };
 
@@ -84,6 +120,12 @@ function keep(list, wanted) {
 	return kept.subarray(0, count);
 }
 
+function currentScope() {
+	if (view.device >= 0)
+		return [view.device];
+	return view.story?.devices ?? (view.search.trim() ? devicesNamed(view.search) : null);
+}
+
 /** Draws once, however many changes come before the next frame. */
 function refresh() {
 	if (view.stale)
@@ -91,22 +133,41 @@ function refresh() {
 	view.stale = true;
 	requestAnimationFrame(() => {
 		view.stale = false;
+		view.story = view.incident < 0 ? null : storyOf(facts.incidents[view.incident]);
+		view.scope = currentScope();
 		view.visible = rowsIn(view);
-		view.chosen = view.device < 0 ? view.visible :
-			keep(view.visible, row => rows.device[row] === view.device);
+		view.chosen = filtered(inScope(view.visible, view.scope));
 		draw();
+		view.scroll?.();
+		view.scroll = null;
 	});
 }
 
-/** @param {Span} range */
-function show({ from, to }) {
+/**
+ * Any change gives a new list: it ends a story or a pick, unless it says otherwise.
+ * @param {Partial<typeof view>} changes
+ */
+function change(changes) {
+	Object.assign(view, { told: false, picked: null, page: -1 }, changes);
+	refresh();
+}
+
+/**
+ * The nearest range that lies within the capture, and is not too narrow to draw.
+ * @param {Span} range
+ * @returns {Span}
+ */
+function bounded({ from, to }) {
 	const whole = wholeRange();
 	const span = Math.min(Math.max(to - from, NARROWEST), whole.to - whole.from);
+	const start = Math.max(whole.from, Math.min(from, whole.to - span));
 
-	view.from = Math.max(whole.from, Math.min(from, whole.to - span));
-	view.to = view.from + span;
-	view.picked = null;
-	refresh();
+	return { from: start, to: start + span };
+}
+
+/** @param {Span} range */
+function show(range) {
+	change(bounded(range));
 }
 
 /** @param {number} factor above 1 to see more */
@@ -124,38 +185,50 @@ function pan(share) {
 	show({ from: view.from + step, to: view.to + step });
 }
 
-/** @param {number} device */
-function choose(device) {
-	view.device = device;
-	view.picked = null;
-	refresh();
-}
-
 /**
- * Shows a row, and a few of its device's commands before it if they are close.
- * @param {number | undefined} row
+ * Lists the rows behind a point. If that is in another device's lane, the choice moves there.
+ * @param {Uint32Array} list
  */
-function jumpTo(row) {
-	if (row === undefined)
+function pick(list) {
+	if (!list.length) {
+		change({ told: view.told });
 		return;
-	const time = rows.time[row], device = rows.device[row];
-	const before = keep(rowsIn({ from: time - SECOND, to: time }),
-		other => rows.device[other] === device && rows.time[other] >= time - SECOND);
-	const lead = before.length ? time - rows.time[before[Math.max(before.length - 16, 0)]] : 0;
-	const margin = Math.max(lead, rows.latency[row] / 2, 1e6);
-
-	view.current = row;
-	show(padded(time - margin, endOf(row) + margin));
-	choose(device);
-	revealLane(device);
+	}
+	change({
+		picked: list,
+		device: view.device < 0 ? -1 : rows.device[list[0]],
+		current: list.length === 1 ? list[0] : view.current,
+		scroll: () => reveal(byId('rows').firstElementChild),
+	});
 }
 
-function nextIncident() {
-	return facts.failures[(facts.failures.indexOf(view.current) + 1) % facts.failures.length];
+/** The filters stay, so that this is also how to search the whole capture. */
+function showEverything() {
+	change({ ...wholeRange(), incident: -1 });
+}
+
+/** The slowest command of the whole capture, among those that the filters let through. */
+function showSlowest() {
+	change({
+		...wholeRange(),
+		incident: -1,
+		sort: 'took',
+		current: -1,
+		scroll: () => reveal(byId('rows').firstElementChild),
+	});
 }
 
 function reset() {
-	view.current = -1;
-	show(initialRange());
-	choose(-1);
+	change({ ...DEFAULTS, ...bounded(initialRange()) });
+}
+
+/**
+ * Scrolls just far enough to show a row of the list, with room for a few more beneath it.
+ * @param {Element | null} line
+ */
+function reveal(line) {
+	const box = (line ?? byId('list')).getBoundingClientRect();
+	const highest = byId('nav').offsetHeight + 40, lowest = Math.max(innerHeight * 0.7, highest);
+
+	scrollBy(0, box.top - Math.max(highest, Math.min(box.top, lowest)));
 }
