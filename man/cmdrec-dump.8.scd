@@ -105,7 +105,8 @@ ProtectHome=read-only
 *--format* _FORMAT_
 	*text*: one line for each command. This is the default. It is for people,
 	and its layout may change. Only on a terminal is it coloured, and are
-	routine lines shortened to fit.
+	routine lines shortened to fit. A request that was sent back again and
+	again takes one line, with the count of its attempts, unless *-v* is given.
 
 	*hex*: the same, with the raw bytes.
 

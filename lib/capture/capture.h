@@ -124,6 +124,16 @@ static inline const union cmdrec_cell *cmdrec_cell_of(const void *record)
 	return record;
 }
 
+/* Entries that are close in time lie far apart in memory, so a loop asks for each well ahead. */
+#define CMDREC_PREFETCH_AHEAD 16
+
+static inline void cmdrec_prefetch(const struct cmdrec_record *rec)
+{
+	__builtin_prefetch(rec);
+	__builtin_prefetch(&rec->comm);
+	__builtin_prefetch(&cmdrec_cell_of(rec)->tail);
+}
+
 /* The detail that was recorded with it, or NULL. */
 const struct cmdrec_detail *cmdrec_detail_of(const struct cmdrec_capture *cap,
 					     const struct cmdrec_record *rec);

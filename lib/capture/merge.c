@@ -86,6 +86,8 @@ static void make_entries(struct cmdrec_capture *cap, struct cmdrec_vector *marke
 		struct cmdrec_record *rec = cmdrec_writable(entries[i].rec);
 		const struct cmdrec_device *device = device_for(cap, rec);
 
+		if (i + CMDREC_PREFETCH_AHEAD < count)
+			cmdrec_prefetch(entries[i + CMDREC_PREFETCH_AHEAD].rec);
 		rec->note_number = 0;
 		if (rec->outcome == CMDREC_IN_FLIGHT) /* its latency is its age */
 			rec->latency_ns = MIN(MAX(cap->until_ns, rec->time_ns) - rec->time_ns,

@@ -71,6 +71,9 @@ static enum cmdrec_status write_items(struct cmdrec_listing list, struct cmdrec_
 	if (cmdrec_listing_begin(&list, err))
 		return CMDREC_FAILED;
 	for (size_t i = 0; i < list.view->count && !list.out->error; i++) {
+		size_t ahead = MIN(i + CMDREC_PREFETCH_AHEAD, list.view->count - 1);
+
+		cmdrec_prefetch(list.view->cap->entries[list.view->selected[ahead]].rec);
 		cmdrec_decode(list.view->cap, list.view->selected[i], &item);
 		cmdrec_listing_lines(&list, item.time_ns);
 		list.format->item(&list, &item);

@@ -41,11 +41,13 @@ static bool find_matches(struct cmdrec_view *view, const struct cmdrec_query *qu
 	/* While every named device is still awaited, even an event of no device is left out. */
 	bool none = query->await_devices && view->some_devices &&
 		    !memchr(view->device_selected, true, cap->device_count);
+	/* The records then need not be fetched from memory at all. */
+	bool all = !cmdrec_view_is_partial(view);
 	struct cmdrec_strings scopes = { 0 };
 	bool ok = !view->some_devices || cmdrec_find_scopes(view, &scopes);
 
 	for (size_t i = 0; ok && !none && i < cap->count; i++)
-		if (is_match(view, query, i, &scopes))
+		if (all || is_match(view, query, i, &scopes))
 			view->selected[view->count++] = i;
 	cmdrec_strings_free(&scopes);
 	if (query->has_last && view->count > query->last) {
