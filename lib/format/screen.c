@@ -49,6 +49,11 @@ static void wrap(struct cmdrec_screen *screen, int margin)
 	while (screen->used && strchr(" \n", text[screen->used - 1]))
 		screen->used--;
 	screen->text[screen->used] = '\0';
+	if (screen->put && *text) {
+		screen->put(screen->out, screen->label, text, !margin);
+		screen->label = NULL;
+		*text = '\0';
+	}
 	for (unsigned int line = 1; *text; line++) {
 		bool cut = line == screen->max_lines && strlen(text) > width;
 		size_t length = line_length(text, cut ? width - 4 : width);
@@ -79,7 +84,7 @@ void cmdrec_end_heading(struct cmdrec_screen *screen)
 
 void cmdrec_blank_line(struct cmdrec_screen *screen)
 {
-	if (screen->out)
+	if (screen->out && !screen->put)
 		cmdrec_puts(screen->out, "\n");
 	screen->lines++;
 }

@@ -8,11 +8,16 @@
 #define CMDREC_SCREEN_COLUMNS 100
 #define CMDREC_SCREEN_MARGIN  15
 
+/* Writes a paragraph whole, for a reader who wraps it. @label is NULL if it follows another. */
+typedef void cmdrec_paragraph_fn(struct cmdrec_out *out, const char *label, const char *text,
+				 bool is_heading);
+
 struct cmdrec_screen {
-	struct cmdrec_out *out; /* NULL to count lines and write nothing */
-	unsigned int max_lines; /* of a paragraph; a longer one ends in "..." */
-	unsigned int lines;	/* so far */
-	const char *label;	/* for the next paragraph; NULL after it */
+	cmdrec_paragraph_fn *put; /* or NULL, for lines of text */
+	struct cmdrec_out *out;	  /* NULL to count lines and write nothing */
+	unsigned int max_lines;	  /* of a paragraph; a longer one ends in "..." */
+	unsigned int lines;	  /* so far */
+	const char *label;	  /* for the next paragraph; NULL after it */
 	size_t used;
 	char text[8192];
 };

@@ -5,6 +5,7 @@
 
 #include "analysis/triage.h"
 #include "format/format.h"
+#include "format/screen.h"
 
 /* "READ(10) 4660+8 by postgres[4211], after 1.93s: Medium Error..." */
 #define CMDREC_FAILURE_WORDS_MAX (2 * CMDREC_WORDS_MAX)
@@ -21,5 +22,12 @@ char *cmdrec_unwatched_words(char buf[CMDREC_WORDS_MAX], const struct cmdrec_tri
 /* These return false if out of memory. */
 bool cmdrec_triage_text(const struct cmdrec_triage *triage, struct cmdrec_out *out);
 bool cmdrec_triage_json(const struct cmdrec_triage *triage, struct cmdrec_out *out);
+/* The text as -v gives it, and what it would say of one of an episode's incidents. */
+bool cmdrec_triage_paragraphs(const struct cmdrec_triage *triage, cmdrec_paragraph_fn *put,
+			      struct cmdrec_out *out);
+bool cmdrec_incident_paragraphs(const struct cmdrec_triage *triage,
+				const struct cmdrec_episode *episode,
+				const struct cmdrec_incident *incident, cmdrec_paragraph_fn *put,
+				struct cmdrec_out *out);
 
 #endif

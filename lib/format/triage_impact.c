@@ -96,7 +96,7 @@ static void say_reach(struct cmdrec_page *page)
 	}
 }
 
-static void tell_log(struct cmdrec_page *page)
+void cmdrec_tell_log(struct cmdrec_page *page)
 {
 	const struct cmdrec_log_line *lines[CMDREC_TRIAGE_LINES_MAX];
 	size_t max = page->verbose ? CMDREC_TRIAGE_LINES_MAX : MIN(page->rows + 1, LOG_LINES_MAX);
@@ -117,7 +117,6 @@ void cmdrec_tell_effects(struct cmdrec_page *page)
 	say_stack(page);
 	say_reach(page);
 	cmdrec_end_paragraph(&page->screen);
-	tell_log(page);
 }
 
 /* One that is not over, that none beneath it explains, and that the story has not told. */
@@ -129,7 +128,8 @@ static bool is_news(const struct cmdrec_page *page, const struct cmdrec_device_s
 		return false;
 	/* An outage that goes on is all the reason that a stall above it needs. */
 	return !state->incidents || page->triage->incidents[state->latest].lower != culprit ||
-	       culprit->role != CMDREC_ROLE_OUTAGE || page->current.item.outcome != CMDREC_IN_FLIGHT;
+	       culprit->role != CMDREC_ROLE_OUTAGE ||
+	       page->current.item.outcome != CMDREC_IN_FLIGHT;
 }
 
 static void tell_stalled(struct cmdrec_page *page)

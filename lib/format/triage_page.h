@@ -26,7 +26,9 @@ struct cmdrec_page {
 
 #define say(page, ...) cmdrec_say(&(page)->screen, __VA_ARGS__)
 
-/* triage_text.c. A time has its date, unless that is the capture's. */
+/* triage_text.c. Fills in the present trouble. False if out of memory; free .effects either way. */
+bool cmdrec_page_examine(struct cmdrec_page *page);
+/* A time has its date, unless that is the capture's. */
 void cmdrec_say_time(struct cmdrec_page *page, uint64_t time_ns, int digits);
 void cmdrec_say_duration(struct cmdrec_page *page, uint64_t ns);
 void cmdrec_say_name(struct cmdrec_page *page, const struct cmdrec_device *device);
@@ -39,9 +41,15 @@ void cmdrec_say_item(struct cmdrec_page *page, ssize_t index);
 /* triage_tally.c */
 void cmdrec_say_incident(struct cmdrec_page *page, const struct cmdrec_incident *incident);
 
-/* In triage_story.c, triage_impact.c (the next two) and triage_caveats.c. */
+/* triage_story.c */
+void cmdrec_say_device(struct cmdrec_page *page, const struct cmdrec_device *device);
+void cmdrec_tell_failure(struct cmdrec_page *page, const char *label,
+			 const struct cmdrec_failure *failure);
 void cmdrec_tell_story(struct cmdrec_page *page);
+
+/* In triage_impact.c, and the last in triage_caveats.c. */
 void cmdrec_tell_effects(struct cmdrec_page *page);
+void cmdrec_tell_log(struct cmdrec_page *page);
 void cmdrec_tell_waits(struct cmdrec_page *page);
 void cmdrec_tell_caveats(struct cmdrec_page *page);
 

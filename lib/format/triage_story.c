@@ -16,7 +16,7 @@ static void say_fact(struct cmdrec_page *page, const char **separator, const cha
 	*separator = ", ";
 }
 
-static void say_device(struct cmdrec_page *page, const struct cmdrec_device *device)
+void cmdrec_say_device(struct cmdrec_page *page, const struct cmdrec_device *device)
 {
 	const char *const facts[] = { *device->volume ? device->volume : device->dm_name,
 				      device->path, device->ata, device->model };
@@ -208,7 +208,7 @@ static void say_link_state(struct cmdrec_page *page, const struct cmdrec_inciden
 	    cmdrec_ata_serror_names(cmdrec_serror_of(&item), bits));
 }
 
-static void tell_failure(struct cmdrec_page *page, const char *label,
+void cmdrec_tell_failure(struct cmdrec_page *page, const char *label,
 			 const struct cmdrec_failure *failure)
 {
 	const struct cmdrec_incident *incident = failure->episode->culprit;
@@ -218,7 +218,7 @@ static void tell_failure(struct cmdrec_page *page, const char *label,
 	page->screen.label = label;
 	cmdrec_say_time(page, is_stall ? cmdrec_stall_begin_ns(rec) : rec->time_ns, 3);
 	say(page, "  ");
-	say_device(page, failure->item.device);
+	cmdrec_say_device(page, failure->item.device);
 	cmdrec_end_paragraph(&page->screen);
 	cmdrec_say_entry(&page->screen, &failure->item, '\n');
 	cmdrec_end_paragraph(&page->screen);
@@ -289,7 +289,8 @@ static void tell_incidents(struct cmdrec_page *page, const struct cmdrec_episode
 	for (size_t i = 0; i < episode->count; i++) {
 		const struct cmdrec_incident *incident = &episode->incidents[i];
 
-		if (incident == episode->culprit || (is_told(page, episode, incident) && !page->verbose))
+		if (incident == episode->culprit ||
+		    (is_told(page, episode, incident) && !page->verbose))
 			continue;
 		if (shown++ >= page->rows) {
 			more++;
@@ -408,7 +409,7 @@ static void tell_later(struct cmdrec_page *page, const struct cmdrec_episode *la
 
 	tell_episodes(page, "LATER", next, last - next, page->rows);
 	if (page->rows > 1)
-		tell_failure(page, "LATEST", &page->latest);
+		cmdrec_tell_failure(page, "LATEST", &page->latest);
 	else
 		tell_episodes(page, "LATEST", last, 1, 1);
 	if (page->rows > 2)
@@ -420,8 +421,9 @@ void cmdrec_tell_story(struct cmdrec_page *page)
 	const struct cmdrec_triage *triage = page->triage;
 	const struct cmdrec_episode *last = &triage->episodes[triage->episode_count - 1];
 
-	tell_failure(page, "FIRST FAILURE", &page->current);
+	cmdrec_tell_failure(page, "FIRST FAILURE", &page->current);
 	cmdrec_tell_effects(page);
+	cmdrec_tell_log(page);
 	tell_details(page, &page->current);
 	if (last != triage->current)
 		tell_later(page, last);

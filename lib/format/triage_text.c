@@ -231,7 +231,7 @@ static void tell_devices(struct cmdrec_page *page, const char *label, const char
  */
 static unsigned int tell_page(struct cmdrec_page *page, size_t rows, struct cmdrec_out *out)
 {
-	page->screen = (struct cmdrec_screen){ .out = out };
+	page->screen = (struct cmdrec_screen){ .put = page->screen.put, .out = out };
 	if (!page->verbose)
 		page->screen.max_lines = MIN(rows + 1, PARAGRAPH_LINES);
 	page->rows = rows;
@@ -254,7 +254,7 @@ static unsigned int tell_page(struct cmdrec_page *page, size_t rows, struct cmdr
 	return page->screen.lines;
 }
 
-static bool examine(struct cmdrec_page *page)
+bool cmdrec_page_examine(struct cmdrec_page *page)
 {
 	const struct cmdrec_triage *triage = page->triage;
 	const struct cmdrec_episode *last = &triage->episodes[triage->episode_count - 1];
@@ -272,13 +272,27 @@ bool cmdrec_triage_text(const struct cmdrec_triage *triage, struct cmdrec_out *o
 				    .cap = triage->view->cap,
 				    .verbose = triage->view->style->verbose };
 	size_t rows = page.verbose ? SIZE_MAX : MAX_ROWS;
-	bool ok = !triage->current || examine(&page);
+	bool ok = !triage->current || cmdrec_page_examine(&page);
 
 	/* Shorten the lists until it fits; the last resort is one line for each paragraph. */
 	while (ok && rows && !page.verbose && tell_page(&page, rows, NULL) > SCREEN_LINES)
 		rows--;
 	if (ok)
 		tell_page(&page, rows, out);
+	cmdrec_effects_deinit(&page.effects);
+	return ok;
+}
+
+bool cmdrec_triage_paragraphs(const struct cmdrec_triage *triage, cmdrec_paragraph_fn *put,
+			      struct cmdrec_out *out)
+{
+	struct cmdrec_page page = {
+		.screen.put = put, .triage = triage, .cap = triage->view->cap, .verbose = true
+	};
+	bool ok = !triage->current || cmdrec_page_examine(&page);
+
+	if (ok)
+		tell_page(&page, SIZE_MAX, out);
 	cmdrec_effects_deinit(&page.effects);
 	return ok;
 }
