@@ -13,8 +13,7 @@
 #include "util/strings.h"
 
 struct line {
-	unsigned int major, minor;
-	char *root, *path, *type, *source;
+	char *devt, *root, *path, *type, *source;
 };
 
 /* A disk or a partition. */
@@ -52,13 +51,14 @@ static char *unescape(char *field)
 static bool parse_line(char *text, struct line *line)
 {
 	char *tail = strstr(text, " - ");
-	int at = 0;
 
-	if (!tail || sscanf(text, "%*u %*u %9u:%9u %n", &line->major, &line->minor, &at) != 2)
+	if (!tail)
 		return false;
 	*tail = '\0';
 	tail += strlen(" - ");
-	text += at;
+	strsep(&text, " "); /* its id, and its parent's */
+	strsep(&text, " ");
+	line->devt = strsep(&text, " ");
 	line->root = strsep(&text, " ");
 	line->path = strsep(&text, " ");
 	line->type = strsep(&tail, " ");
@@ -146,21 +146,19 @@ static void add_btrfs(struct finder *finder, const struct line *line)
 /* A host of containers has thousands of bind mounts. They count only where nothing else does. */
 static void take_line(struct finder *finder, const struct line *line, bool binds)
 {
-	uint64_t devt = (uint64_t)line->major << 32 | line->minor;
+	uint64_t devt = cmdrec_hash_text(line->devt);
 	bool is_btrfs = !strcmp(line->type, "btrfs");
 	bool is_bind = !is_btrfs && strcmp(line->root, "/") != 0;
 	bool is_known = cmdrec_map_get(&finder->mounted, devt);
-	char key[CMDREC_VALUE_MAX];
 
 	if (is_bind != binds || (is_bind && is_known))
 		return;
 	if (!is_known)
 		finder->cap->out_of_memory |= !cmdrec_map_add(&finder->mounted, devt, 1);
-	snprintf(key, sizeof(key), "%u:%u", line->major, line->minor);
 	if (is_btrfs)
 		add_btrfs(finder, line);
 	else
-		add_mount(finder, line, find_place(finder, key));
+		add_mount(finder, line, find_place(finder, line->devt));
 }
 
 static void take_lines(struct finder *finder, const char *text, bool binds)

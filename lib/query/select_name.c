@@ -202,8 +202,6 @@ bool cmdrec_answers_to(const struct cmdrec_capture *cap, const struct cmdrec_dev
 const char *cmdrec_name_hint(const struct cmdrec_capture *cap, const struct cmdrec_name *name)
 {
 	const char *text = name->text, *number = after_prefix(text, "sg");
-	unsigned int major, minor;
-	char rest;
 
 	if (name->is_mount && !cap->mounts.count)
 		return " (mount points are known only when cmdrec-dump reads the live machine)";
@@ -216,7 +214,7 @@ const char *cmdrec_name_hint(const struct cmdrec_capture *cap, const struct cmdr
 	if (after_prefix(text, "md") || after_prefix(text, "dm-") || strchr(text, '/') ||
 	    name->is_mapped)
 		return " (name the disks under it, which 'lsblk -s' shows)";
-	return sscanf(text, "%9u:%9u%c", &major, &minor, &rest) == 2 ?
-		       " (release 1.0 recorded no device numbers)" :
-		       "";
+	return fnmatch("+([0-9]):+([0-9])", text, FNM_EXTMATCH) ?
+		       "" :
+		       " (release 1.0 recorded no device numbers)";
 }

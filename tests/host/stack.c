@@ -238,7 +238,7 @@ static void list_members(const char *member, struct cmdrec_strings *members)
 static void test_mountinfo(const struct synth *s)
 {
 	static const char text[] =
-		"22 1 0:20 / /proc rw,nosuid shared:5 - proc proc rw\n"
+		"22 1 0:20 / /proc rw,nosuid shared:5 - proc none rw\n"
 		"23 1 8:1 /sub /bound rw - ext4 /dev/sda1 rw\n"
 		"24 1 8:1 / /a\\040-\\040b\\012 rw,relatime shared:1 master:2 - ext4 /dev/root rw\n"
 		"25 1 8:32 /only /bind rw - xfs /dev/sdc rw\n"
@@ -246,7 +246,7 @@ static void test_mountinfo(const struct synth *s)
 		"27 1 0:33 /@home /home rw - btrfs /dev/vda rw,subvol=/@home\n"
 		"28 1 0:34 / /lv rw - btrfs /dev/mapper/my--vg-data rw\n"
 		"29 1 8:3 / /gone rw - ext4 /dev/sda3 rw\n"
-		"30 1 8:16\n - \n31 1 8:16 - ext4\n32 1 8:16 / - ext4 x";
+		"30 1 8:16\n - x\n31 1 8:16 - ext4\n32 1 8:16 / - ext4 x";
 	struct cmdrec_capture *cap = synth_capture(s);
 	size_t before = cap->mounts.count;
 	char got[512] = "";
