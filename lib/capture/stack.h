@@ -47,6 +47,12 @@ static inline const struct cmdrec_device *cmdrec_disk_of(const struct cmdrec_dev
 	return device->head ? device->head : device;
 }
 
+/* What to call it in a list of layers, where a path must not pass for its head. */
+static inline const char *cmdrec_layer_name(const struct cmdrec_device *device)
+{
+	return device->head ? device->path_name : device->name;
+}
+
 /* The partition after @last, in order of number; the first if that is NULL; NULL at the end. */
 const struct cmdrec_part *cmdrec_next_partition(const struct cmdrec_capture *cap,
 						const struct cmdrec_device *device,

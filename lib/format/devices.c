@@ -52,7 +52,8 @@ static void put_name(struct cmdrec_out *out, const char *before, const struct cm
 	char name[CMDREC_PARTITION_NAME_MAX];
 
 	put_field(out, before,
-		  partition ? cmdrec_partition_name(name, device, partition) : device->label);
+		  partition ? cmdrec_partition_name(name, device, partition) :
+			      cmdrec_layer_name(device));
 	if (*device->dm_name)
 		cmdrec_printf(out, " (%s)", device->dm_name);
 }

@@ -192,7 +192,7 @@ static void put_layers(struct cmdrec_json *json, const char *key,
 	cmdrec_json_array(json, key);
 	for (size_t i = 0; i < layers->count; i++)
 		if (layer[i].distance <= distance && layer[i].device != device->head)
-			cmdrec_json_text(json, NULL, layer[i].device->label);
+			cmdrec_json_text(json, NULL, cmdrec_layer_name(layer[i].device));
 	cmdrec_json_end(json);
 }
 

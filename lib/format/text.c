@@ -142,6 +142,8 @@ static char *spell_remarks(char *to, const struct cmdrec_view *view, const struc
 		to = spell_cause(to, view, item);
 	if (item->device && *item->device->dm_name)
 		to += sprintf(to, " (%s)", item->device->dm_name);
+	if (item->is_event && item->device && cmdrec_class_of(&item->device->info)->is_head)
+		to = stpcpy(to, " (multipath head)");
 	if (item->is_event)
 		return to;
 	if (item->rec->retry)

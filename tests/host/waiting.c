@@ -249,6 +249,8 @@ static void test_failover(void)
 
 	synth_io_error(s, head, CMDREC_OP_READ, T + 2 * SEC, 64, 1);
 	expect_column(s, "-d SERIAL2", "lba", "100 64", "a drive's serial finds its head's errors");
+	expect(s, "", "failed -> EIO (multipath head)\n", "which the list tells from a path's");
+	expect(s, "--devices", "made of nvme0c0n1, nvme0c1n1\n", "and the head is listed then");
 	synth_destroy(s);
 }
 
