@@ -136,7 +136,7 @@ static bool widen(char word[CMDREC_VALUE_MAX])
 
 	if (colon && isalpha((unsigned char)colon[1])) { /* raid1:md0 */
 		memmove(word, colon + 1, strlen(colon));
-	} else if (matches("[0-9]*-*:[0-9]*", word)) { /* an interface of a USB port */
+	} else if (colon && matches("[0-9]*-*:*", word)) { /* an interface of a USB port */
 		*colon = '\0';
 	} else if (matches("*port-[0-9]*:*", word) || matches("scsi[0-9]*", word)) {
 		sprintf(word, "host%u", (unsigned int)strtoul(number, NULL, 10));

@@ -24,6 +24,7 @@
 #define CAPITALS     "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define EPOCH_DIGITS 10
 #define STAMP_DIGITS 9 /* of seconds: 31 years */
+#define DAY_SECONDS  86400
 #define LAST_SECOND  (INT64_MAX / (int64_t)CMDREC_NS_PER_S - 1)
 
 static const char *skip_blanks(const char *text)
@@ -195,21 +196,30 @@ static const char *scan_date(const char *text, struct date *date, enum cmdrec_wa
 	return NULL;
 }
 
-/* In the hour that a clock repeats, either reading may be meant: take the last that has passed. */
+static long offset_at(time_t seconds)
+{
+	struct tm tm = { 0 };
+
+	localtime_r(&seconds, &tm);
+	return tm.tm_gmtoff;
+}
+
+/*
+ * mktime() would look at the zone's file for every line, and could not choose in the hour that a
+ * clock repeats. There, this takes the last of the two readings that has passed by @near.
+ */
 static int64_t seconds_of(const struct date *date, time_t near)
 {
-	struct tm tm = date->tm, other;
-	time_t seconds, twin;
+	struct tm tm = date->tm;
+	time_t as_utc = timegm(&tm), first, second;
 
 	if (date->has_zone)
-		return timegm(&tm) - date->tm.tm_gmtoff;
-	tm.tm_isdst = -1;
-	seconds = mktime(&tm);
-	twin = seconds + (tm.tm_isdst > 0 ? 3600 : -3600);
-	if (localtime_r(&twin, &other) && other.tm_hour == tm.tm_hour &&
-	    other.tm_min == tm.tm_min && MIN(seconds, twin) <= near)
-		return MAX(seconds, twin) <= near ? MAX(seconds, twin) : MIN(seconds, twin);
-	return seconds;
+		return as_utc - date->tm.tm_gmtoff;
+	first = as_utc - offset_at(as_utc - DAY_SECONDS);
+	second = as_utc - offset_at(as_utc + DAY_SECONDS);
+	if (first == second || second + offset_at(second) != as_utc)
+		return first;
+	return first + offset_at(first) != as_utc || second <= near ? second : first;
 }
 
 /* The year that puts it no later than the month after @near's. */

@@ -95,13 +95,12 @@ static void test_forms(void)
 		{ "Mar  1 08:48:20 web17 kernel: [  900.500000] ", EXACT },
 		{ "2026-03-01T03:18:20.612345+00:00 web17 kernel: [  900.500000] ", EXACT },
 	};
-	char text[256];
+	char text[256], name[256];
 
 	begin();
 	for (size_t i = 0; i < sizeof(forms) / sizeof(forms[0]); i++) {
 		snprintf(text, sizeof(text), "%s" MD "\r\n", forms[i][0]);
-		expect_log(text, forms[i][1],
-			   cmdrec_clean_string((char[256]){ 0 }, forms[i][0], 63));
+		expect_log(text, forms[i][1], cmdrec_clean_string(name, forms[i][0], 63));
 	}
 	tap_ok(strstr(read_log("[Mar 1 03:18] " MD "\n[  +0.000123] " MD), "without -H"),
 	       "a log with no usable times is refused");
