@@ -15,13 +15,14 @@ dump() {
 }
 
 # query CAPTURE FILTER [OPTION]...: runs jq over the array of all that cmdrec-dump prints as JSON.
-# FILTER may begin with commands, events, devices or losses, for the array of only those.
+# FILTER may begin with commands, events, stalls, devices or losses, for the array of only those.
 # Unlike jq's own, all(CONDITION) is false for an empty array.
 query() {
 	dump "$1" --format json "${@:3}" | jq -scr '
 		def all(condition): length > 0 and all(.[]; condition);
 		def commands: map(select(.type == "command"));
 		def events: map(select(.type == "event"));
+		def stalls: events | map(select(.kind == "stall"));
 		def devices: map(select(.type == "device"));
 		def losses: map(select(.type == "loss"));'"$2"
 }
@@ -74,6 +75,28 @@ assert_first_failure() {
 	expected=$(query "$1" "$2 | .id // error(\"no such entry\")" "${@:3}")
 	assert_eq 'triage names the first failure' "$expected" \
 		"$(dump "$1" --triage --format json | jq -r .first_failure.id)"
+}
+
+# assert_triage NAME EXPECTED CAPTURE FILTER [OPTION]...: the same as assert_query, on the triage.
+assert_triage() {
+	assert_query "$1" "$2" "$3" ".[0] | $4" --triage "${@:5}"
+}
+
+# assert_healthy NAME CAPTURE: nothing in it is bad, and both the verdict and --check say so.
+assert_healthy() {
+	assert_query "$1: nothing is bad" '[]' "$2" 'map(select(.bad or .kind == "stall"))'
+	assert_triage "$1: the verdict" 'ok 0' "$2" '"\(.verdict) \(.incidents | length)"'
+	assert_status "$1: --check" 0 dump "$2" --check --strict
+}
+
+# assert_waiting NAME CAPTURE PROCESS...: triage lists each, which start_reader started, as waiting.
+assert_waiting() {
+	local process
+
+	for process in "${@:3}"; do
+		assert_triage "$1" "$(<"$OUT/$process.pid")" "$2" \
+			".waiting[] | select(.comm == \"$process\").pid"
+	done
 }
 
 # assert_chain CAPTURE [OPTION]...: the selected commands are the attempts of one request.

@@ -157,11 +157,16 @@ arm_kdump() {
 		--append="$BASE_CMDLINE LAB_JOB=$LAB_JOB nr_cpus=1 reset_devices $cmdline"
 }
 
-# panic_now: does not return.
-panic_now() {
+# expect_panic: for a scenario that goes on to make the kernel panic by itself.
+expect_panic() {
 	[[ -z $kdump || $(</sys/kernel/kexec_crash_loaded) == 1 ]] || arm_kdump
 	dmesg >"$OUT/dmesg"
 	echo "0 $SECONDS panic" >"$OUT/status"
+}
+
+# panic_now: does not return.
+panic_now() {
+	expect_panic
 	echo c >/proc/sysrq-trigger
 }
 

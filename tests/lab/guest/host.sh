@@ -40,7 +40,7 @@ throttle_drive() {
 }
 
 # hold_drive DRIVE DISK: QEMU answers none of its I/O until release_drive. The one read made here
-# spends the allowance of the next hour.
+# spends the allowance of the next hour. QEMU itself hangs if the guest aborts a request meanwhile.
 hold_drive() {
 	throttle_drive "$1" 1
 	read_sectors "$2" 0

@@ -72,8 +72,8 @@ make_volume() {
 	mkdir -p $LVM_SYSTEM_DIR
 	echo 'activation { monitoring = 0 } devices { obtain_device_list_from_udev = 0 }' \
 		>$LVM_SYSTEM_DIR/lvm.conf
-	lvm vgcreate -qq "$1" "/dev/$3" >&2
-	lvm lvcreate -qq --zero n --extents 100%FREE --name "$2" "$1" >&2
+	lvm vgcreate -qq --devices "/dev/$3" "$1" "/dev/$3" >&2
+	lvm lvcreate -qq --devices "/dev/$3" --zero n --extents 100%FREE --name "$2" "$1" >&2
 	dm_disk "$1-$2"
 }
 

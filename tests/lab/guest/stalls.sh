@@ -12,13 +12,20 @@ start_reader() {
 	echo $! >"$OUT/$1.pid"
 }
 
+# start_slow_reads: from now on nullb0 always has reads in flight, each for half a second.
+start_slow_reads() {
+	modprobe null_blk irqmode=2 completion_nsec=500000000
+	fio --name=slow --filename=/dev/nullb0 --direct=1 --ioengine=libaio --iodepth=2 --thread \
+		--time_based --runtime=1h --output=/dev/null &
+	wait_for in_flight nullb0 2
+}
+
 # stalled DISK...: whether each has a stall that has not ended.
 stalled() {
-	local open disk
+	local disk
 
-	open=$(cmdrec-dump --live --in-flight --format json | grep '"kind":"stall"') || return
 	for disk; do
-		[[ $open == *"\"device\":\"$disk\""* ]] || return
+		grep -q "^  $disk .*, STALLED" /proc/cmdrec/status || return
 	done
 }
 
@@ -26,9 +33,9 @@ stalled() {
 waiting() {
 	local listed name
 
-	listed=$(cmdrec-dump --live --triage --format json | jq -r '.waiting[].comm')
+	listed=$(cmdrec-dump --live --triage --format json | grep -o '"waiting":\[[^]]*') || return
 	for name; do
-		grep -qx "$name" <<<"$listed" || return
+		[[ $listed == *"\"comm\":\"$name\""* ]] || return
 	done
 }
 
