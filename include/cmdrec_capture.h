@@ -9,6 +9,7 @@
 #ifndef CMDREC_CAPTURE_H
 #define CMDREC_CAPTURE_H
 
+#include "cmdrec_errors.h"
 #include "cmdrec_opcodes.h"
 #include "cmdrec_record.h"
 
@@ -236,6 +237,7 @@ struct cmdrec_device_info {
 		char remote[176];  /* its target's IQN, NQN, WWPN or SAS address; its USB port */
 		char dm_name[176]; /* where .driver is dm: its name in /dev/mapper */
 	};
+	__u32 errors[CMDREC_ERROR_CLASSES]; /* since load; see cmdrec_is_counted_error() */
 };
 
 /*
@@ -336,7 +338,7 @@ CMDREC_ASSERT_SIZE(struct cmdrec_info, 448);
 CMDREC_ASSERT_SIZE(struct cmdrec_hook_info, 64);
 CMDREC_ASSERT_SIZE(struct cmdrec_counts, 208);
 CMDREC_ASSERT_SIZE(union cmdrec_incident_state, 8);
-CMDREC_ASSERT_SIZE(struct cmdrec_device_info, 904);
+CMDREC_ASSERT_SIZE(struct cmdrec_device_info, 928);
 CMDREC_ASSERT_SIZE(struct cmdrec_part, 40);
 CMDREC_ASSERT_SIZE(struct cmdrec_waiter, 80);
 CMDREC_ASSERT_SIZE(struct cmdrec_mount_info, 32);

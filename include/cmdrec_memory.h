@@ -128,7 +128,7 @@ struct cmdrec_root {
 CMDREC_ASSERT_SIZE(struct cmdrec_ring, 32);
 CMDREC_ASSERT_SIZE(struct cmdrec_shard, 256);
 CMDREC_ASSERT_SIZE(struct cmdrec_device_rings, 192);
-CMDREC_ASSERT_SIZE(struct cmdrec_descriptor_head, 912);
+CMDREC_ASSERT_SIZE(struct cmdrec_descriptor_head, 936);
 CMDREC_ASSERT_SIZE(struct cmdrec_slot_head, 112);
 CMDREC_ASSERT_SIZE(struct cmdrec_layout, 16);
 CMDREC_ASSERT_SIZE(struct cmdrec_root, 3728);

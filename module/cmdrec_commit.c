@@ -61,6 +61,8 @@ static void push_to_device(struct cmdrec_descriptor *dev, const union cmdrec_cel
 		cmdrec_ring_push_shared(&cmdrec_root.early, cell);
 	}
 
+	if (cmdrec_is_counted_error(rec))
+		atomic_inc((atomic_t *)&dev->info.errors[cmdrec_error_class(rec)]);
 	if (!cmdrec_is_command(rec))
 		return;
 	count(dev, rec);

@@ -70,6 +70,7 @@ static const struct evidence {
 	ROW(FROZEN,          HOST,        HOST,        HOST,        "had its queue frozen here while I/O waited"),
 	ROW(UNREADABLE,      MEDIUM,      UNKNOWN,     UNKNOWN,     "said that it could not read the data"),
 	ROW(UNWRITABLE,      MEDIUM,      UNKNOWN,     UNKNOWN,     "said that it could not store the data"),
+	ROW(WEAK_BLOCK,      MEDIUM,      UNKNOWN,     UNKNOWN,     "only just saved the data of a block that is wearing out"),
 	ROW(HARDWARE,        DRIVE,       UNKNOWN,     UNKNOWN,     "reported a fault in itself"),
 	ROW(PREDICTED,       DRIVE,       DRIVE,       DRIVE,       "predicts its own failure, so copy its data now"),
 	ROW(TEMPERATURE,     DRIVE,       UNKNOWN,     UNKNOWN,     "warned of its temperature, so check its cooling"),

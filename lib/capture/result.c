@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* How a command or an event ended, in words. */
 #include "capture/event.h"
+#include "proto/symptom.h"
 
 static const char *abandoned_words(enum cmdrec_reason reason)
 {
@@ -55,6 +56,9 @@ static void add_command(struct cmdrec_words *words, const struct cmdrec_item *it
 	add_outcome(words, item);
 	if (item->protocol->result_words)
 		item->protocol->result_words(item, words);
+	/* SMART's verdict is in the registers of a command that succeeds. */
+	if (item->bad && !rec->scsi.asc && cmdrec_symptom_of(item) == CMDREC_SYMPTOM_PREDICTED)
+		cmdrec_words_add(words, ", ", "SMART threshold exceeded");
 	if (!words->used)
 		cmdrec_words_add(words, "", "error");
 	if (item->inferred & CMDREC_INFERRED_OUTCOME && item->outcome != CMDREC_UNKNOWN)

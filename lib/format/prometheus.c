@@ -81,6 +81,23 @@ static void put_commands(const struct metrics *m)
 	}
 }
 
+/* Release 1.0 did not count these. */
+static void put_errors(const struct metrics *m)
+{
+	static const char *const names[CMDREC_ERROR_CLASSES] = {
+		[CMDREC_ERROR_OTHER] = "other",	      [CMDREC_ERROR_MEDIUM] = "medium",
+		[CMDREC_ERROR_HARDWARE] = "hardware", [CMDREC_ERROR_TRANSPORT] = "transport",
+		[CMDREC_ERROR_TIMEOUT] = "timeout",   [CMDREC_ERROR_ABORTED] = "aborted",
+	};
+	/* Of a device whose requests are not recorded, only the errno of an error is known. */
+	int classes = m->device->info.flags & CMDREC_DEV_UNRECORDED ? 1 : CMDREC_ERROR_CLASSES;
+
+	for (int i = 0; m->view->cap->info.block && i < classes; i++) {
+		open_series(m, "");
+		cmdrec_printf(m->out, ",class=\"%s\"} %u\n", names[i], m->device->info.errors[i]);
+	}
+}
+
 /* The module keeps no sum of latencies, so there is no _sum. */
 static void put_latency(const struct metrics *m)
 {
@@ -172,6 +189,8 @@ static const struct {
 	  RECORDED },
 	{ "command_duration_seconds", "histogram", "From issue to completion.", put_latency,
 	  RECORDED },
+	{ "errors_total", "counter", "Attempts that failed, and not harmlessly, by class.",
+	  put_errors, ANY },
 	{ "incidents_total", "counter", "Bursts of failures, slow commands, stalls and recovery.",
 	  put_incidents, ANY },
 	{ "last_incident_timestamp_seconds", "gauge", "When the latest bad record ended.",

@@ -31,6 +31,10 @@ static const struct {
 	{ ANY, 0x4b, 0x03, 0x04, IS(GARBLED) }, /* a SAS frame was not acknowledged */
 	{ ANY, 0x27, 0x07, 0x07, IS(FULL) },
 	{ ANY, 0x20, 0x01, 0x02, IS(PROTECTED) },
+	{ 0x1, 0x0c, 0x00, 0xff, IS(WEAK_BLOCK) },
+	{ 0x1, 0x16, 0x00, 0xff, IS(WEAK_BLOCK) },
+	{ 0x1, 0x17, 0x06, 0x09, IS(WEAK_BLOCK) },
+	{ 0x1, 0x18, 0x00, 0xff, IS(WEAK_BLOCK) },
 	{ 0x2, 0x04, 0x0a, 0x0c, IS(UNREACHABLE) }, /* ALUA: this port cannot be used now */
 	{ 0x2, 0x04, 0x14, 0x14, IS(FULL) },	    /* it is still looking for space */
 	{ 0x2, 0x04, 0x00, 0xff, IS(BUSY) },
@@ -83,6 +87,8 @@ static enum cmdrec_symptom scsi_symptom(const struct cmdrec_record *rec)
 }
 
 enum {
+	ATA_SMART = 0xb0,
+	ATA_SMART_RETURN_STATUS = 0xda,
 	ATA_STATUS_DF = 0x20,
 	ATA_ERROR_MEDIA = 0x41, /* UNC or AMNF */
 	ATA_ERROR_ICRC = 0x80,
@@ -92,17 +98,25 @@ enum {
 	SERROR_LINK = 0x07fb0700,
 };
 
-/* SMART RETURN STATUS succeeds either way, and answers with two magic numbers. */
-static bool exceeds_threshold(const struct cmdrec_detail *detail)
+/*
+ * SMART RETURN STATUS succeeds either way, and answers with two magic numbers. Where the registers
+ * were not kept, the module's verdict shows what they were.
+ */
+static bool exceeds_threshold(const struct cmdrec_item *item)
 {
+	const struct cmdrec_record *rec = item->rec;
 	struct cmdrec_sense sense;
+	struct cmdrec_taskfile tf;
 
-	if (detail->has_registers)
-		memcpy(&sense.ata, detail->registers, sizeof(sense.ata));
-	else if (!cmdrec_sense_parse(detail->sense, detail->sense_len, true, &sense) ||
-		 !sense.has_ata)
+	if (item->outcome != CMDREC_OK ||
+	    !cmdrec_scsi_ata_passthrough(rec->cdb, rec->cdb_len, item->device_info->type, &tf) ||
+	    tf.command != ATA_SMART || tf.feature != ATA_SMART_RETURN_STATUS)
 		return false;
-	return sense.ata.lbam == 0xf4 && sense.ata.lbah == 0x2c;
+	if (item->bad && !item->slow && !(rec->flags & CMDREC_F_TIMED_OUT))
+		return true;
+	return item->detail &&
+	       cmdrec_sense_parse(item->detail->sense, item->detail->sense_len, true, &sense) &&
+	       sense.has_ata && sense.ata.lbam == 0xf4 && sense.ata.lbah == 0x2c;
 }
 
 /* libata makes its sense data up from the registers, and guesses where they say little. */
@@ -174,8 +188,7 @@ static enum cmdrec_symptom reply_symptom(const struct cmdrec_item *item)
 		return cmdrec_has_status(rec) ?
 			       nvme_statuses[cmdrec_nvme_status(rec) & CMDREC_NVME_STATUS_CODE] :
 			       IS(OTHER);
-	if (item->op == CMDREC_OP_OTHER && !item->has_extent && item->detail &&
-	    exceeds_threshold(item->detail))
+	if (exceeds_threshold(item))
 		return IS(PREDICTED);
 	return rec->kind == CMDREC_KIND_ATA ? ata_symptom(item) : scsi_symptom(rec);
 }

@@ -36,6 +36,7 @@ enum cmdrec_symptom {
 	/* From here on, the device says what is wrong. */
 	CMDREC_SYMPTOM_UNREADABLE,
 	CMDREC_SYMPTOM_UNWRITABLE,
+	CMDREC_SYMPTOM_WEAK_BLOCK, /* its data was recovered, but only just */
 	CMDREC_SYMPTOM_HARDWARE,
 	CMDREC_SYMPTOM_PREDICTED,
 	CMDREC_SYMPTOM_TEMPERATURE,

@@ -153,6 +153,6 @@ bool cmdrec_identify(struct cmdrec_descriptor *dev)
 	/* Probes and readers may have changed the other fields meanwhile, so leave those alone. */
 	update(dev, &info, at(type), at(first_ns));
 	update(dev, &info, at(name), at(counts));
-	update(dev, &info, at(major), sizeof(info));
+	update(dev, &info, at(major), at(errors));
 	return true;
 }

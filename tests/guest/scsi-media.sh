@@ -30,6 +30,8 @@ check() {
 	logged=$(sed -nE 's/^\[ *([0-9]+)\.([0-9]{6})\].*critical medium.*/\1\2/p' dmesg)
 	assert_query "it ended before that line, by the log's own clock" true ring \
 		"commands | last | $logged * 1000 - .dmesg_ns - .latency_ns | . > -5e6 and . < 5e9" --lba 4660
+	assert_match 'Prometheus counts it by its class' '^cmdrec_errors_total.*class="medium"} 1$' \
+		"$(dump ring --format prometheus)"
 	assert_status '--check finds it' 4 dump ring --check
 	assert_first_failure ring 'commands[0]' --lba 4660
 	assert_settled ring

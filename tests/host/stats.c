@@ -144,6 +144,20 @@ static void test_metrics(void)
 	prints(s, args, "le=\"0.004\"} 98\n", "buckets add up");
 	prints(s, args, "le=\"0.008\"} 100\n", "to the count of those that have a latency");
 	prints(s, args, "id=\"2\"} 2.500\n", "the oldest command's age");
+	tap_ok(!strstr(synth_run(s, args)->text, "\ncmdrec_errors_total"),
+	       "release 1.0 has no errors by class, rather than zeros");
+	synth_watch(s);
+	sda->errors[CMDREC_ERROR_MEDIUM] = 7;
+	strcpy(sda->revision, "SN04");
+	prints(s, args, "id=\"2\",class=\"medium\"} 7\n", "a later one has");
+	prints(s, args, "firmware=\"SN04\"", "the firmware is a label");
+	synth_ata_port(s, 1);
+	synth_ata_port(s, 2);
+	synth_ata_port(s, 3)->incident.number = 1;
+	synth_ata(s, "sdb", 1);
+	prints(s, args, "device=\"ata1\"", "a port with a drive has series");
+	prints(s, args, "device=\"ata3\"", "as has one with an incident");
+	tap_ok(!strstr(synth_run(s, args)->text, "ata2"), "an empty one has none");
 	prints(s, "--stats", "sda#1", "the tables tell the two apart too");
 	synth_destroy(s);
 }

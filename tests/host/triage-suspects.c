@@ -34,6 +34,7 @@ static const struct {
 } senses[] = {
 	{ "03 11 00", "Unrecovered read error", "medium", "unknown" },
 	{ "03 0c 02", "Write error - auto reallocation failed", "medium", "unknown" },
+	{ "01 18 05", "recommend reassignment", "medium", "unknown" },
 	{ "04 44 00", "Internal target failure", "drive", "unknown" },
 	{ "01 5d 10", "Hardware impending failure", "drive", "drive" },
 	{ "06 5d 00", "Failure prediction threshold exceeded", "drive", "drive" },
@@ -169,6 +170,7 @@ static void test_sata(void)
 	synth_sense(rec, synth_fail(s, rec, CMDREC_OK, 1),
 		    "72 01 00 1d 00 00 00 0e 09 0c 00 00 00 00 00 00 00 f4 00 2c 00 50");
 	triage("SMART's threshold exceeded", "--triage");
+	says("ok, SMART threshold exceeded");
 	says("sda predicts its own failure");
 }
 

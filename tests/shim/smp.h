@@ -26,6 +26,7 @@ typedef struct {
 
 #define atomic_read(a)		      READ_ONCE((a)->counter)
 #define atomic_add(n, a)	      __atomic_fetch_add(&(a)->counter, n, __ATOMIC_RELAXED)
+#define atomic_inc(a)		      ((void)atomic_inc_return(a))
 #define atomic_inc_return(a)	      __sync_add_and_fetch(&(a)->counter, 1)
 #define atomic64_read(a)	      atomic_read(a)
 #define atomic64_add(n, a)	      atomic_add(n, a)
