@@ -31,10 +31,9 @@ static const char *const virtual_models[] = {
 	"*BlockVolume*",   "LIO-ORG*", NULL,
 };
 
-static const char *const cabled_transports[] = { "sata", "pata", "sas", "usb", "pcie", NULL };
-static const char *const cabled_drivers[] = {
-	"nvme", "pcie", "uas", "usb?storage", "mpt?sas", "mmc*", NULL,
-};
+static const char *const cabled_transports[] = { "sata", "pata", "sas", "pcie", NULL };
+static const char *const cabled_drivers[] = { "nvme", "pcie", "mpt?sas", "mmc*", NULL };
+static const char *const usb_drivers[] = { "uas", "usb?storage", NULL };
 
 static bool is_any(const char *const *patterns, const char *text)
 {
@@ -51,6 +50,22 @@ static bool is_virtual(const struct cmdrec_device *device)
 		!fnmatch("QEMU*", device->model, 0));
 }
 
+const struct cmdrec_device *cmdrec_drive_behind(const struct cmdrec_capture *cap,
+						const struct cmdrec_device *device)
+{
+	if (!cmdrec_class_of(&device->info)->is_head)
+		return device;
+	for (size_t i = 0; i < cap->device_count; i++)
+		if (cap->devices[i]->head == device)
+			return cap->devices[i];
+	return device;
+}
+
+bool cmdrec_is_on_usb(const struct cmdrec_device *device)
+{
+	return !strcmp(device->transport, "usb") || is_any(usb_drivers, device->driver);
+}
+
 enum cmdrec_attachment cmdrec_attachment_of(const struct cmdrec_device *device)
 {
 	bool is_block = device->info.kind == CMDREC_DEV_BLOCK;
@@ -64,7 +79,7 @@ enum cmdrec_attachment cmdrec_attachment_of(const struct cmdrec_device *device)
 	if (is_virtual(device))
 		return CMDREC_ATTACHED_VIRTUAL;
 	if (device->info.ata_port || is_any(cabled_transports, device->transport) ||
-	    is_any(cabled_drivers, device->driver))
+	    is_any(cabled_drivers, device->driver) || cmdrec_is_on_usb(device))
 		return CMDREC_ATTACHED_CABLED;
 	return is_block ? CMDREC_ATTACHED_SOFTWARE : CMDREC_ATTACHED_LOCAL;
 }

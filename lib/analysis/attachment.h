@@ -13,7 +13,13 @@ enum cmdrec_attachment {
 	CMDREC_ATTACHED_SOFTWARE, /* md, dm, loop and the like, in this kernel */
 };
 
+/* An NVMe head knows nothing of its drive, so this gives one of its paths. Else it is @device. */
+const struct cmdrec_device *cmdrec_drive_behind(const struct cmdrec_capture *cap,
+						const struct cmdrec_device *device);
+
 enum cmdrec_attachment cmdrec_attachment_of(const struct cmdrec_device *device);
+
+bool cmdrec_is_on_usb(const struct cmdrec_device *device);
 
 /* Whether its commands pass through hardware in this machine that other drives may share. */
 bool cmdrec_has_real_adapter(const struct cmdrec_device *device);

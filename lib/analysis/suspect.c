@@ -168,16 +168,6 @@ static enum cmdrec_symptom best_symptom(const struct inquiry *inquiry)
 	return symptom;
 }
 
-/* A head has no transport, so it is attached as its paths are. */
-static enum cmdrec_attachment attachment_of(const struct cmdrec_capture *cap,
-					    const struct cmdrec_device *device)
-{
-	for (size_t i = 0; i < cap->device_count; i++)
-		if (cap->devices[i]->head == device)
-			return cmdrec_attachment_of(cap->devices[i]);
-	return cmdrec_attachment_of(device);
-}
-
 static enum cmdrec_suspect_part look_up(const struct inquiry *inquiry)
 {
 	const struct evidence *row = &table[inquiry->symptom];
@@ -222,6 +212,11 @@ static enum cmdrec_suspect_part compare_neighbours(struct inquiry *inquiry,
 	}
 	if (inquiry->symptom != CMDREC_SYMPTOM_SILENT)
 		return part;
+	if (cmdrec_is_on_usb(inquiry->device)) {
+		cmdrec_words_add(&inquiry->words, "; ",
+				 "it may be the drive, its USB bridge or its power");
+		return CMDREC_SUSPECT_UNKNOWN;
+	}
 	if (cap->info.flags & CMDREC_INFO_SELECTED) {
 		cmdrec_words_add(&inquiry->words, "; ", "other drives may have been left out");
 		return CMDREC_SUSPECT_UNKNOWN;
@@ -277,7 +272,8 @@ void cmdrec_suspect_find(struct cmdrec_suspect *suspect, const struct cmdrec_tri
 		.triage = triage,
 		.failure = failure,
 		.device = failure->item.device,
-		.attachment = attachment_of(triage->view->cap, failure->item.device),
+		.attachment = cmdrec_attachment_of(
+			cmdrec_drive_behind(triage->view->cap, failure->item.device)),
 		.words = { suspect->evidence, sizeof(suspect->evidence), 0 },
 	};
 

@@ -2,6 +2,7 @@
 /* The triage as one JSON object. Commands and events in it are as --format json writes them. */
 #include <stdio.h>
 
+#include "analysis/attachment.h"
 #include "analysis/suspect.h"
 #include "capture/stack.h"
 #include "format/json.h"
@@ -64,11 +65,13 @@ static void put_failure(struct cmdrec_json *json, const struct cmdrec_triage *tr
 			const char *key, const struct cmdrec_failure *failure)
 {
 	char words[CMDREC_FAILURE_WORDS_MAX];
+	const struct cmdrec_device *drive;
 
 	if (!failure->episode) {
 		cmdrec_json_null(json, key);
 		return;
 	}
+	drive = cmdrec_drive_behind(triage->view->cap, failure->item.device);
 	cmdrec_json_open_item(triage->view, json, key, &failure->item);
 	cmdrec_json_string(json, "summary", cmdrec_failure_words(words, &failure->item));
 	cmdrec_json_string(json, "request", fates[failure->fate]);
@@ -77,9 +80,9 @@ static void put_failure(struct cmdrec_json *json, const struct cmdrec_triage *tr
 	cmdrec_json_maybe(json, "reconnects",
 			  cmdrec_is_event(failure->item.rec, CMDREC_EV_CONNECTION_LOST),
 			  failure->reconnects);
-	cmdrec_json_string(json, "model", failure->item.device->model);
-	cmdrec_json_string(json, "firmware", failure->item.device->revision);
-	cmdrec_json_string(json, "target", failure->item.device->target);
+	cmdrec_json_string(json, "model", drive->model);
+	cmdrec_json_string(json, "firmware", drive->revision);
+	cmdrec_json_string(json, "target", drive->target);
 	cmdrec_json_string(json, "other_path",
 			   failure->other_path ? failure->other_path->name : NULL);
 	cmdrec_json_bool(json, "partial", failure->partial);

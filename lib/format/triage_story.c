@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/attachment.h"
 #include "format/triage_page.h"
 
 #define RECENT_NS (30 * CMDREC_NS_PER_S)
@@ -18,20 +19,21 @@ static void say_fact(struct cmdrec_page *page, const char **separator, const cha
 
 void cmdrec_say_device(struct cmdrec_page *page, const struct cmdrec_device *device)
 {
+	const struct cmdrec_device *drive = cmdrec_drive_behind(page->cap, device);
 	const char *const facts[] = { *device->volume ? device->volume : device->dm_name,
-				      device->path, device->ata, device->model };
+				      device->path, device->ata, drive->model };
 	const char *label = page->triage->labels[device->index], *separator = " (";
 
 	say(page, "%s", label);
 	for (size_t i = 0; i < sizeof(facts) / sizeof(*facts); i++)
 		say_fact(page, &separator, "", strstr(label, facts[i]) ? "" : facts[i]);
-	say_fact(page, &separator, "firmware ", device->revision);
-	say_fact(page, &separator, "serial ", device->serial);
+	say_fact(page, &separator, "firmware ", drive->revision);
+	say_fact(page, &separator, "serial ", drive->serial);
 	if (*separator == ',')
 		say(page, ")");
-	if (*device->target)
-		say(page, ",\n%s%s%s", device->transport, *device->transport ? " " : "",
-		    device->target);
+	if (*drive->target)
+		say(page, ",\n%s%s%s", drive->transport, *drive->transport ? " " : "",
+		    drive->target);
 }
 
 static void say_retries(struct cmdrec_page *page, const struct cmdrec_failure *failure)
@@ -114,7 +116,13 @@ static void say_own_stall(struct cmdrec_page *page, const struct cmdrec_incident
 	if (incident->stall < 0 || incident->stall == incident->first)
 		return;
 	cmdrec_decode(page->cap, incident->stall, &stall);
-	say(page, "The disk ");
+	if (stall.time_ns > cmdrec_end_ns(page->cap->entries[incident->first].rec)) {
+		say(page, "From ");
+		cmdrec_say_time(page, stall.time_ns, 0);
+		say(page, " the disk ");
+	} else {
+		say(page, "The disk ");
+	}
 	cmdrec_say_stall(&page->screen, &stall);
 	say(page, ". ");
 }

@@ -99,6 +99,12 @@ static void test_hung_disk(void)
 	omits("IN ALL");
 	omits("no error reached");
 	suspect_is("drive", "a drive that hangs alone");
+
+	start();
+	medium_error(sda, T, 1);
+	synth_stall(s, sda, CMDREC_REASON_UNANSWERED, T + 5 * SEC, 6 * SEC, 1);
+	triage("a stall some seconds after an error", "--triage");
+	says("From 03:11:45 the disk stalled for 6.00s");
 }
 
 static void test_requeue_loop(void)

@@ -107,6 +107,14 @@ static void test_nvme(void)
 	suspect_is("link", "a PCIe device that does not even answer a reset");
 
 	start();
+	disk = synth_nvme_head(s, "nvme0n1");
+	strcpy(synth_nvme_path(s, disk, 0)->transport, "pcie");
+	synth_io_error(s, disk, CMDREC_OP_READ, T, 8, 1);
+	triage("a drive that is pulled from under its head", "--triage");
+	says("nvme0n1 (Synthetic disk, serial SERIAL4)");
+	suspect_is("link", "its one path was a slot");
+
+	start();
 	ends(read_at(synth_nvme(s, "nvme0n1", 0), T, 30 * SEC), CMDREC_OK)->flags |=
 		CMDREC_F_TIMED_OUT | CMDREC_F_POLLED;
 	suspect_is("unknown", "a lost interrupt is not the drive's silence");
@@ -186,6 +194,12 @@ static void test_bystanders(void)
 	first_is(step(sda, CMDREC_EV_CONNECTION_LOST, T + 100 * MS, CMDREC_OK),
 		 "a disconnect, not the command that noticed it");
 	suspect_is("link", "a cabled drive has no fabric");
+
+	start();
+	timeout(sda, T);
+	suspect_is("drive", "a timeout on one drive");
+	strcpy(sda->transport, "usb");
+	suspect_is("unknown", "behind a USB bridge, which hangs as often");
 
 	start();
 	ends(read_at(sda, T, 2 * SEC), CMDREC_OK);
