@@ -125,6 +125,27 @@ static void begin_stall(struct cmdrec_descriptor *dev, const struct cmdrec_progr
 	cmdrec_log_begins(dev, &step.rec);
 }
 
+/* Whether it says more than that the device is not answering, or that the kernel has reacted. */
+static bool is_root_cause(enum cmdrec_reason reason)
+{
+	return reason == CMDREC_REASON_BLOCKED || reason == CMDREC_REASON_NO_PATH ||
+	       reason == CMDREC_REASON_SUSPENDED || reason == CMDREC_REASON_RECONNECTING;
+}
+
+/* A transport may take longer to notice a dead link than the tick does to notice the silence. */
+static void continue_stall(struct cmdrec_descriptor *dev, enum cmdrec_reason reason)
+{
+	struct cmdrec_hold hold = cmdrec_table_take(&dev->watch, false);
+
+	cmdrec_incident_join(dev, 0, cmdrec_now());
+	if (!hold.slot)
+		return;
+	/* It is one word, so a reader that is copying the slot gets one reason or the other. */
+	if (is_root_cause(reason) && !is_root_cause(hold.slot->cell.rec.event.reason))
+		WRITE_ONCE(hold.slot->cell.rec.event.reason, reason);
+	cmdrec_slot_return(hold.slot, hold.state);
+}
+
 static void end_stall(struct cmdrec_descriptor *dev, enum cmdrec_outcome outcome)
 {
 	struct cmdrec_attempt step;
@@ -206,7 +227,7 @@ void cmdrec_stall_update(struct cmdrec_descriptor *dev, const struct cmdrec_prog
 	if (stalled && !watch->stalled)
 		begin_stall(dev, facts, too_quiet ? &watch->quiet : &watch->oldest);
 	else if (stalled)
-		cmdrec_incident_join(dev, 0, cmdrec_now());
+		continue_stall(dev, facts->reason);
 	else if (watch->stalled)
 		end_stall(dev, CMDREC_OK);
 	else if (too_old)

@@ -85,7 +85,9 @@ void cmdrec_set_extent(struct cmdrec_record *rec, struct request *rq)
 			bytes = rq->bio->bi_iter.bi_size;
 	}
 	range->blocks = blk_rq_is_passthrough(rq) ? 0 : bytes / block_size;
-	range->lba = range->blocks ? blk_rq_pos(rq) / (block_size / SECTOR_SIZE) : 0;
+	range->lba = 0;
+	if (range->blocks || op_is_zone_mgmt(req_op(rq)))
+		range->lba = blk_rq_pos(rq) / (block_size / SECTOR_SIZE);
 }
 
 /*

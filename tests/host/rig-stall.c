@@ -87,6 +87,18 @@ static void test_life(void)
 	tap_num(rig_lines, 2, "its beginning and its end are logged");
 }
 
+static void test_late_reason(void)
+{
+	const struct cmdrec_record *stall;
+
+	start();
+	ticks(6, (struct rig_progress){ .in_flight = 1 });
+	ticks(1, (struct rig_progress){ .in_flight = 1, .reason = CMDREC_REASON_BLOCKED });
+	ticks(1, (struct rig_progress){ .in_flight = 1, .reason = CMDREC_REASON_RECOVERY });
+	tap_ok(stalls(read_live, &stall) == 1 && stall->event.reason == CMDREC_REASON_BLOCKED,
+	       "a stall takes its reason from a transport that notices late");
+}
+
 static void test_healthy(void)
 {
 	start();
@@ -236,6 +248,7 @@ static void test_late_failure(void)
 int main(void)
 {
 	test_life();
+	test_late_reason();
 	test_healthy();
 	test_patience();
 	test_stuck();
