@@ -32,7 +32,10 @@ check() {
 	assert_silent 'it depends on no module' sed '/^$/d' depends
 	assert_match 'a hook waits for its driver' 'nvme_setup_cmd .* waiting' "$(<waiting.status)"
 	assert_match 'and then attaches' 'nvme_setup_cmd .* attached' "$(<ring.status)"
-	assert_no_match 'every hook attaches' 'MISSING|waiting|was there before' "$(<ring.status)"
+	assert_no_match 'no hook is missing or late' 'MISSING|was there before' "$(<ring.status)"
+	assert_eq 'only the hooks for other drivers and for fabrics still wait' \
+		'block_rq_issue nvmf_should_reconnect' \
+		"$(awk '/waiting/ { print $2 }' ring.status | paste -sd ' ')"
 
 	assert_query 'the first SCSI command' "$scsi INQUIRY" ring \
 		'commands[0] | "\(.device) \(.name)"'
