@@ -61,6 +61,9 @@ static const char *why_not_found(const struct search *search)
 		return "the dump is cut, and what is left lacks cmdrec's root or the page tables that lead to it";
 	if (search->unloaded)
 		return "cmdrec had been unloaded before the dump, and its history freed";
+	if (search->stray && search->core->top_entry)
+		return "no cmdrec in the kernel that the guest was running; if that was its kdump kernel, "
+		       "the guest needs a vmcoreinfo device";
 	if (search->stray)
 		return "no running cmdrec in this dump: the page tables do not lead to the root that it holds";
 	return "no cmdrec in this dump: it was not loaded or had been unloaded, unless the dump is damaged";

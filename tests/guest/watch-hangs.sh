@@ -21,9 +21,9 @@ make_root() {
 	sync
 }
 
-# start NAME DIRECTORY [OPTION]...: its output goes to /tmp/NAME.log and .errors.
+# start NAME DIRECTORY [OPTION]...: its output goes to /run/logs/NAME.log and .errors.
 start() {
-	"${program:-cmdrec-dump}" --watch "${@:2}" 1<>"/tmp/$1.log" 2<>"/tmp/$1.errors" &
+	"${program:-cmdrec-dump}" --watch "${@:2}" 1<>"/run/logs/$1.log" 2<>"/run/logs/$1.errors" &
 	watchers+=($!)
 }
 
@@ -36,18 +36,18 @@ start_watchers() {
 
 	program=$root/cmdrec-dump LD_LIBRARY_PATH=$root/lib start own $root/own
 
-	mkfifo /tmp/mute.{log,errors}
-	exec 3<>/tmp/mute.log 4<>/tmp/mute.errors
-	must_fail dd if=/dev/zero of=/tmp/mute.log oflag=nonblock status=none
-	must_fail dd if=/dev/zero of=/tmp/mute.errors oflag=nonblock status=none
-	start mute /tmp/mute
+	mkfifo /run/logs/mute.{log,errors}
+	exec 3<>/run/logs/mute.log 4<>/run/logs/mute.errors
+	must_fail dd if=/dev/zero of=/run/logs/mute.log oflag=nonblock status=none
+	must_fail dd if=/dev/zero of=/run/logs/mute.errors oflag=nonblock status=none
+	start mute /run/logs/mute
 
 	CMDREC_DEVICE=inherited start exec $root/exec -d nvme0n1 -d "$1" --exec-timeout 4s --exec '
 		cat "$CMDREC_FILE" >"$OUT/sent-$CMDREC_DEVICE.bin"
 		printf "%s\n" "$CMDREC_FILE" "$CMDREC_MESSAGE" >"$OUT/env-$CMDREC_DEVICE"
 		echo "a word from the command"
 		[ "$CMDREC_DEVICE" = nvme0n1 ] || exit 7
-		sleep 1000 & echo $! >/tmp/sleeper; wait'
+		sleep 1000 & echo $! >/run/logs/sleeper; wait'
 	for pid in "${watchers[@]}"; do
 		wait_for is_watching "$pid"
 	done
@@ -76,6 +76,7 @@ guest() {
 	local hung other watchers=() pid
 
 	export OUT
+	mkdir /run/logs
 	load_cmdrec stall_ms=0
 	load_drivers
 	hung=$(disk_by_serial SCSI0) other=$(disk_by_serial SCSI1)
@@ -88,7 +89,7 @@ guest() {
 
 	hold_drive scsi0 "$hung"
 	start late $root/late
-	cd /tmp || return
+	cd /run/logs || return
 	must_fail wait_for_reader '$(>injected)' nvme0n1 4656
 	wait_for grep -q nvme0n1 own.log
 	wait_for grep -q nvme0n1 late.log
@@ -133,7 +134,7 @@ check() {
 	assert_match "a directory that hangs from the start is reported" 'does not answer' \
 		"$(<late.errors)"
 	assert_match "a line that nobody reads goes to the kernel's log" \
-		'nvme0n1: incident at .* 4656\+8 .* /tmp/mute/' "$(<kernel)"
+		'nvme0n1: incident at .* 4656\+8 .* /run/logs/mute/' "$(<kernel)"
 
 	assert_query "--exec gets the capture while the directory hangs" 4656 sent-nvme0n1 \
 		'.[0].first_failure.lba' --triage
