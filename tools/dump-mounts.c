@@ -27,6 +27,8 @@
 static char *known;
 static pid_t stuck;
 
+static bool as_init_sees_them;
+
 /* Ends the text with a NUL, by which the parent knows that it is whole. */
 static void copy_mountinfo(int to)
 {
@@ -37,7 +39,9 @@ static void copy_mountinfo(int to)
 	/* Should it hang, it must not hold open the output, or any file of the module's. */
 	dup2(to, 0);
 	close_range(1, ~0U, 0);
-	from = open("/proc/self/mountinfo", O_RDONLY);
+	from = as_init_sees_them ? open("/proc/1/mountinfo", O_RDONLY) : -1;
+	if (from < 0)
+		from = open("/proc/self/mountinfo", O_RDONLY);
 	while ((size = read(from, buf, sizeof(buf))) > 0 && write(0, buf, size) == size)
 		;
 	_exit(size || write(0, "", 1) != 1);
@@ -103,6 +107,11 @@ static void list_btrfs_members(const char *member, struct cmdrec_strings *names)
 	for (size_t i = 0; i < found.gl_pathc; i++)
 		cmdrec_strings_add(names, strrchr(found.gl_pathv[i], '/') + 1);
 	globfree(&found);
+}
+
+void cmdrec_use_mounts_of_init(void)
+{
+	as_init_sees_them = true;
 }
 
 void cmdrec_add_live_mounts(struct cmdrec_capture *cap)

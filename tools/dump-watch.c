@@ -181,6 +181,9 @@ enum cmdrec_status cmdrec_watch(const struct cmdrec_options *opts, struct cmdrec
 	enum cmdrec_status status;
 
 	cmdrec_catch_stop();
+	/* The sandbox of a service hides /home, and adds mounts of its own. */
+	if (getppid() == 1)
+		cmdrec_use_mounts_of_init();
 	cmdrec_names_init(&w.names, opts->watch);
 	if (!cmdrec_watch_log_start() || !cmdrec_runner_start(opts))
 		return cmdrec_fail(err, CMDREC_FAILED, "cannot start a thread");

@@ -28,6 +28,8 @@ void cmdrec_warn_of_log(const struct cmdrec_options *opts, const struct cmdrec_c
 
 /* dump-mounts.c. For a capture of the live machine. It takes a second at most. */
 void cmdrec_add_live_mounts(struct cmdrec_capture *cap);
+/* From now on they are those that process 1 sees. */
+void cmdrec_use_mounts_of_init(void);
 
 /* dump-names.c. The first replaces the names that only the live machine can explain. */
 void cmdrec_resolve_live_names(struct cmdrec_list *names);

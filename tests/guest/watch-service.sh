@@ -4,7 +4,7 @@
 # the network until the manual's drop-in opens it, and a journal that is stuck does not silence it.
 # shellcheck disable=SC2016,SC2154
 
-devices=('scsi bad=4660' 'nvme bad=4660')
+devices=('scsi bad=4660' 'nvme bad=100000')
 units=/run/units
 
 # inside COMMAND...: runs it where systemd is process 1.
@@ -14,7 +14,7 @@ inside() {
 
 make_units() {
 	mkdir -p $units /run/prefix/bin /etc/default
-	ln -s "$(command -v cmdrec-dump)" /run/prefix/bin
+	cp "$(command -v cmdrec-dump)" /run/prefix/bin
 	sed -e 's|@PREFIX@|/run/prefix|; s|@UNITDIR@|/run/units|' -e '/^\[Unit/a DefaultDependencies=no' \
 		"$ROOT/packaging/systemd/cmdrec-watch.service.in" >$units/cmdrec-watch.service
 	cp /lib/systemd/system/systemd-journald.{service,socket} $units
@@ -62,6 +62,7 @@ guest() {
 
 	load_cmdrec
 	load_drivers
+	make_ext4 nvme0n1 /run/user # which the sandbox hides, as it does /home
 	make_units
 	start_systemd
 	start_service
@@ -73,7 +74,7 @@ guest() {
 		>$units/cmdrec-watch.service.d/override.conf
 	start_service
 	inside systemctl kill --signal=STOP systemd-journald
-	must_fail read_sectors nvme0n1 4656
+	must_fail read_sectors nvme0n1 100000
 	wait_for in_kernel_log nvme0n1 >"$OUT/kernel"
 	inside systemctl kill --signal=CONT systemd-journald
 	wait_for in_journal 'nvme0n1: disk'
@@ -96,12 +97,13 @@ check() {
 	assert_match "its sandbox hides disks and the network" '^sda: disk no, sockets no' "$(<journal)"
 	assert_query "but not the capture" 4656 copy '.[0].first_failure.lba' --triage
 	assert_match "nor the kernel's log" 'kernel: sd .*Attached SCSI disk' "$(dump copy --log)"
+	assert_match "and the machine's mounts" /run/user "$(dump copy --devices)"
 	assert_eq "the drop-in opens both" "nvme0n1: disk yes, sockets yes, in $(<network)" \
 		"$(grep '^nvme0n1: disk' journal)"
 	assert_same "the manual page has the same one" <(drop_in docs/watch.md) \
 		<(drop_in man/cmdrec-dump.8.scd)
 	assert_match "with the journal stuck, the kernel's log has the line" \
-		'nvme0n1: incident at .* 4656\+8' "$(<kernel)"
+		'nvme0n1: incident at .* 100000\+8' "$(<kernel)"
 	assert_match "and the journal has it afterwards" '^nvme0n1: incident at' "$(<journal)"
 	assert_eq "it stops cleanly" 0 "$(<stopped)"
 }
