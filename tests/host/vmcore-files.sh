@@ -68,6 +68,8 @@ in_directory() {
 	for other in "${@:2}"; do
 		echo 'Kernel panic' >"crash/$other"
 	done
+	# A dump takes in the kernel's log that lies beside it, however it is named.
+	cmdrec-dump --format bin -o plain.bin "crash/$1"
 	assert "$1 is found beside ${*:2}" reads_whole crash
 }
 
