@@ -8,7 +8,7 @@ cmdrec-dump - show the storage commands that cmdrec recorded
 
 # SYNOPSIS
 
-*cmdrec-dump* [_OPTION_]... [_FILE_]
+*cmdrec-dump* [_OPTION_]... [_FILE_]...
 
 # DESCRIPTION
 
@@ -24,6 +24,31 @@ which needs root. From cron or ssh, give *--live*.
 
 In *crash*(8), *extend cmdrec.so* adds the command *cmdrec*, which takes the
 same options but for the live ones.
+
+# SEVERAL INPUTS
+
+There may be any number of files, directories, and tar or zip archives,
+compressed or not. Directories and archives are searched to any depth, and
+what is plainly no capture or dump is passed over. A file that should be one
+and cannot be read is named and skipped, and the exit status is then 3.
+
+Captures of one boot and one load of the module are merged, with nothing counted
+twice. A redacted capture has no boot id, and merges only with those that it
+shares a record with. The history is complete back to the last gap between two
+captures, and *--stats* covers only that. A command that one capture has in
+flight, and no later one has at all, gets the outcome unknown.
+
+Other boots and hosts follow in order of time, each under its own heading, and
+*-n* counts for each. Those that lack the devices of *-d*, or lie outside
+*--since* and *--until*, are left out. An age, or a time with no date, goes by
+the latest capture of all. The formats bin, pcapng, html, fio and prometheus,
+and *--incident*, need those options to leave only one boot. Only one boot is in
+memory at a time.
+
+An archive's captures are copied to one temporary file, and its members' names
+are never used as paths. It is refused if it has over 100,000 members, is nested
+over 4 deep, or unpacks to over 512 MiB plus 100 times its size. The log beside
+a dump is not read from an archive.
 
 # SELECTING
 
@@ -176,7 +201,8 @@ ProtectHome=read-only
 	Wrong usage, or an unknown device.
 
 *3*
-	The input is damaged or cut. What could be read was printed.
+	The input is damaged or cut, or one of several was skipped. What could be
+	read was printed.
 
 *4*
 	With *--check*, trouble was found. This takes precedence over 3.
@@ -192,7 +218,7 @@ ProtectHome=read-only
 
 *TMPDIR*
 	Where the temporary copy of a flattened dump, or of one in a compressed
-	file, is made. The default is _/var/tmp_.
+	file, is made, and that of an archive's captures. The default is _/var/tmp_.
 
 *TZ*
 	The time zone of wall times.

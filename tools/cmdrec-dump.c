@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* cmdrec-dump: shows what the module recorded, from the live ring, a capture or a vmcore. */
-#include <err.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cmdrec_version.h"
-#include "dump.h"
+#include "inputs.h"
 #include "log/read.h"
 
 static struct cmdrec_output output;
@@ -37,8 +35,9 @@ static bool reads_live(const struct cmdrec_options *opts)
 	return opts->live || (!opts->operand_count && !stdin_has_input());
 }
 
+/* Where the operands may hold several captures, this only lists them in @inputs. */
 static enum cmdrec_status read_input(const struct cmdrec_options *opts, struct cmdrec_capture **cap,
-				     struct cmdrec_error *err)
+				     struct cmdrec_inputs *inputs, struct cmdrec_error *err)
 {
 	const char *name = input_name(opts), *path = input_path(opts);
 	bool needs_history = opts->format != &cmdrec_format_prometheus || opts->check;
@@ -53,6 +52,11 @@ static enum cmdrec_status read_input(const struct cmdrec_options *opts, struct c
 			cmdrec_add_live_mounts(*cap);
 		return status;
 	}
+	if (opts->operand_count > 1 || cmdrec_is_collection(name)) {
+		for (int i = 0; i < opts->operand_count; i++)
+			cmdrec_inputs_add(inputs, opts->operands[i]);
+		return CMDREC_DONE;
+	}
 	if (cmdrec_is_disk(name))
 		return cmdrec_fail(err, CMDREC_USAGE, "%s is a disk, not a capture; use -d %s",
 				   name, name);
@@ -60,17 +64,15 @@ static enum cmdrec_status read_input(const struct cmdrec_options *opts, struct c
 		path = name = dump_path;
 	if (cmdrec_is_vmcore(path))
 		return cmdrec_vmcore_read(cap, path, err);
-	return cmdrec_capture_read_file(cap, name, err);
+	return cmdrec_read_or_add(cap, inputs, name, err);
 }
 
-static enum cmdrec_status dump(const struct cmdrec_options *opts, struct cmdrec_error *err)
+static enum cmdrec_status dump_one(const struct cmdrec_options *opts, struct cmdrec_capture *cap,
+				   struct cmdrec_error *err)
 {
-	struct cmdrec_capture *cap = NULL;
-	enum cmdrec_status status = read_input(opts, &cap, err);
+	enum cmdrec_status status;
 	struct cmdrec_error why;
 
-	if (status != CMDREC_DONE && status != CMDREC_DAMAGED)
-		return status;
 	status = cmdrec_output_open(&output, opts->output,
 				    opts->format->binary ? CMDREC_OUTPUT_BINARY : 0, err);
 	if (!status)
@@ -79,9 +81,21 @@ static enum cmdrec_status dump(const struct cmdrec_options *opts, struct cmdrec_
 		cmdrec_warn_of_log(opts, cap);
 		cmdrec_warn_of_controller(opts, cap);
 		if (cmdrec_times_miss(&opts->query, cap, &why))
-			warnx("%s", why.text);
+			cmdrec_warn(&why);
 	}
+	return status;
+}
+
+static enum cmdrec_status dump(const struct cmdrec_options *opts, struct cmdrec_error *err)
+{
+	struct cmdrec_inputs inputs = { .output = opts->output };
+	struct cmdrec_capture *cap = NULL;
+	enum cmdrec_status status = read_input(opts, &cap, &inputs, err);
+
+	if (status == CMDREC_DONE || status == CMDREC_DAMAGED)
+		status = cap ? dump_one(opts, cap, err) : cmdrec_dump_many(opts, &inputs, err);
 	cmdrec_capture_free(cap);
+	cmdrec_inputs_deinit(&inputs);
 	return status;
 }
 
@@ -126,7 +140,6 @@ int main(int argc, char **argv)
 {
 	static struct cmdrec_options opts;
 	struct cmdrec_error err = { "" };
-	char line[4 * sizeof(err.text) + 1];
 	enum cmdrec_status status;
 
 	/* A closed pipe and a file size limit are failed writes like any other. */
@@ -139,7 +152,6 @@ int main(int argc, char **argv)
 	if (!status)
 		status = act(&opts, &err);
 	if (status && err.text[0])
-		fprintf(stderr, "cmdrec-dump: %s\n",
-			cmdrec_clean_string(line, err.text, sizeof(err.text)));
+		cmdrec_warn(&err);
 	return status;
 }

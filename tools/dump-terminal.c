@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Suits the output to where it is going: a terminal, or a file whose name promises a format. */
 #include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -11,6 +12,14 @@
 
 #define COLUMNS_UNKNOWN 120
 #define COLUMNS_MIN	100 /* an ordinary line needs these, and is better wrapped than cut */
+
+void cmdrec_warn(const struct cmdrec_error *message)
+{
+	char line[4 * sizeof(message->text) + 1];
+
+	fprintf(stderr, "cmdrec-dump: %s\n",
+		cmdrec_clean_string(line, message->text, sizeof(message->text)));
+}
 
 void cmdrec_suit_terminal(struct cmdrec_options *opts)
 {

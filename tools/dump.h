@@ -36,7 +36,9 @@ void cmdrec_resolve_live_names(struct cmdrec_list *names);
 bool cmdrec_names_mount_point(const struct cmdrec_list *names);
 void cmdrec_warn_of_controller(const struct cmdrec_options *opts, const struct cmdrec_capture *cap);
 
-/* dump-terminal.c. The first sets the style's width and colour; the second is about -o x.html. */
+/* dump-terminal.c. Prints a line on standard error. A name in it cannot act on the terminal. */
+void cmdrec_warn(const struct cmdrec_error *message);
+/* The first sets the style's width and colour; the second is about -o x.html. */
 void cmdrec_suit_terminal(struct cmdrec_options *opts);
 void cmdrec_warn_of_suffix(const struct cmdrec_options *opts);
 

@@ -92,6 +92,7 @@ struct cmdrec_capture {
 	/* Every command issued in this window, on any device, is here. Empty if since > until. */
 	uint64_t since_ns, until_ns;
 	struct cmdrec_log log; /* the kernel's own words */
+	size_t joined;	       /* how many captures of one boot it was made from, or 0 */
 	bool damaged;
 	bool later_batch;		     /* it holds a batch of a stream, and not the first */
 	bool out_of_memory;		     /* an allocation failed, so the capture is of no use */

@@ -14,7 +14,7 @@
 #define LOOK_AHEAD	64 /* more than libarchive reads to see whether more gzip data follows */
 
 struct input {
-	int fd;
+	struct cmdrec_source *source;
 	int error; /* of read() */
 	bool gzip, ended;
 	int64_t size; /* read so far */
@@ -38,7 +38,7 @@ static la_ssize_t read_input(struct archive *archive, void *context, const void 
 	if (in->ended)
 		return 0;
 	memmove(in->buf, in->buf + in->held - kept, kept);
-	got = TEMP_FAILURE_RETRY(read(in->fd, in->buf + kept, sizeof(in->buf) - kept));
+	got = in->source->read(in->source, in->buf + kept, sizeof(in->buf) - kept);
 	if (got < 0) {
 		in->error = errno;
 		return -1;
@@ -112,20 +112,18 @@ static void unpack(struct archive *archive, struct input *in, struct cmdrec_read
 		feed_unused(reader, in, in->size - archive_filter_bytes(archive, -1));
 }
 
-static enum cmdrec_status read_capture(struct cmdrec_capture **cap, int fd,
-				       struct cmdrec_error *err)
+enum cmdrec_status cmdrec_capture_read_source(struct cmdrec_capture **cap,
+					      struct cmdrec_source *source, const char *name,
+					      struct cmdrec_error *err)
 {
 	struct cmdrec_reader *reader = cmdrec_reader_create(NULL, NULL);
 	struct archive *archive = archive_read_new();
-	struct input in = { .fd = fd };
+	struct input in = { .source = source };
 	enum cmdrec_status status;
-	struct stat st;
 
+	*cap = NULL;
 	if (!reader || !archive) {
 		status = cmdrec_fail(err, CMDREC_FAILED, "out of memory");
-	} else if (!fstat(fd, &st) && S_ISDIR(st.st_mode)) {
-		status = cmdrec_fail(err, CMDREC_FAILED,
-				     "a directory; name the capture or the vmcore in it");
 	} else if (!cmdrec_use_builtin_filters(archive)) {
 		status = cmdrec_fail(err, CMDREC_FAILED,
 				     "libarchive was built without gzip, xz, zstd, bzip2 or lz4");
@@ -135,32 +133,63 @@ static enum cmdrec_status read_capture(struct cmdrec_capture **cap, int fd,
 	}
 	archive_read_free(archive);
 	cmdrec_reader_destroy(reader);
-	return status;
+	return status ? cmdrec_fail(err, status, "%s: %s", name, err->text) : status;
 }
 
 enum cmdrec_status cmdrec_capture_read_fd(struct cmdrec_capture **cap, int fd, const char *name,
 					  struct cmdrec_error *err)
 {
+	struct cmdrec_fd_source file = cmdrec_source_of_fd(fd);
 	enum cmdrec_status status;
+	struct stat st;
 
 	*cap = NULL;
-	status = read_capture(cap, fd, err);
+	if (!fstat(fd, &st) && S_ISDIR(st.st_mode))
+		status = cmdrec_fail(err, CMDREC_FAILED,
+				     "%s: a directory; name the capture or the vmcore in it", name);
+	else
+		status = cmdrec_capture_read_source(cap, &file.source, name, err);
 	close(fd);
-	return status ? cmdrec_fail(err, status, "%s: %s", name, err->text) : status;
+	return status;
+}
+
+const char *cmdrec_input_name(const char *path)
+{
+	return strcmp(path, "-") ? path : "standard input";
+}
+
+enum cmdrec_status cmdrec_open_input(int *fd, const char *path, struct cmdrec_error *err)
+{
+	*fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+	if (*fd >= 0)
+		return CMDREC_DONE;
+	return cmdrec_fail(err, CMDREC_FAILED, "%s: %s%s", cmdrec_input_name(path), strerror(errno),
+			   errno == EACCES ? "; captures and dumps are private, so try sudo" : "");
 }
 
 enum cmdrec_status cmdrec_capture_read_file(struct cmdrec_capture **cap, const char *path,
 					    struct cmdrec_error *err)
 {
-	bool standard = !strcmp(path, "-");
-	const char *name = standard ? "standard input" : path;
-	int fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	int fd;
 
 	*cap = NULL;
-	if (fd < 0)
-		return cmdrec_fail(err, CMDREC_FAILED, "%s: %s%s", name, strerror(errno),
-				   errno == EACCES ?
-					   "; captures and dumps are private, so try sudo" :
-					   "");
-	return cmdrec_capture_read_fd(cap, fd, name, err);
+	if (cmdrec_open_input(&fd, path, err))
+		return CMDREC_FAILED;
+	return cmdrec_capture_read_fd(cap, fd, cmdrec_input_name(path), err);
+}
+
+enum cmdrec_status cmdrec_peek_info(struct cmdrec_info *info, const void *start, size_t size,
+				    struct cmdrec_error *err)
+{
+	struct cmdrec_reader *reader = cmdrec_reader_create(NULL, NULL);
+	enum cmdrec_status status = CMDREC_DONE;
+
+	if (!reader)
+		return cmdrec_fail(err, CMDREC_FAILED, "out of memory");
+	cmdrec_reader_feed(reader, start, size, err);
+	*info = *cmdrec_reader_info(reader);
+	if (!info->hz)
+		status = cmdrec_reader_finish(reader, NULL, err) ?: CMDREC_FAILED;
+	cmdrec_reader_destroy(reader);
+	return status;
 }

@@ -520,6 +520,11 @@ enum cmdrec_status cmdrec_reader_finish(struct cmdrec_reader *reader,
 	return reader->status;
 }
 
+const struct cmdrec_info *cmdrec_reader_info(const struct cmdrec_reader *reader)
+{
+	return &reader->cap->info;
+}
+
 void cmdrec_reader_fail(struct cmdrec_reader *reader, const char *cause)
 {
 	if (reader->phase != AT_END && reader->phase != STOPPED)

@@ -33,6 +33,9 @@ enum cmdrec_status cmdrec_reader_feed(struct cmdrec_reader *reader, const void *
  */
 enum cmdrec_status cmdrec_reader_flush(struct cmdrec_reader *reader, struct cmdrec_error *err);
 
+/* The latest INFO section; zeros until there has been one. */
+const struct cmdrec_info *cmdrec_reader_info(const struct cmdrec_reader *reader);
+
 /* The rest of the input cannot be had. That is damage, unless the capture is already whole. */
 void cmdrec_reader_fail(struct cmdrec_reader *reader, const char *cause);
 

@@ -15,7 +15,7 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 	{ "device", 'd', "DEVICE", ALL,
 	  "sda, /dev/sda, 2:0:0:0, host2, ata1, ata1.00, nvme0,\n"
 	  "nvme0n1, nvme0c1n1, a serial number or a WWID; or for\n"
-	  "the disks beneath: sda1, md0, vg/lv, 8:0, /srv; * and ?" },
+	  "the disks below: sda1, md0, vg/lv, 8:0, /srv; * and ?" },
 	{ "errors", OPT_ERRORS, NULL, ALL, "what failed, and the steps of error recovery" },
 	{ "bad", OPT_BAD, NULL, ALL,
 	  "what counts towards an incident: slow commands too,\n"
@@ -86,11 +86,12 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 };
 
 static const char dump_usage[] =
-	"Usage: cmdrec-dump [OPTION]... [FILE]\n"
+	"Usage: cmdrec-dump [OPTION]... [FILE]...\n"
 	"Show the storage commands and stalls that the cmdrec module recorded.\n"
 	"\n"
-	"FILE is a vmcore or a capture, compressed or not. Without it, read standard\n"
-	"input if that is a pipe or a file, and otherwise this machine's ring.\n";
+	"FILE is a vmcore or a capture, or a directory, tar or zip of them, compressed or\n"
+	"not. Captures of one boot are merged. Without FILE, read standard input if that\n"
+	"is a pipe or a file, and otherwise this machine's ring.\n";
 
 static const char crash_usage[] =
 	"Usage: cmdrec [OPTION]...\n"
@@ -100,7 +101,7 @@ static const char statuses[] = "\nExit status:\n"
 			       "  0  done\n"
 			       "  1  unreadable input, a newer format or a failed write\n"
 			       "  2  wrong usage or an unknown device\n"
-			       "  3  damaged or cut input; what could be read was printed\n"
+			       "  3  damaged, cut or skipped input; what could be read was printed\n"
 			       "  4  with --check: trouble was found\n"
 			       "  5  with --check --strict: trouble could be hidden\n";
 

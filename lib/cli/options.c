@@ -300,8 +300,8 @@ static const char *find_conflict(const struct parser *parser, enum cmdrec_tool t
 {
 	const struct cmdrec_options *opts = parser->opts;
 
-	if (tool == CMDREC_TOOL_DUMP && opts->operand_count > 1)
-		return "give one FILE at most; see --help";
+	if (opts->follow && opts->operand_count > 1)
+		return "-f follows one FILE at most";
 	if (tool == CMDREC_TOOL_CRASH && opts->operand_count)
 		return "this reads the dump that crash has open, and takes no FILE; for a device, use -d";
 	if (opts->view && !opts->style.json && opts->format != &cmdrec_format_text)

@@ -17,6 +17,9 @@ struct cmdrec_style {
 	/* For a terminal: the width that routine lines are fitted to, or 0, and whether to colour. */
 	unsigned int columns;
 	bool colour;
+	/* Several boots go to one output: how many have come before this one. */
+	bool several_boots;
+	size_t boot_number;
 };
 
 /* A list of entries that is being written. Whoever writes one fills in the first three members. */
@@ -58,6 +61,9 @@ extern const struct cmdrec_format cmdrec_format_devices, cmdrec_format_triage, c
 
 /* NULL if there is none. */
 const struct cmdrec_format *cmdrec_find_format(const char *name);
+
+/* Whether what it writes of two boots would make no sense, one after the other. */
+bool cmdrec_holds_one_boot(const struct cmdrec_format *format);
 
 /* "text, hex, json" */
 const char *cmdrec_format_names(char buf[CMDREC_NAME_MAX]);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/format.h"
+#include "format/json.h"
 
 /* clang-format off */
 static const struct cmdrec_format *const formats[] = {
@@ -26,6 +26,12 @@ const struct cmdrec_format *cmdrec_find_format(const char *name)
 	while (*format && strcmp((*format)->name, name) != 0)
 		format++;
 	return *format;
+}
+
+bool cmdrec_holds_one_boot(const struct cmdrec_format *format)
+{
+	/* The views, which --format does not choose, are text or lines of JSON. */
+	return format->binary || (format->write && cmdrec_find_format(format->name));
 }
 
 const char *cmdrec_format_names(char buf[CMDREC_NAME_MAX])
@@ -83,14 +89,26 @@ static enum cmdrec_status write_items(struct cmdrec_listing list, struct cmdrec_
 	return CMDREC_DONE;
 }
 
+/* Sets one boot apart from the last, and says whose it is where the format itself would not. */
+static void begin_boot(const struct cmdrec_view *view, const struct cmdrec_format *format,
+		       struct cmdrec_out *out)
+{
+	if (view->style->boot_number && !view->style->json)
+		cmdrec_putc(out, '\n');
+	if (format == &cmdrec_format_stats)
+		(view->style->json ? cmdrec_json_capture : cmdrec_put_heading)(view, out);
+}
+
 enum cmdrec_status cmdrec_write_view(const struct cmdrec_view *view,
 				     const struct cmdrec_format *format, struct cmdrec_out *out,
 				     struct cmdrec_error *err)
 {
 	struct cmdrec_listing list = { .format = format, .view = view, .out = out };
-	enum cmdrec_status status = format->write ? format->write(view, out, err) :
-						    write_items(list, err);
+	enum cmdrec_status status;
 
+	if (view->style && view->style->several_boots)
+		begin_boot(view, format, out);
+	status = format->write ? format->write(view, out, err) : write_items(list, err);
 	if (cmdrec_flush(out) && !status)
 		return cmdrec_fail(err, CMDREC_FAILED, "cannot write: %s", strerror(-out->error));
 	return status;

@@ -139,6 +139,8 @@ static void put_remarks(const struct cmdrec_view *view, struct cmdrec_out *out)
 void cmdrec_put_heading(const struct cmdrec_view *view, struct cmdrec_out *out)
 {
 	put_identity(view->cap, out);
+	if (view->cap->joined > 1)
+		cmdrec_printf(out, "# merged from %zu captures of this boot\n", view->cap->joined);
 	put_window(view, out);
 	put_device_windows(view, out);
 	put_recording(view, out);

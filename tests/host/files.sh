@@ -47,7 +47,8 @@ head -c 20000 good.bin.gz >cut.gz
 head -c 1000 /dev/zero >zeros
 
 refused 'no such file' 1 'missing: No such file' cmdrec-dump missing
-refused 'a directory' 1 'a directory' cmdrec-dump .
+mkdir vacant
+refused 'an empty directory' 1 'no capture or dump in vacant' cmdrec-dump vacant
 refused 'an empty file' 1 'empty.*--live' cmdrec-dump empty
 refused 'an empty pipe' 1 'standard input: empty.*--live' bash -c ': | cmdrec-dump'
 refused 'its own text' 1 'own text, not a capture.*--format bin' cmdrec-dump good.txt
@@ -62,8 +63,8 @@ refused 'a login message' 1 'other bytes before it' cmdrec-dump <(cat banner goo
 refused 'the same before a gzip' 1 'text before it' cmdrec-dump <(cat banner good.bin.gz)
 refused 'base64' 1 'base64 -d' cmdrec-dump <(base64 good.bin)
 refused 'base64 of a gzip' 1 'base64 -d' cmdrec-dump <(base64 good.bin.gz)
-refused 'a tar archive' 1 'a tar archive' cmdrec-dump <(tar c good.bin)
-refused 'a gzipped one' 1 'a tar archive' cmdrec-dump <(tar cz good.bin)
+assert_same 'a tar archive' good.txt <(cmdrec-dump <(tar c good.bin))
+assert_same 'a gzipped one' good.txt <(tar cz good.bin | cmdrec-dump)
 refused 'anything else' 1 'not a capture' cmdrec-dump zeros
 { gzip <cut.bin && tail -c +100001 good.bin | gzip | sed 's/$/\r/'; } >crlf.gz
 refused 'a gzip through ssh -t' 3 'copy as text.*gzip data goes wrong' cmdrec-dump crlf.gz

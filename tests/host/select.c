@@ -122,7 +122,7 @@ static const struct {
 	{ "-x", "unknown option -x" },
 	{ "--errors=1", "--errors takes no value" },
 	{ "-d", "-d needs a value" },
-	{ "a b", "one FILE" },
+	{ "-f a b", "one FILE" },
 	{ "--live a", "take no FILE" },
 	{ "--stats --triage", "choose one" },
 	{ "--devices --format bin", "text or json only" },
