@@ -17,24 +17,54 @@ __asm__(".pushsection .rodata\n"
 	".endr; .byte 0\n"
 	".popsection");
 
-/* A cmdrec_write_fn that turns its input into the text of an element. */
-static int write_text(void *out, const void *data, size_t size)
+static void put_text(struct cmdrec_out *out, const char *text)
 {
-	for (const char *at = data; size--; at++) {
-		if (*at == '<' || *at == '>' || *at == '&')
-			cmdrec_printf(out, "&#%d;", *at);
+	for (; *text; text++) {
+		if (*text == '<' || *text == '>' || *text == '&')
+			cmdrec_printf(out, "&#%d;", *text);
 		else
-			cmdrec_put(out, at, 1);
+			cmdrec_putc(out, *text);
 	}
-	return 0;
 }
 
-static void put_triage(const struct cmdrec_triage *triage, struct cmdrec_out *out)
+/* A cmdrec_paragraph_fn. The browser wraps the words, to whatever width it has. */
+static void put_paragraph(struct cmdrec_out *out, const char *label, const char *text,
+			  bool is_heading)
 {
-	struct cmdrec_out text = { .write = write_text, .context = out };
+	if (label) {
+		cmdrec_puts(out, "<dt>");
+		put_text(out, label);
+		cmdrec_puts(out, "</dt> ");
+	}
+	cmdrec_puts(out, is_heading ? "<dd class=\"heading\">" : "<dd>");
+	put_text(out, text);
+	cmdrec_puts(out, "</dd>\n");
+}
 
-	cmdrec_triage_text(triage, &text);
-	cmdrec_flush(&text);
+static const char *verdict_class(const struct cmdrec_triage *triage)
+{
+	if (triage->verdict == CMDREC_VERDICT_TROUBLE)
+		return "trouble";
+	return triage->verdict == CMDREC_VERDICT_OK ? "fine" : "unsure";
+}
+
+/* What the triage says of each incident, for the script to show when that one is opened. */
+static void put_incidents(const struct cmdrec_triage *triage, struct cmdrec_out *out)
+{
+	for (size_t i = 0; i < triage->episode_count; i++) {
+		const struct cmdrec_episode *episode = &triage->episodes[i];
+
+		for (size_t j = 0; j < episode->count; j++) {
+			const struct cmdrec_incident *incident = &episode->incidents[j];
+
+			cmdrec_printf(out, "<template id=\"told-%td\">",
+				      incident - triage->incidents);
+			if (!cmdrec_incident_paragraphs(triage, episode, incident, put_paragraph,
+							out))
+				cmdrec_out_of_memory(out);
+			cmdrec_puts(out, "</template>\n");
+		}
+	}
 }
 
 static void put_data(const struct cmdrec_triage *triage, struct cmdrec_out *out)
@@ -82,12 +112,16 @@ static enum cmdrec_status html_write(const struct cmdrec_view *view, struct cmdr
 	if (status != CMDREC_DONE)
 		return status;
 	at = put_page(out, at);
-	write_text(out, view->cap->host, strlen(view->cap->host));
+	put_text(out, view->cap->host);
 	at = put_page(out, at);
 	cmdrec_puts(out, cmdrec_report_style);
 	at = put_page(out, at);
-	put_triage(&triage, out);
+	cmdrec_puts(out, verdict_class(&triage));
 	at = put_page(out, at);
+	if (!cmdrec_triage_paragraphs(&triage, put_paragraph, out))
+		cmdrec_out_of_memory(out);
+	at = put_page(out, at);
+	put_incidents(&triage, out);
 	put_data(&triage, out);
 	at = put_page(out, at);
 	cmdrec_puts(out, cmdrec_report_script);

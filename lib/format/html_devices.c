@@ -107,6 +107,16 @@ static void put_attachment(const struct cmdrec_device *device, struct cmdrec_jso
 		cmdrec_json_bool(json, "controller", true);
 }
 
+/* What its lane has beside its name. A head has the same name as its paths. */
+static const char *subtitle_of(const struct cmdrec_device *device)
+{
+	if (cmdrec_class_of(&device->info)->is_head)
+		return "multipath head";
+	if (*device->dm_name)
+		return *device->volume ? device->volume : device->dm_name;
+	return device->path;
+}
+
 static void put_identity(const struct cmdrec_device *device, struct cmdrec_json *json)
 {
 	const char *const facts[][2] = {
@@ -126,7 +136,7 @@ static void put_identity(const struct cmdrec_device *device, struct cmdrec_json 
 		if (*facts[i][1])
 			cmdrec_words_add(&words, ", ", "%s%s", facts[i][0], facts[i][1]);
 	cmdrec_json_text(json, "about", buf);
-	cmdrec_json_text(json, "path", *facts[0][1] ? facts[0][1] : device->path);
+	cmdrec_json_text(json, "path", subtitle_of(device));
 	cmdrec_json_text(json, "wwid", device->wwid);
 	cmdrec_json_text(json, "serial", device->serial);
 }

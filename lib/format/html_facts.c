@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "format/html.h"
-#include "format/triage.h"
+#include "format/selection_words.h"
 
 void cmdrec_html_time(const struct cmdrec_report *report, struct cmdrec_json *json, const char *key,
 		      uint64_t time_ns)
@@ -75,14 +75,12 @@ static void put_incident(const struct cmdrec_report *report, const struct cmdrec
 			 struct cmdrec_json *json)
 {
 	ssize_t first = cmdrec_view_row(report->view, incident->first);
-	char id[CMDREC_VALUE_MAX] = "", words[CMDREC_FAILURE_WORDS_MAX];
-	struct cmdrec_item item;
+	char id[CMDREC_VALUE_MAX] = "";
 
 	if (first < 0)
 		return;
 	if (incident->number)
 		snprintf(id, sizeof(id), "%u-%u", incident->device->info.id, incident->number);
-	cmdrec_decode(report->view->cap, incident->first, &item);
 	cmdrec_json_wrap(json);
 	cmdrec_json_object(json, NULL);
 	cmdrec_json_text(json, "id", id);
@@ -90,7 +88,9 @@ static void put_incident(const struct cmdrec_report *report, const struct cmdrec
 	cmdrec_json_number(json, "first", report->row_of[first]);
 	cmdrec_html_time(report, json, "from", incident->begin_ns);
 	cmdrec_html_time(report, json, "to", incident->end_ns);
-	cmdrec_json_text(json, "failure", cmdrec_failure_words(words, &item));
+	cmdrec_json_number(json, "told", incident - report->triage->incidents);
+	if (incident == report->triage->current->culprit)
+		cmdrec_json_bool(json, "leads", true);
 	cmdrec_json_end(json);
 }
 
@@ -114,12 +114,11 @@ void cmdrec_html_facts(const struct cmdrec_report *report, struct cmdrec_out *ou
 	const struct cmdrec_view *view = report->view;
 	const struct cmdrec_capture *cap = view->cap;
 	struct cmdrec_json json = { .out = out };
-	char taken[CMDREC_VALUE_MAX];
+	char selection[CMDREC_WORDS_MAX];
 
 	cmdrec_puts(out, "<script type=\"application/json\" id=\"facts\">");
 	cmdrec_json_object(&json, NULL);
-	cmdrec_json_text(&json, "release", cap->release);
-	cmdrec_json_text(&json, "taken", cmdrec_taken_words(taken, cap));
+	cmdrec_json_text(&json, "selection", cmdrec_selection_words(selection, view));
 	cmdrec_html_devices(report, &json);
 	put_incidents(report, &json);
 	cmdrec_json_wrap(&json);

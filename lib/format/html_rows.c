@@ -49,6 +49,8 @@ enum row_flag {
 	ROW_FOLDED = 0x200,  /* an earlier row stands for it in the list */
 	ROW_ROUTINE = 0x400, /* a line that any healthy machine logs, or that repeats a record */
 	ROW_SHARED = 0x800,  /* an event that hits other devices too, as a host reset does */
+	ROW_TIME_INFERRED = 0x1000,
+	ROW_DEVICE_INFERRED = 0x2000,
 };
 
 /* What gives a row its colour and its symbol. */
@@ -189,7 +191,9 @@ static uint32_t flags_of(const struct cmdrec_item *item, enum cmdrec_fold fold)
 	return item->op | (item->is_event ? ROW_EVENT : 0) | (item->bad ? ROW_BAD : 0) |
 	       (again ? ROW_AGAIN : 0) | (item->outcome == CMDREC_IN_FLIGHT ? ROW_IN_FLIGHT : 0) |
 	       (item->has_latency ? ROW_LATENCY : 0) | (has_exact_extent(item) ? ROW_EXTENT : 0) |
-	       (fold == CMDREC_FOLD_REST ? ROW_FOLDED : 0) | (shared ? ROW_SHARED : 0);
+	       (fold == CMDREC_FOLD_REST ? ROW_FOLDED : 0) | (shared ? ROW_SHARED : 0) |
+	       (item->inferred & CMDREC_INFERRED_TIME ? ROW_TIME_INFERRED : 0) |
+	       (item->inferred & CMDREC_INFERRED_DEVICE ? ROW_DEVICE_INFERRED : 0);
 }
 
 static void put_details(struct packer *p, const struct cmdrec_item *item)
@@ -229,7 +233,8 @@ static void add_line(struct packer *p, const struct cmdrec_log_line *line)
 	const struct cmdrec_view *view = p->report->view;
 	const struct cmdrec_device *device = line->device;
 	uint64_t row[COLUMNS] = {
-		[FLAGS] = ROW_EVENT | (line->routine ? ROW_ROUTINE : 0),
+		[FLAGS] = ROW_EVENT | (line->routine ? ROW_ROUTINE : 0) |
+			  (line->coarse ? ROW_TIME_INFERRED : 0),
 		[KIND] = KIND_LOG,
 		[MARK] = '|',
 		[NAME] = intern(p, "kernel:"),

@@ -176,7 +176,7 @@ static bool is_unexplained(const struct cmdrec_page *page, const struct cmdrec_w
 	       triage->view->until_ns == UINT64_MAX && !(triage->doubts & ~CMDREC_DOUBT_SHORT);
 }
 
-static void tell_tasks(struct cmdrec_page *page, const char *label,
+void cmdrec_tell_tasks(struct cmdrec_page *page, const char *label,
 		       const struct cmdrec_waiting *tasks, size_t count)
 {
 	page->screen.label = label;
@@ -196,7 +196,7 @@ void cmdrec_tell_waits(struct cmdrec_page *page)
 		tell_stalled(page);
 	while (still < count && !tasks[still].until_ns)
 		still++;
-	tell_tasks(page, "WAITING", tasks, still);
+	cmdrec_tell_tasks(page, "WAITING", tasks, still);
 	if (still < count && (page->rows > 1 || !still))
-		tell_tasks(page, "WAITED", tasks + still, count - still);
+		cmdrec_tell_tasks(page, "WAITED", tasks + still, count - still);
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* One incident in the triage's words, for the report to put above that incident's commands. */
+#include <stdlib.h>
+
 #include "format/triage_page.h"
 
 /* Examining an episode may take a pass over the capture, so only the latest ones get that. */
@@ -20,6 +22,31 @@ static void tell_briefly(struct cmdrec_page *page, const struct cmdrec_episode *
 	page->screen.label = incident->lower ? "BENEATH IT" : "AT THAT TIME";
 	cmdrec_say_incident(page, incident->lower ?: episode->culprit);
 	cmdrec_end_paragraph(&page->screen);
+}
+
+/* Those that waited during a stall. One that still waits is only of a stall that is not over. */
+static bool tell_waiters(struct cmdrec_page *page, const struct cmdrec_incident *incident)
+{
+	const struct cmdrec_waiting *all = page->triage->waiting.data;
+	struct cmdrec_waiting *tasks = calloc(page->triage->waiting.count + 1, sizeof(*tasks));
+	bool goes_on = page->triage->devices[incident->device->index].stall == incident->stall;
+	size_t count = 0, still = 0;
+
+	if (!tasks)
+		return false;
+	for (size_t i = 0; i < page->triage->waiting.count; i++) {
+		if (all[i].since_ns > incident->end_ns ||
+		    (all[i].until_ns ? all[i].until_ns < incident->begin_ns : !goes_on))
+			continue;
+		still += !all[i].until_ns;
+		tasks[count++] = all[i];
+	}
+	/* The triage at the top names them all; here a few leave room for the commands. */
+	page->verbose = false;
+	cmdrec_tell_tasks(page, "WAITING", tasks, still);
+	cmdrec_tell_tasks(page, "WAITED", tasks + still, count - still);
+	free(tasks);
+	return true;
 }
 
 static bool tell_in_full(struct cmdrec_page *page)
@@ -56,6 +83,8 @@ bool cmdrec_incident_paragraphs(const struct cmdrec_triage *triage,
 	    (index + EXAMINED_MAX < triage->episode_count && episode != triage->current))
 		tell_briefly(&page, episode, incident);
 	else if (!tell_in_full(&page))
+		return false;
+	if (incident->stall >= 0 && !tell_waiters(&page, incident))
 		return false;
 	page.screen.label = "IN ALL";
 	cmdrec_say_incident(&page, incident);

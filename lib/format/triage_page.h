@@ -50,6 +50,8 @@ void cmdrec_tell_story(struct cmdrec_page *page);
 /* In triage_impact.c, and the last in triage_caveats.c. */
 void cmdrec_tell_effects(struct cmdrec_page *page);
 void cmdrec_tell_log(struct cmdrec_page *page);
+void cmdrec_tell_tasks(struct cmdrec_page *page, const char *label,
+		       const struct cmdrec_waiting *tasks, size_t count);
 void cmdrec_tell_waits(struct cmdrec_page *page);
 void cmdrec_tell_caveats(struct cmdrec_page *page);
 

@@ -97,7 +97,7 @@ async function otherLane() {
 }
 
 async function oldIncident() {
-	await browser.click('#first');
+	await browser.press('n');
 	const { from, to } = await shown(), time = timeOf(at('sda', 4656));
 
 	await paintedOver('an incident of three days ago is drawn', 'lanes', 'failed', time,

@@ -2,6 +2,7 @@
 // The report on a tablet, on a phone and on paper.
 'use strict';
 
+const { inflateSync } = require('node:zlib');
 const { browser, same, text, isVisible, isInView } = require('./report-reader.js');
 
 // What is wrong with the layout, if anything.
@@ -18,7 +19,7 @@ function faults() {
 				.map(each => `${each.tagName} sticks out`),
 			...all('td.result, dd').filter(isSqueezed)
 				.map(cell => `${cell.textContent} is squeezed`),
-			...parts.filter(plot => plot.canvas)
+			...parts.filter(plot => plot.canvas?.clientWidth)
 				.filter(plot => Math.abs(plot.right - width) > 2 ||
 					plot.right - plot.left < 0.8 * width)
 				.map(plot => `${plot.canvas.id} is ${plot.right - plot.left} wide`),
@@ -42,6 +43,14 @@ async function narrow() {
 	await browser.resize(1280, 1000);
 }
 
+// How many pieces of text a PDF sets. Each begins with the operator BT.
+function textsIn(base64) {
+	const streams = atob(base64).matchAll(/FlateDecode[^>]*>> stream\n(.*?)\nendstream/gs);
+
+	return [...streams].flatMap(([, bytes]) =>
+		inflateSync(Buffer.from(bytes, 'latin1')).toString().match(/^BT$/gm) ?? []).length;
+}
+
 async function paper() {
 	const printed = () => browser.run(() => byId('page').innerText);
 	const asPrinted = async look => {
@@ -60,9 +69,15 @@ async function paper() {
 	await browser.click('#trouble');
 	same('and each that is on; and it is legible', await asPrinted(async () =>
 		[(await printed()).includes('all devices; trouble only'), await faults()]), [true, []]);
+	same('each chart has a time axis, since it may be on a sheet of its own', await asPrinted(() =>
+		browser.run(() => [...document.querySelectorAll('.axis')].map(axis => axis.width))),
+	[1400, 1400, 1400]);
 	await browser.run(() => addEventListener('beforeprint', () =>
 		document.body.dataset.printed = parts.find(part => part instanceof Lanes).right));
-	await browser.send('Page.printToPDF', { paperWidth: 8.27, paperHeight: 11.69 });
+	const { data } = await browser.send('Page.printToPDF',
+		{ paperWidth: 8.27, paperHeight: 11.69, pageRanges: '1' });
+
+	same('the triage starts on the first sheet', textsIn(data) > 20, true);
 	same('printing draws the charts for A4, and then for the screen again',
 		await browser.run(() => [document.body.dataset.printed,
 			parts.find(part => part instanceof Lanes).right > 1000]), ['699', true]);

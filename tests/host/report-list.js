@@ -14,13 +14,34 @@ async function sameWords(name) {
 	const rows = await browser.run(() => [...rows.time.keys()]
 		.filter(row => !(rows.flags[row] & FOLDED))
 		.map(row => Object.values({ ...rowWords(row), waited: '' }).join(' ')));
-	// Into a pipe, the list may still shorten an ordinary command's line.
-	const differ = (line, i) => line !== list[i] && !list[i]?.includes('...');
+	const differ = (line, i) => line !== list[i];
 
 	same(`${name}: every row is in the words of the list`,
 		[rows.length, rows.map(squeezed).filter(differ).slice(0, 5)], [list.length, []]);
-	same(`${name}: the triage is on top, and whole`, squeezed(await text('#triage')),
+}
+
+async function wholeTriage(name) {
+	const paragraphs = await browser.run(() => [...byId('triage').children]
+		.filter(each => each.className !== 'more').map(each => each.textContent));
+
+	same(`${name}: the triage is on top, and whole`, squeezed(paragraphs.join(' ')),
 		squeezed(read(`${name}.triage`)));
+}
+
+async function longTriage() {
+	const height = () => browser.run(() => byId('triage').offsetHeight), folded = await height();
+
+	await browser.click('#triage .more');
+	same('a long list of disks is folded, until it is asked for',
+		[folded < 500, await height() > 1000], [true, true]);
+}
+
+async function durations() {
+	const values = read('durations.txt').trim().split('\n').map(line => line.split(' '));
+
+	same('durations of every size are spelt as cmdrec-dump spells them',
+		await browser.run(all => all.map(durationWords), values.map(([ns]) => Number(ns))),
+		values.map(([, words]) => words));
 }
 
 async function troubleOnly() {
@@ -33,6 +54,16 @@ async function troubleOnly() {
 	same("the kernel's lines can be left out", await lines(),
 		marked.filter(line => !line.startsWith('|')));
 	await browser.press('0');
+}
+
+// A real drive's, as release 1.0 recorded it.
+async function sataRecovery() {
+	await browser.click('#trouble');
+	await type('#find', 'scsi_eh');
+	const want = listed('capture.txt').filter(line => /^\* .* scsi_eh/.test(line));
+
+	same("libata's own commands are among the trouble, marked as recovery",
+		[want.length > 20, await lines()], [true, want]);
 }
 
 async function counts() {
@@ -48,8 +79,9 @@ async function counts() {
 async function walk(name, count) {
 	const stories = [], positions = [], hidden = [];
 
+	await browser.press('0');
 	for (let i = 1; i <= count; i++) {
-		await (i === 1 ? browser.click('#first') : browser.press('n'));
+		await (i === 1 ? browser.click('#next') : browser.press('n'));
 		positions.push(await text('#position'));
 		stories.push(await lines());
 		if (!await isInView('#incident, #rows .row'))
@@ -71,6 +103,9 @@ async function walkNight() {
 
 	same('an abort names its command', stories[1].filter(line => line.includes(' abort ')),
 		['* 03:19:40.000000 sdc abort 2.00s failed, for READ(10) 777000+8']);
+	await browser.click('#first');
+	same("First failure is the triage's, and not that of three days ago",
+		[await text('#position'), await text('[aria-current] .extent')], ['2 of 5', '777000+8']);
 }
 
 async function walkStalls() {
@@ -85,9 +120,23 @@ async function walkStalls() {
 			'* sdb IDENTIFY DEVICE', 'sdb WRITE FPDMA QUEUED', 'sdb WRITE FPDMA QUEUED']);
 	same("md's decision is beside the bad sector",
 		stories[0].filter(line => line.includes('md/raid1')).length, 2);
+	same("a controller's story has its namespace's commands, and no other disk's line",
+		[...new Set(stories[4].map(line => /\d{6} (\S+)/.exec(line)[1]))], ['nvme0n1', 'nvme0']);
+	same('a stall that goes on names who waits', squeezed(await text('#incident-facts'))
+		.includes('WAITING <b>backup</b>[5150] for 59.0s'), true);
+	await browser.run(() => [...document.querySelectorAll('#triage .link')]
+		.find(each => each.textContent === '[incident 5-1]').click());
+	await browser.settle();
+	const told = squeezed(await text('#incident-facts'));
+
+	same("the triage leads to an incident, which is told as a triage of that time tells it",
+		[await text('#position'), told.includes('LOOK AT Likely the fabric'),
+			told.split(/FAILURE|IN ALL/).filter(part =>
+				!squeezed(read('blocked.triage')).includes(part.trim()))],
+		['4 of 8', true, []]);
 	await browser.press('f');
-	same('the heading tells what sat on the disk', (await text('#incident-facts'))
-		.includes('serial SERIAL1), used by md0, vg/data, /srv/data'), true);
+	same('with what sat on the disk', (await text('#incident-facts'))
+		.includes('vg/data (dm-0); mounted at /srv/data'), true);
 	await browser.click('#untell');
 	same('the commands in between can be listed too',
 		(await lines()).length > stories[0].length, true);
@@ -211,6 +260,6 @@ async function hostileStrings() {
 }
 
 module.exports = {
-	sameWords, troubleOnly, counts, walkNight, walkStalls, finding, deviceNames, links,
-	hostileStrings,
+	sameWords, wholeTriage, longTriage, durations, troubleOnly, sataRecovery, counts,
+	walkNight, walkStalls, finding, deviceNames, links, hostileStrings,
 };

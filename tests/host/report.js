@@ -9,13 +9,15 @@ const { browser, same, text, column, isVisible } = require('./report-reader.js')
 
 async function selection() {
 	same('--clock applies', (await column('time'))[0], '259220.000000');
-	same('a selection says that it is one', (await text('#notice')).includes('a selection'),
-		true);
+	same('a selection says what it is', (await text('#notice')).split('.')[0],
+		'This is a selection: only sdb; only errors');
 }
 
 async function nothing() {
 	same('an empty report says so', (await text('#notice')).includes('no command to show'),
 		true);
+	same('and why', (await text('#notice')).split('.')[0],
+		'This is a selection: only vda; since 03:19:30; only pid 1; redacted');
 	same('but not that it was cut', await isVisible('#cut'), false);
 }
 
@@ -55,13 +57,15 @@ async function visit(name, ...steps) {
 
 async function main() {
 	await browser.start(1280, 1000);
-	await visit('night', list.sameWords, charts.openingView, charts.dragging, charts.wheelAndKeys,
-		charts.otherLane, charts.oldIncident, list.walkNight, list.hostileStrings,
-		charts.darkScheme);
-	await visit('stalls', list.sameWords, list.counts, charts.stallsAndWaits, list.troubleOnly,
-		list.walkStalls, list.finding, list.deviceNames, list.links, layout.narrow, layout.paper);
-	await visit('many', charts.manyDevices);
-	await visit('dmesg', selection);
+	await visit('night', list.sameWords, list.wholeTriage, list.durations, charts.openingView,
+		charts.dragging, charts.wheelAndKeys, charts.otherLane, charts.oldIncident,
+		list.walkNight, list.hostileStrings, charts.darkScheme);
+	await visit('stalls', list.sameWords, list.wholeTriage, list.counts, charts.stallsAndWaits,
+		list.troubleOnly, list.walkStalls, list.finding, list.deviceNames, list.links,
+		layout.narrow, layout.paper);
+	await visit('capture', list.sameWords, list.sataRecovery);
+	await visit('many', list.wholeTriage, charts.manyDevices, list.longTriage);
+	await visit('dmesg', list.wholeTriage, selection);
 	await visit('empty', nothing);
 	await cutFile();
 	await policy();

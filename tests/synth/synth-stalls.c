@@ -107,7 +107,8 @@ static void add_blocked(uint64_t t)
 	struct cmdrec_record *rec;
 
 	synth_event(s, sdd, CMDREC_EV_BLOCKED, t, NULL)->event.reason = CMDREC_REASON_BLOCKED;
-	synth_stall(s, sdd, CMDREC_REASON_BLOCKED, t + SEC, 12900 * MS, 1);
+	rec = synth_stall(s, sdd, CMDREC_REASON_BLOCKED, t + SEC, 12900 * MS, 1);
+	rec->flags |= CMDREC_F_INFERRED;
 	synth_event(s, sdd, CMDREC_EV_UNBLOCKED, t + 13800 * MS, NULL);
 	rec = synth_io(s, sdd, CMDREC_OP_READ, t + 13890 * MS, 8 * MS, 666000, 8);
 	synth_cell(rec)->tail = (struct cmdrec_tail){ 12890 * MS, 0 };

@@ -13,7 +13,7 @@ class Overview extends Plot {
 	}
 
 	draw() {
-		const counts = [], troubled = new Set();
+		const counts = [], troubled = new Set(), stalled = new Path2D();
 
 		this.begin(20);
 		this.use('panel');
@@ -23,15 +23,18 @@ class Overview extends Plot {
 			counts.push(Math.log1p(rowAt(this.timeAt(x + 1)) - rowAt(this.timeAt(x))));
 		const unit = (this.height - 3) / Math.max(...counts);
 
-		this.use('other');
+		this.use('other', 0.5);
 		for (const [i, count] of counts.entries())
 			this.pen.fillRect(this.left + i, this.height, 1, -count * unit);
-		this.use('stall', 0.4);
 		for (const row of derived.bad) {
-			troubled.add(Math.floor(this.x(rows.time[row])));
+			const x = this.x(rows.time[row]);
+
+			troubled.add(Math.floor(x));
 			if (kindOf(row) === 'stall')
-				this.bar(rows.time[row], endOf(row), 0, this.height);
+				stalled.rect(x, 0, this.x(endOf(row)) - x, this.height);
 		}
+		this.use('stall', 0.3);
+		this.pen.fill(stalled);
 		this.use('failed');
 		troubled.forEach(x => this.pen.fillRect(x, 0, 2, this.height));
 		this.use('read');

@@ -7,7 +7,7 @@
  * @typedef {object} Device
  * @property {string} name unlike any other's
  * @property {string[]} names that -d would select it by
- * @property {string} path
+ * @property {string} path or what else tells it from its neighbours
  * @property {string} serial
  * @property {string} wwid
  * @property {string} about its model, firmware, target...
@@ -28,13 +28,13 @@
  * @property {number} first the row of its first failure
  * @property {number} from
  * @property {number} to
- * @property {string} failure
+ * @property {number} told the number of the template that has its paragraphs
+ * @property {boolean} [leads] it is the triage's first failure
  */
 
 /**
  * @typedef {object} Facts
- * @property {string} release
- * @property {string} taken
+ * @property {string} selection in words; empty if this is the whole capture
  * @property {Device[]} devices null for one that has no row
  * @property {Incident[]} incidents
  * @property {'wall' | 'dmesg' | 'relative'} clock
@@ -50,6 +50,7 @@
 const OP = 0x007, OP_READ = 1, OP_WRITE = 2;
 const EVENT = 0x008, BAD = 0x010, AGAIN = 0x020, IN_FLIGHT = 0x040;
 const HAS_LATENCY = 0x080, HAS_EXTENT = 0x100, FOLDED = 0x200, ROUTINE = 0x400, SHARED = 0x800;
+const TIME_INFERRED = 0x1000, DEVICE_INFERRED = 0x2000;
 const KINDS = ['', 'failed', 'slow', 'flying', 'step', 'other', 'stall', 'loop', 'log'];
 const KIND_LOG = KINDS.indexOf('log');
 

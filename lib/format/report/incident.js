@@ -17,14 +17,34 @@ function isNoteworthy(row) {
 }
 
 /**
- * The device's last rows before an incident, back to the one before it at most.
- * @param {Incident} incident
+ * @param {Device} one
+ * @param {Device} other
  */
-function leadUp({ device, from }) {
+function shareController(one, other) {
+	return one.behind.some(name => other.behind.includes(name));
+}
+
+/**
+ * For each device, whether it does the work of @device: it is that one, or is beneath or behind it.
+ * @param {number} device
+ */
+function workersOf(device) {
+	const own = facts.devices[device];
+
+	return facts.devices.map(other => other === own || other?.above.includes(device) ||
+		Boolean(other && own.controller && shareController(own, other)));
+}
+
+/**
+ * The last rows before an incident, back to the one before it at most.
+ * @param {Incident} incident
+ * @param {boolean[]} workers
+ */
+function leadUp({ from }, workers) {
 	const found = [];
 
 	for (let row = rowAt(from) - 1; row >= 0 && found.length < LEAD_UP; row--) {
-		if (rows.device[row] !== device || isLine(row) || rows.flags[row] & FOLDED)
+		if (!workers[rows.device[row]] || isLine(row) || rows.flags[row] & FOLDED)
 			continue;
 		if (rows.flags[row] & BAD)
 			break;
@@ -34,36 +54,55 @@ function leadUp({ device, from }) {
 }
 
 /**
- * The device's first ordinary command after an incident, which shows that it is over; or -1.
+ * The first ordinary command after an incident, which shows that it is over; or -1.
  * @param {Incident} incident
+ * @param {boolean[]} workers
  */
-function backToNormal({ device, to }) {
+function backToNormal({ to }, workers) {
 	for (let row = rowAt(to); rows.time[row] < to + RECOVERY_MAX; row++) {
-		if (rows.device[row] === device && !isNoteworthy(row))
+		if (workers[rows.device[row]] && !isNoteworthy(row))
 			return row;
 	}
 	return -1;
 }
 
 /**
- * Whether a row of any device bears on trouble with @device: it is that device's, or of one above
- * or below it, or of its controller, or it is a reset that hit them both.
- * @param {number} row
+ * A test of whether a command or an event bears on trouble with @device: it is of one of its
+ * workers, of what is on top of those, or of its controller, or it is a reset that hit it too.
  * @param {number} device
+ * @param {boolean[]} workers
+ * @returns {(row: number) => boolean}
  */
-function bearsOn(row, device) {
-	const own = facts.devices[device], other = facts.devices[rows.device[row]];
+function bearingOn(device, workers) {
+	const own = facts.devices[device];
+	const above = new Set(facts.devices.flatMap((each, i) => workers[i] ? each.above : []));
 
-	if (isLine(row))
-		return !(rows.flags[row] & ROUTINE);
-	if (own === other)
-		return isNoteworthy(row);
-	if (!isMarked(row))
-		return false;
-	if (own.above.includes(rows.device[row]) || other.above.includes(device))
-		return true;
-	return Boolean(own.controller || other.controller || rows.flags[row] & SHARED) &&
-		own.behind.some(name => other.behind.includes(name));
+	return row => {
+		const other = facts.devices[rows.device[row]];
+		const isShared = Boolean(other.controller || rows.flags[row] & SHARED);
+
+		if (workers[rows.device[row]])
+			return isNoteworthy(row);
+		return isMarked(row) &&
+			(above.has(rows.device[row]) || (isShared && shareController(own, other)));
+	};
+}
+
+/**
+ * The rows of the trouble itself, and then the kernel's lines from that time.
+ * @param {Incident} incident
+ * @param {boolean[]} workers
+ * @param {number} normal
+ */
+function troubleOf({ device, from, to }, workers, normal) {
+	const until = Math.max(to + AFTERMATH, normal < 0 ? to + RECOVERY_MAX : rows.time[normal]);
+	const around = rowsIn({ from: from - AFTERMATH, to: until + AFTERMATH });
+	const bears = bearingOn(device, workers);
+	const records = keep(around, row => rows.time[row] <= until && !isLine(row) && bears(row));
+	const last = Math.max(to, rows.time[records[records.length - 1]] ?? to);
+
+	return [...records, ...keep(around, row => isLine(row) && !(rows.flags[row] & ROUTINE) &&
+		rows.time[row] <= last + AFTERMATH)];
 }
 
 /**
@@ -71,21 +110,21 @@ function bearsOn(row, device) {
  * @returns {Story}
  */
 function storyOf(incident) {
-	const { device, first, from, to } = incident;
-	const lead = leadUp(incident), normal = backToNormal(incident);
-	const until = Math.max(to + AFTERMATH, normal < 0 ? to + RECOVERY_MAX : rows.time[normal]);
-	const core = keep(rowsIn({ from: from - AFTERMATH, to: until }), row => bearsOn(row, device));
-	const all = Uint32Array.from(new Set([...lead, first, ...core, normal < 0 ? first : normal]));
+	const { device, first, from, to } = incident, workers = workersOf(device);
+	const normal = backToNormal(incident, workers);
+	const all = Uint32Array.from(new Set([...leadUp(incident, workers), first,
+		...troubleOf(incident, workers, normal), normal < 0 ? first : normal])).sort();
 	// A quiet disk's neighbouring commands may be hours away, and would squeeze the charts.
-	const reach = Math.max(to - from, SECOND / 10), near = keep(all.sort(), row =>
+	const reach = Math.max(to - from, SECOND / 10), near = keep(all, row =>
 		rows.time[row] >= from - reach && (row !== normal || rows.time[row] <= to + reach));
 	const last = near.reduce((time, row) => Math.max(time, rows.time[row]), to);
 
 	return {
 		rows: all,
-		devices: [...new Set([device, ...Array.from(keep(all, row => !isLine(row)),
-			row => rows.device[row])])],
-		range: padded(Math.min(rows.time[near[0]], from), Math.max(last, from + 1e6), 0.04),
+		devices: [...new Set([device, ...keep(all, row => !isLine(row))
+			.map(row => rows.device[row])])],
+		range: padded(Math.min(rows.time[near[0]] ?? from, from), Math.max(last, from + 1e6),
+			0.04),
 	};
 }
 
@@ -111,6 +150,11 @@ function openIncident(index) {
 	});
 }
 
+/** That of the present trouble, as in the triage: a hiccup of weeks ago is not it. */
+function openFirstFailure() {
+	openIncident(facts.incidents.findIndex(({ leads }) => leads));
+}
+
 /** @param {1 | -1} step */
 function stepIncident(step) {
 	const count = facts.incidents.length, from = view.incident < 0 && step < 0 ? 0 : view.incident;
@@ -120,6 +164,9 @@ function stepIncident(step) {
 
 /** The buttons and the counter, and the heading of the incident that is open. */
 class IncidentCard {
+	/** The incident whose paragraphs are in the page. */
+	shown = -1;
+
 	draw() {
 		const count = facts.incidents.length, incident = facts.incidents[view.incident];
 		const position = `${countWords(view.incident + 1)} of ${countWords(count)}`;
@@ -132,15 +179,13 @@ class IncidentCard {
 		byId('main').classList.toggle('told', view.told);
 		byId('retell').hidden = !incident || view.told;
 		byId('untell').hidden = !view.told;
-		if (!incident)
+		if (!incident || view.incident === this.shown)
 			return;
-		const time = rows.time[incident.first];
+		const told = /** @type {HTMLTemplateElement} */ (byId(`told-${incident.told}`));
 
+		this.shown = view.incident;
 		byId('incident-title').textContent = `Incident ${position}`;
-		byId('incident-time').textContent = `${dateWords(time)} ${timeWords(time, 3)}`;
-		byId('incident-facts').replaceChildren(...[
-			['Device', deviceWords(incident.device)],
-			['First failure', incident.failure],
-		].flatMap(([label, words]) => [element('dt', label), element('dd', words)]));
+		byId('incident-facts').replaceChildren(told.content.cloneNode(true));
+		linkIncidents(byId('incident-facts'));
 	}
 }

@@ -102,7 +102,7 @@ function listenToWheel(plot) {
 
 /** @type {{button?: string, keys: string[], act: () => void}[]} */
 const ACTIONS = [
-	{ button: 'first', keys: ['f'], act: () => openIncident(0) },
+	{ button: 'first', keys: ['f'], act: openFirstFailure },
 	{ button: 'previous', keys: ['p'], act: () => stepIncident(-1) },
 	{ button: 'next', keys: ['n'], act: () => stepIncident(1) },
 	{ button: 'slowest', keys: ['s'], act: showSlowest },

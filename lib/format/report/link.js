@@ -7,7 +7,7 @@ const LINK_TEXT_MAX = 256;
 const LINK_DELAY_MS = 150;
 
 /** Rows and times mean nothing in another report, so a link says which one it is of. */
-const REPORT_ID = [...`${document.title}${byId('facts').textContent}`]
+const REPORT_ID = [...`${byId('triage').textContent}${byId('facts').textContent}`]
 	.reduce((hash, letter) => Math.imul(hash, 31) + letter.charCodeAt(0) >>> 0, 0).toString(36);
 
 let linkTimer = 0;

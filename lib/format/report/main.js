@@ -20,7 +20,10 @@ function draw() {
  */
 function drawFor(printing) {
 	document.documentElement.classList.toggle('paper', printing);
-	parts.filter(part => part instanceof Plot).forEach(plot => plot.draw());
+	parts.filter(part => part instanceof Plot && part.canvas.clientWidth)
+		.forEach(plot => plot.draw());
+	for (const axis of printing ? document.querySelectorAll('.axis') : [])
+		new Axis(axis.id).draw();
 }
 
 /** @param {string} words */
@@ -35,10 +38,11 @@ function describe() {
 		derived.lines && countOf(derived.lines, 'kernel line')];
 
 	byId('title').textContent = document.title;
-	byId('summary').textContent = `Linux ${facts.release} · captured ${facts.taken} · ` +
-		counts.filter(Boolean).join(', ');
+	byId('summary').textContent = counts.filter(Boolean).join(', ');
+	if (facts.selection)
+		notify(`This is a selection: ${facts.selection}.`);
 	if (facts.filtered)
-		notify('This is a selection: a command that is absent may still have run.');
+		notify('A command that is absent may still have run.');
 	if (facts.damaged)
 		notify('The capture was damaged or cut: this is what could be read.');
 }

@@ -62,7 +62,8 @@ class Table {
 	/** @param {number} row */
 	details(row) {
 		const text = element('pre'), device = rows.device[row];
-		const isTold = device === NO_DEVICE || device === facts.incidents[view.incident]?.device;
+		const isTold = device === NO_DEVICE || isLine(row) ||
+			device === facts.incidents[view.incident]?.device;
 
 		text.setAttribute('aria-busy', 'true');
 		detailsOf(row).catch(() => 'This part of the file is damaged.').then(words => {

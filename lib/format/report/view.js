@@ -228,7 +228,8 @@ function reset() {
  */
 function reveal(line) {
 	const box = (line ?? byId('list')).getBoundingClientRect();
-	const highest = byId('nav').offsetHeight + 40, lowest = Math.max(innerHeight * 0.7, highest);
+	const highest = byId('nav').offsetHeight + 40;
+	const lowest = Math.max(innerHeight - 220, innerHeight / 2);
 
 	scrollBy(0, box.top - Math.max(highest, Math.min(box.top, lowest)));
 }

@@ -116,8 +116,8 @@ function rowWords(row) {
 
 	return {
 		mark: String.fromCharCode(rows.mark[row]).trim(),
-		time: timeWords(rows.time[row], 6),
-		device: facts.devices[rows.device[row]].name,
+		time: timeWords(rows.time[row], 6) + (flags & TIME_INFERRED ? '?' : ''),
+		device: facts.devices[rows.device[row]].name + (flags & DEVICE_INFERRED ? '?' : ''),
 		name: strings[rows.name[row]],
 		extent: flags & HAS_EXTENT ? `${rows.lba[row]}+${rows.blocks[row]}` : '',
 		waited: rows.wait[row] ? durationWords(rows.wait[row]) : '',
