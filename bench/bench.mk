@@ -8,7 +8,7 @@ bench:
 	$(Q)scripts/deps bench
 	$(Q)O=$(O) bench/run $(PARTS)
 
-bench-programs: $(addprefix $(O)/,cmdrec-dump synth-capture bench-reads)
+bench-programs: $(addprefix $(O)/,cmdrec-dump synth-capture synth-fleet bench-reads)
 
 $(O)/bench-reads: $(O)/bench/reads.o
 	$(link)

@@ -10,6 +10,7 @@ BEGIN {
 	STALL_MAX = 2		# the longest read beside snapshots, over that beside any reader
 	SPEEDUP_MIN = 40	# of printing, over trace-cmd's
 	GROWTH_MAX = 12		# of the time, with ten times the input
+	LISTED_MAX = 1024	# bytes of memory for each further capture, whatever its size
 	MEMORY_MAX = 1.5	# over the size of the capture
 }
 
@@ -148,6 +149,20 @@ function scaling_row(label, name, base,    seconds, size, peak, cells, growth) {
 		    at_most(MEMORY_MAX, label ": memory / capture", peak / size)))
 }
 
+function fleet_row(label, count, base,    seconds, peak, cells) {
+	if (!(("fleet." count ".seconds") in figure))
+		return
+	seconds = figure["fleet." count ".seconds"]
+	peak = figure["fleet." count ".peak"]
+	if (base)
+		cells = sprintf("%.1f|%.0f",
+				at_most(GROWTH_MAX, label " captures: growth",
+					seconds / figure["fleet." base ".seconds"]),
+				at_most(LISTED_MAX, label " captures: bytes for each",
+					(peak - figure["fleet." base ".peak"]) / (count - base)))
+	row(sprintf("%s|%.3f s|%.1f MB|%s", label, seconds, peak / 1e6, cells))
+}
+
 END {
 	table("Instructions added to a command",
 	      "Command|Untraced|Floor|cmdrec|ftrace|bpftrace|cmdrec / ftrace")
@@ -181,6 +196,11 @@ END {
 	scaling_row("10,000,000, 8", "commands.10", "commands.1")
 	scaling_row("1,000,000, 200", "devices.1")
 	scaling_row("10,000,000, 2,000", "devices.10", "devices.1")
+
+	table("--summary of many small captures",
+	      "Captures|CPU time|Memory|Growth|Bytes for each further capture")
+	fleet_row("1,000", 1000)
+	fleet_row("10,000", 10000, 1000)
 	flush()
 	exit missed > 0
 }

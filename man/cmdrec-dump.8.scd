@@ -56,7 +56,8 @@ a dump is not read from an archive.
 
 # VIEWS
 
-A view takes the place of the list, and is written as text or json.
+A view takes the place of the list, and is written as text or json; the summary
+also as csv.
 
 *--triage*
 	One screen that says what failed first, what followed and what is stuck.
@@ -65,11 +66,19 @@ A view takes the place of the list, and is written as text or json.
 	Counts, sizes, latencies and waits, by device and opcode.
 
 *--interval* _DURATION_
-	With *--stats*, give them for each such period.
+	With *--stats*, give them for each such period. With *-f* too, print a line
+	for each device and op as each period ends; the default is then 1s.
 
 *--devices*
 	The devices, with their targets, partitions and what is stacked on them.
 	With *-v*, also the addresses that a scan found empty, and unused devices.
+
+*--summary*
+	A line for each drive, by serial or WWID, across all the inputs, worst
+	first: its failures by kind, the first and the last, whether they are
+	growing, and whether they keep to the same blocks. Then the totals by model
+	and firmware, and the moments when several hosts had trouble at once. The
+	csv has only the drives.
 
 *--check*
 	With the list or any view, exit with 4 if the selection holds an incident,
@@ -85,8 +94,8 @@ A view takes the place of the list, and is written as text or json.
 	Read the running kernel, whatever standard input is.
 
 *-f*, *--follow*
-	Print commands as they end, until interrupted, as text, hex, json or
-	pcapng. This reads the running kernel unless a _FILE_ is given, which must
+	Print commands as they end, until interrupted, as text, hex, json, csv
+	or pcapng. This reads the running kernel unless a _FILE_ is given, which must
 	not be compressed. A *-d* device is waited for; if _FILE_ ends without it,
 	the status is 2.
 
@@ -137,6 +146,9 @@ ProtectHome=read-only
 
 	*json*: one object on each line, for programs.
 
+	*csv*: one row for each command, for a spreadsheet. A string that would
+	begin a formula gets an apostrophe before it.
+
 	*bin*: a capture, which *cmdrec-dump* reads.
 
 	*pcapng*: a trace for Wireshark.
@@ -174,10 +186,14 @@ ProtectHome=read-only
 	MiB. Only the capture's own boot is taken. A date without a time zone is
 	read in *TZ*. Implies *--log*.
 
-*--redact*
-	Leave the host name, boot id, serial numbers, WWIDs, targets' names and
-	addresses, process and dm names, mount points and vendor-specific bytes
-	out of any format.
+*--redact*[=_WHAT_,...]
+	Leave out of any format all that identifies the machine, or only these
+	parts: *host* (its name and boot id), *serial* (and WWIDs), *process*,
+	*vendor* (vendor-specific bytes), *log*, *volume* (dm's names and mount
+	points) and *network* (targets' addresses and names). The last two imply
+	*log*. The value comes only after *=*. Where the log or a volume's name is
+	kept and mentions a part that is not, that word becomes xxxx; as free text
+	can spell a name in any way, add *log* to be sure.
 
 *--write*
 	With *--format fio*, include the writes and not only the reads.
@@ -236,6 +252,9 @@ _/var/crash/\*/cmdrec-triage.txt_, _/var/crash/\*/cmdrec.bin_
 	The triage and the capture that *cmdrec-kdump.service* saves beside each
 	dump, in the boot after a panic.
 
+_/usr/share/cmdrec/prometheus-alerts.yml_
+	Example alert rules for *--format prometheus*.
+
 # EXAMPLES
 
 What failed first, here and in a dump:
@@ -261,6 +280,13 @@ A trace to send to the drive's maker:
 
 ```
 cmdrec-dump -d sda --redact --format pcapng -o sda.pcapng
+```
+
+Whether a drive is dying, and a capture to send back with it:
+
+```
+cmdrec-dump --summary /var/lib/cmdrec
+cmdrec-dump -d sda --redact=host,process,volume,network --format bin -o sda.cmdrec
 ```
 
 A check for monitoring:

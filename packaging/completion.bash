@@ -13,10 +13,18 @@ _cmdrec() {
 		word=
 	fi
 
+	# --redact has a value only after =, and that is a list.
+	[[ $option != --redact || $3 == = || ${COMP_WORDS[COMP_CWORD]} == = ]] || option=
+
 	case $option in
+	--redact)
+		mapfile -t COMPREPLY < <(compgen -P "${word%"${word##*,}"}" \
+			-W 'host serial process vendor log volume network' -- "${word##*,}")
+		return
+		;;
 	-d | --device) choices=$(command ls /sys/class/{block,nvme,scsi_host,ata_port} 2>/dev/null |
 		grep -v ':$') ;;
-	--format) choices='text hex json bin pcapng html fio prometheus' ;;
+	--format) choices='text hex json csv bin pcapng html fio prometheus' ;;
 	--clock) choices='wall dmesg relative' ;;
 	--op) choices='read write flush discard trim other stall io-error' ;;
 	*)

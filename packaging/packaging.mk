@@ -22,6 +22,7 @@ TOOLS_FILES = \
 	644:$(O)/man/cmdrec-replay.8:$(PREFIX)/share/man/man8/cmdrec-replay.8 \
 	644:packaging/completion.bash:$(BASH_DIR)/cmdrec-dump \
 	644:packaging/completion.bash:$(BASH_DIR)/cmdrec-replay \
+	644:packaging/prometheus/alerts.yml:$(PREFIX)/share/cmdrec/prometheus-alerts.yml \
 	755:packaging/triage-dumps:$(PREFIX)/libexec/cmdrec/triage-dumps \
 	644:packaging/systemd/cmdrec-kdump.service.in:$(UNITDIR)/cmdrec-kdump.service \
 	644:packaging/systemd/cmdrec-watch.service.in:$(UNITDIR)/cmdrec-watch.service
@@ -89,7 +90,8 @@ ifeq ($(DESTDIR),)
 	$(Q)[ ! -d /var/lib/dkms/cmdrec/$(VERSION) ] || dkms remove cmdrec/$(VERSION) --all
 endif
 	$(Q)rm -f $(patsubst %,'$(DESTDIR)%',$(call field,3,$(TOOLS_FILES) $(BOOT_FILES)))
-	$(Q)rm -rf $(patsubst %,'$(DESTDIR)%',$(PREFIX)/libexec/cmdrec $(DRACUT_DIR) $(DKMS_DIR))
+	$(Q)rm -rf $(patsubst %,'$(DESTDIR)%',$(PREFIX)/libexec/cmdrec $(PREFIX)/share/cmdrec \
+		$(DRACUT_DIR) $(DKMS_DIR))
 	$(Q)DESTDIR='$(DESTDIR)' packaging/module-tree remove
 
 # dpkg-buildpackage writes to the parent of the tree that it builds, so it is given a copy.

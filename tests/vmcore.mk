@@ -2,10 +2,10 @@
 #
 # Fuzzing, untimely panics and the samples of each release; see docs/vmcore.md.
 
-FUZZ		?= capture log memory
+FUZZ		?= bundle capture log memory time
 FUZZ_SECONDS	?= 1200
 ROUNDS		?= 20
-FUZZERS		= $(addprefix $(O)/fuzz/,capture log memory)
+FUZZERS		= $(addprefix $(O)/fuzz/,bundle capture log memory time)
 
 .PHONY: fuzz fuzzers soak-panic samples
 

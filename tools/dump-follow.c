@@ -174,6 +174,8 @@ static enum cmdrec_status on_batch(void *context, struct cmdrec_capture *cap, ui
 		return status;
 	f->missed += missed;
 	f->delivered_ns = cap->info.time_ns;
+	if (cap->info.flags & CMDREC_INFO_STREAM)
+		f->list.delivered_ns = f->delivered_ns;
 	if (missed)
 		f->opts->format->loss(&f->list, missed);
 	if (!put_batch(f))
@@ -182,15 +184,30 @@ static enum cmdrec_status on_batch(void *context, struct cmdrec_capture *cap, ui
 	return CMDREC_DONE;
 }
 
+/* An idle stream says nothing, but the intervals of --stats end all the same. */
+static void tick(struct follower *f, uint64_t now_ns)
+{
+	f->list.delivered_ns = now_ns;
+	f->opts->format->pause(&f->list);
+	cmdrec_flush(&f->output.out);
+}
+
 /* Returns whether there is something to read. A pipe whose reader has left is noticed at once. */
 static bool await_input(struct follower *f, int fd)
 {
 	struct pollfd fds[] = { { .fd = fd, .events = POLLIN },
 				{ .fd = f->opened ? f->output.fd : -1 },
 				{ .fd = f->begun ? f->kmsg : -1, .events = POLLIN } };
+	bool ticks = f->opts->live && f->opts->view && f->begun;
 
-	while (!cmdrec_stopping() && cmdrec_wait(fds, 3, -1) <= 0)
-		;
+	while (!cmdrec_stopping() && !f->output.out.error) {
+		int ready = cmdrec_wait(fds, 3, ticks ? 1 : -1);
+
+		if (ready > 0)
+			break;
+		if (ticks && !ready && !cmdrec_stopping())
+			tick(f, cmdrec_now_ns());
+	}
 	f->has_lines = fds[2].revents;
 	if (fds[1].revents)
 		f->output.out.error = -EPIPE;

@@ -2,6 +2,7 @@
 /* Writes several inputs, one boot after another, and makes one exit status of them all. */
 #include <string.h>
 
+#include "format/summary.h"
 #include "inputs.h"
 
 struct tour {
@@ -154,6 +155,21 @@ static void write_boots(struct tour *tour)
 	hold(tour, NULL, false);
 }
 
+/* Drives must be told apart before their serials go, so the summary does its own redaction. */
+static void summarise_boots(struct tour *tour)
+{
+	struct cmdrec_summary summary = { .redact = tour->opts.query.redact };
+
+	tour->opts.query.redact = 0;
+	tour->opts.style.summary = &summary;
+	write_boots(tour);
+	if (tour->written && !has_failed(tour))
+		note_status(tour, cmdrec_write_summary(&summary, &tour->opts.style,
+						       &tour->output.out, tour->err));
+	tour->opts.style.summary = NULL;
+	cmdrec_summary_deinit(&summary);
+}
+
 static void write_only_boot(struct tour *tour)
 {
 	size_t next = 0;
@@ -222,6 +238,8 @@ enum cmdrec_status cmdrec_dump_many(const struct cmdrec_options *opts, struct cm
 		return status;
 	if (boots == 1)
 		write_only_boot(&tour);
+	else if (opts->format == &cmdrec_format_summary)
+		summarise_boots(&tour);
 	else
 		write_boots(&tour);
 	conclude(&tour);

@@ -96,7 +96,7 @@ static uint32_t bytes_moved(const struct cmdrec_item *item)
 	return item->outcome == CMDREC_OK ? item->rec->bytes - item->residue : 0;
 }
 
-static void count_item(struct cmdrec_figures *figures, const struct cmdrec_item *item)
+void cmdrec_count_item(struct cmdrec_figures *figures, const struct cmdrec_item *item)
 {
 	figures->count += 1 + item->skipped;
 	figures->errors += is_failure(item->outcome);
@@ -189,8 +189,8 @@ static bool count_command(struct cmdrec_device_stats *stats, struct scratch *scr
 		stats->sizes[log2_bucket(item->rec->bytes)] += 1 + item->skipped;
 	stats->outcome[item->outcome]++;
 	stats->outcome[item->skipped_outcome] += item->skipped;
-	count_item(&stats->all, item);
-	count_item(&opcode->figures, item);
+	cmdrec_count_item(&stats->all, item);
+	cmdrec_count_item(&opcode->figures, item);
 	return true;
 }
 
@@ -272,9 +272,9 @@ static int measure_interval(struct cmdrec_vector *intervals, struct scratch *scr
 	for (; *position != END && interval_of(scratch, *position) == number;
 	     *position = scratch->next[*position]) {
 		cmdrec_decode(scratch->view->cap, scratch->view->selected[*position], &item);
-		count_item(&ops[item.op].figures, &item);
+		cmdrec_count_item(&ops[item.op].figures, &item);
 		add_samples(scratch, &all, &item, item.op);
-		count_item(&all, &item);
+		cmdrec_count_item(&all, &item);
 	}
 	qsort(scratch->samples, all.latency.count, sizeof(uint64_t), by_key_and_latency);
 	qsort(scratch->waits, all.wait.count, sizeof(uint64_t), by_key_and_latency);

@@ -87,6 +87,9 @@ enum cmdrec_status cmdrec_stats_init(struct cmdrec_stats *stats, const struct cm
 				     uint64_t interval_ns, struct cmdrec_error *err);
 void cmdrec_stats_deinit(struct cmdrec_stats *stats);
 
+/* Adds a command to the counts in @figures. Its durations are left to the caller. */
+void cmdrec_count_item(struct cmdrec_figures *figures, const struct cmdrec_item *item);
+
 /* When an interval begins, since boot; 0 if it began before. */
 uint64_t cmdrec_interval_start_ns(const struct cmdrec_stats *stats, uint64_t number);
 

@@ -14,6 +14,7 @@
 #include <sys/types.h>
 
 #include "capture/log.h"
+#include "capture/redact.h"
 #include "cmdrec_capture.h"
 #include "util/compare.h"
 #include "util/error.h"
@@ -143,9 +144,6 @@ const struct cmdrec_detail *cmdrec_detail_of(const struct cmdrec_capture *cap,
 uint64_t cmdrec_last_ns(const struct cmdrec_capture *cap, const struct cmdrec_record *rec);
 /* How many attempts just before this one were counted, and not kept. */
 uint32_t cmdrec_skipped_before(const struct cmdrec_capture *cap, const struct cmdrec_record *rec);
-
-/* Takes out what names the machine, its drives and its processes, and vendors' own bytes. */
-void cmdrec_redact(struct cmdrec_capture *cap);
 
 /* Since boot, to since the epoch and to the seconds of the kernel log. */
 uint64_t cmdrec_wall_ns(const struct cmdrec_capture *cap, uint64_t time_ns);

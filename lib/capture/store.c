@@ -146,6 +146,7 @@ void cmdrec_capture_free(struct cmdrec_capture *cap)
 	free(priv->remotes.slots);
 	free(priv->uses_up.data);
 	free(priv->uses_down.data);
+	cmdrec_strings_free(&priv->secrets);
 	free(priv->recent);
 	free(priv->strings);
 	free(cap->anchors.data);

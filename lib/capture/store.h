@@ -13,6 +13,7 @@
 
 #include "capture/item.h"
 #include "util/map.h"
+#include "util/strings.h"
 
 /* Descriptors are recycled, so records can name more devices than the module holds at once. */
 #define CMDREC_IDS_MAX (4 * CMDREC_DEVICES_MAX)
@@ -63,6 +64,7 @@ struct cmdrec_capture_private {
 	struct cmdrec_map wwids;	    /* from a hash to its placeholder's number */
 	struct cmdrec_map portals, remotes; /* likewise */
 	struct cmdrec_map mount_keys;	    /* context.c: a hash of each mount */
+	struct cmdrec_strings secrets;	    /* the words that redaction blots out of texts */
 	struct cmdrec_recent *recent;	    /* link.c: what a later batch may refer to */
 	char *strings;
 

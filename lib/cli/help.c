@@ -45,8 +45,11 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 	{ "triage", OPT_TRIAGE, NULL, VIEWERS,
 	  "what failed first, what followed and what is stuck" },
 	{ "stats", OPT_STATS, NULL, VIEWERS, "counts, sizes and latencies, by device and opcode" },
-	{ "interval", OPT_INTERVAL, "DURATION", VIEWERS, "with --stats: for each such period" },
+	{ "interval", OPT_INTERVAL, "DURATION", VIEWERS,
+	  "with --stats: for each such period; with -f, live" },
 	{ "devices", OPT_DEVICES, NULL, VIEWERS, "the devices; with -v, empty addresses too" },
+	{ "summary", OPT_SUMMARY, NULL, VIEWERS,
+	  "a line for each drive across all inputs, worst first" },
 	{ "check", OPT_CHECK, NULL, VIEWERS,
 	  "exit with 4 if the selection holds an incident or a\n"
 	  "slow command in flight" },
@@ -68,8 +71,8 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 
 	{ NULL, 0, NULL, VIEWERS, "Write" },
 	{ "format", OPT_FORMAT, "FORMAT", VIEWERS,
-	  "text (default), hex (with the raw bytes), json, bin\n"
-	  "(a capture), pcapng, html, fio or prometheus" },
+	  "text (default), hex (with the raw bytes), json, csv,\n"
+	  "bin (a capture), pcapng, html, fio or prometheus" },
 	{ "output", 'o', "FILE", VIEWERS, "write to FILE, which is replaced only when whole" },
 	{ "verbose", 'v', NULL, ALL, "add ids, tags, queues, timeouts and raw bytes" },
 	{ "clock", OPT_CLOCK, "CLOCK", VIEWERS,
@@ -77,9 +80,9 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 	{ "log", OPT_LOG, NULL, VIEWERS, "add the kernel's lines about storage to the list" },
 	{ "log-file", OPT_LOG_FILE, "FILE", VIEWERS,
 	  "take them from saved dmesg or journalctl -k output" },
-	{ "redact", OPT_REDACT, NULL, VIEWERS,
-	  "leave out the host name, boot id, serial numbers,\n"
-	  "WWIDs, process names and vendor-specific bytes" },
+	{ "redact", OPT_REDACT, "[=WHAT]", VIEWERS,
+	  "leave out what identifies the machine, or some of\n"
+	  "host, serial, process, vendor, log, volume, network" },
 	{ "write", OPT_WRITE, NULL, VIEWERS, "with --format fio: not only the reads" },
 	{ "help", 'h', NULL, ALL, "show this help" },
 	{ "version", 'V', NULL, ALL, "show the version" },
@@ -97,13 +100,14 @@ static const char crash_usage[] =
 	"Usage: cmdrec [OPTION]...\n"
 	"Show the storage commands and stalls that the cmdrec module recorded.\n";
 
-static const char statuses[] = "\nExit status:\n"
-			       "  0  done\n"
-			       "  1  unreadable input, a newer format or a failed write\n"
-			       "  2  wrong usage or an unknown device\n"
-			       "  3  damaged, cut or skipped input; what could be read was printed\n"
-			       "  4  with --check: trouble was found\n"
-			       "  5  with --check --strict: trouble could be hidden\n";
+static const char statuses[] =
+	"\nExit status:\n"
+	"  0  done\n"
+	"  1  unreadable input, a newer format or a failed write\n"
+	"  2  wrong usage or an unknown device\n"
+	"  3  damaged, cut or skipped input; what could be read was printed\n"
+	"  4  with --check: trouble was found\n"
+	"  5  with --check --strict: trouble could be hidden\n";
 
 static const struct {
 	unsigned int tools;
@@ -116,22 +120,22 @@ static const struct {
 	{ VIEWERS, "--sector 31210152 --clock dmesg", "the command that dmesg names" },
 	{ VIEWERS, "--format bin -o night.cmdrec", "save a capture" },
 	{ DUMP, "--triage vmcore", "the same after a panic" },
+	{ DUMP, "--summary /var/lib/cmdrec", "is a drive dying?" },
 	{ DUMP, "-f --slower 50ms", "slow commands as they end" },
 	{ DUMP, "--live --check --since 1h", "from cron or monitoring" },
 };
 
 static void put_option(struct cmdrec_out *out, const struct cmdrec_option *option)
 {
-	int width = 8 + (int)strlen(option->name) +
-		    (option->arg ? 1 + (int)strlen(option->arg) : 0);
+	const char *arg = option->arg ?: "", *space = *arg && *arg != '[' ? " " : "";
+	int width = 8 + (int)(strlen(option->name) + strlen(space) + strlen(arg));
 	const char *line = option->help;
 
 	if (option->code < OPT_ERRORS)
 		cmdrec_printf(out, "  -%c, ", option->code);
 	else
 		cmdrec_puts(out, "      ");
-	cmdrec_printf(out, "--%s%s%s", option->name, option->arg ? " " : "",
-		      option->arg ? option->arg : "");
+	cmdrec_printf(out, "--%s%s%s", option->name, space, arg);
 	for (; *line; width = 0) {
 		int len = (int)strcspn(line, "\n");
 

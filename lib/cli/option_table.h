@@ -24,6 +24,7 @@ enum cmdrec_option_code {
 	OPT_TRIAGE,
 	OPT_STATS,
 	OPT_DEVICES,
+	OPT_SUMMARY,
 	OPT_INTERVAL,
 	OPT_CHECK,
 	OPT_STRICT,
@@ -46,7 +47,7 @@ enum cmdrec_option_code {
 struct cmdrec_option {
 	const char *name; /* NULL for a heading, which is in .help */
 	int code;
-	const char *arg;    /* NULL if it takes none */
+	const char *arg;    /* NULL if it takes none; "[=WHAT]" if it may go without */
 	unsigned int tools; /* enum cmdrec_tool; 0 ends the table */
 	const char *help;
 };

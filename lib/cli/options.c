@@ -32,7 +32,10 @@ static void build_tables(struct parser *parser, enum cmdrec_tool tool,
 	for (const struct cmdrec_option *option = cmdrec_option_table; option->tools; option++) {
 		if (!option->name || !(option->tools & tool))
 			continue;
-		*next++ = (struct option){ option->name, !!option->arg, NULL, option->code };
+		*next = (struct option){ option->name, !!option->arg, NULL, option->code };
+		if (option->arg && *option->arg == '[')
+			next->has_arg = optional_argument;
+		next++;
 		if (option->code < OPT_ERRORS)
 			*letter++ = (char)option->code;
 		if (option->code < OPT_ERRORS && option->arg)
@@ -161,6 +164,8 @@ static const char *take_value(struct parser *parser, int code, const char *arg)
 		opts->format = cmdrec_find_format(arg);
 		opts->has_format = true;
 		return opts->format ? NULL : cmdrec_format_names(names);
+	case OPT_REDACT:
+		return cmdrec_parse_redaction(arg, &opts->query.redact);
 	case OPT_CLOCK:
 		return take_clock(&opts->style.clock, arg);
 	case 'o':
@@ -200,7 +205,7 @@ static void take_switch(struct cmdrec_options *opts, int code)
 	opts->query.in_flight |= code == OPT_IN_FLIGHT;
 	opts->check |= code == OPT_CHECK;
 	opts->strict |= code == OPT_STRICT;
-	opts->query.redact |= code == OPT_REDACT;
+	opts->query.redact |= code == OPT_REDACT ? CMDREC_REDACT_ALL : 0;
 	opts->style.writes |= code == OPT_WRITE;
 	opts->style.log |= code == OPT_LOG;
 	opts->live |= code == OPT_LIVE;
@@ -230,6 +235,8 @@ static enum cmdrec_status take_option(struct parser *parser, int code)
 		return take_view(parser, &cmdrec_format_stats);
 	if (code == OPT_DEVICES)
 		return take_view(parser, &cmdrec_format_devices);
+	if (code == OPT_SUMMARY)
+		return take_view(parser, &cmdrec_format_summary);
 	if (optarg)
 		wanted = take_value(parser, code, optarg);
 	else
@@ -260,10 +267,14 @@ static const char *find_live_conflict(const struct cmdrec_options *opts)
 		return "--live and --watch read this machine's ring, and take no FILE";
 	if (opts->follow && opts->watch)
 		return "choose one of -f and --watch";
-	if ((opts->follow || opts->watch) && (opts->view || opts->check))
-		return "-f and --watch do not go with --triage, --stats, --devices or --check";
+	if (opts->watch && (opts->view || opts->check))
+		return "--watch does not go with --triage, --stats, --devices, --summary or --check";
+	if (opts->follow && (opts->check || (opts->view && opts->view != &cmdrec_format_stats)))
+		return "-f does not go with --triage, --devices, --summary or --check";
+	if (opts->follow && opts->view && (opts->query.before || opts->query.after))
+		return "-f --stats counts what matches, so -A and -B do not apply";
 	if (opts->follow && !opts->format->item)
-		return "-f needs a format that lists commands as they come: text, hex, json or pcapng";
+		return "-f needs a format that lists commands as they come: text, hex, json, csv or pcapng";
 	if (opts->follow && (opts->query.in_flight || opts->query.has_last))
 		return "-f shows each command as it ends, so --in-flight and -n do not apply";
 	if (opts->watch && (cmdrec_has_filters(&opts->query) || opts->query.since ||
@@ -299,12 +310,15 @@ static const char *find_log_conflict(const struct cmdrec_options *opts, enum cmd
 static const char *find_conflict(const struct parser *parser, enum cmdrec_tool tool)
 {
 	const struct cmdrec_options *opts = parser->opts;
+	bool is_text_or_json = opts->style.json || opts->format == &cmdrec_format_text;
 
 	if (opts->follow && opts->operand_count > 1)
 		return "-f follows one FILE at most";
 	if (tool == CMDREC_TOOL_CRASH && opts->operand_count)
 		return "this reads the dump that crash has open, and takes no FILE; for a device, use -d";
-	if (opts->view && !opts->style.json && opts->format != &cmdrec_format_text)
+	if (opts->view == &cmdrec_format_summary && !is_text_or_json && !opts->style.csv)
+		return "--summary is written as text, json or csv only";
+	if (opts->view && opts->view != &cmdrec_format_summary && !is_text_or_json)
 		return "--triage, --stats and --devices are written as text or json only";
 	if (opts->style.interval_ns && opts->view != &cmdrec_format_stats)
 		return "--interval needs --stats";
@@ -329,10 +343,15 @@ static enum cmdrec_status finish_options(struct parser *parser, enum cmdrec_tool
 	if (opts->help || opts->version)
 		return CMDREC_DONE;
 	opts->style.json = opts->format == &cmdrec_format_json;
+	opts->style.csv = opts->format == &cmdrec_format_csv;
 	conflict = find_conflict(parser, tool);
 	if (conflict)
 		return cmdrec_fail(parser->err, CMDREC_USAGE, "%s", conflict);
 	opts->format = opts->view ?: opts->format;
+	if (opts->follow && opts->view) {
+		opts->format = &cmdrec_format_live_stats;
+		opts->style.interval_ns = opts->style.interval_ns ?: CMDREC_NS_PER_S;
+	}
 	opts->exec_limit_ns = opts->exec_limit_ns ?: DEFAULT_EXEC_NS;
 	opts->query.await_devices = opts->watch || opts->follow;
 	opts->live |= opts->watch || ((opts->follow || log_is_stdin(opts)) && !opts->operand_count);

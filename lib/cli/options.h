@@ -28,7 +28,7 @@ struct cmdrec_options {
 	struct cmdrec_query query;
 	struct cmdrec_style style;
 	const struct cmdrec_format *format; /* of the view, if one was chosen; never NULL */
-	const struct cmdrec_format *view;   /* triage, stats or devices; NULL for the list */
+	const struct cmdrec_format *view;   /* such as triage; NULL for the list */
 	const char *output;		    /* -o; NULL for standard output */
 	const char *log_file;
 	bool has_format; /* --format was given */

@@ -11,6 +11,7 @@ struct cmdrec_style {
 	enum cmdrec_clock clock;
 	int verbose;
 	bool json;	      /* --format json, for --stats, --triage and --devices */
+	bool csv;	      /* --format csv, for --summary */
 	uint64_t interval_ns; /* --interval, or 0 */
 	bool log;	      /* --log, or --log-file: the list has the kernel's lines too */
 	bool writes;	      /* --write, for --format fio */
@@ -20,6 +21,7 @@ struct cmdrec_style {
 	/* Several boots go to one output: how many have come before this one. */
 	bool several_boots;
 	size_t boot_number;
+	struct cmdrec_summary *summary; /* --summary then adds to this, and writes nothing */
 };
 
 /* A list of entries that is being written. Whoever writes one fills in the first three members. */
@@ -28,8 +30,9 @@ struct cmdrec_listing {
 	const struct cmdrec_view
 		*view; /* changes with each batch of a stream, but its devices stay */
 	struct cmdrec_out *out;
-	void *state; /* the format's own: .state_size bytes, which start as zeros */
-	size_t next_line; /* of the kernel's log: the first that has not been passed */
+	void *state;	       /* the format's own: .state_size bytes, which start as zeros */
+	size_t next_line;      /* of the kernel's log: the first that has not been passed */
+	uint64_t delivered_ns; /* of a stream: all that ended before this has been given; or 0 */
 };
 
 /*
@@ -55,9 +58,12 @@ struct cmdrec_format {
 /* What --format chooses from. Each is listed in formats.c. */
 extern const struct cmdrec_format cmdrec_format_text, cmdrec_format_hex, cmdrec_format_json,
 	cmdrec_format_bin, cmdrec_format_pcapng, cmdrec_format_html, cmdrec_format_fio,
-	cmdrec_format_prometheus;
+	cmdrec_format_prometheus, cmdrec_format_csv;
 /* The other views, named as their options are: "triage". They write text or JSON. */
-extern const struct cmdrec_format cmdrec_format_devices, cmdrec_format_triage, cmdrec_format_stats;
+extern const struct cmdrec_format cmdrec_format_devices, cmdrec_format_triage, cmdrec_format_stats,
+	cmdrec_format_summary;
+/* --stats, as a listing for -f. */
+extern const struct cmdrec_format cmdrec_format_live_stats;
 
 /* NULL if there is none. */
 const struct cmdrec_format *cmdrec_find_format(const char *name);

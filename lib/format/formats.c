@@ -10,6 +10,7 @@ static const struct cmdrec_format *const formats[] = {
 	&cmdrec_format_text,
 	&cmdrec_format_hex,
 	&cmdrec_format_json,
+	&cmdrec_format_csv,
 	&cmdrec_format_bin,
 	&cmdrec_format_pcapng,
 	&cmdrec_format_html,
@@ -93,7 +94,8 @@ static enum cmdrec_status write_items(struct cmdrec_listing list, struct cmdrec_
 static void begin_boot(const struct cmdrec_view *view, const struct cmdrec_format *format,
 		       struct cmdrec_out *out)
 {
-	if (view->style->boot_number && !view->style->json)
+	if (view->style->boot_number && !view->style->json && !view->style->csv &&
+	    !view->style->summary)
 		cmdrec_putc(out, '\n');
 	if (format == &cmdrec_format_stats)
 		(view->style->json ? cmdrec_json_capture : cmdrec_put_heading)(view, out);

@@ -42,7 +42,8 @@ struct cmdrec_query {
 	uint64_t after, before;
 	bool phantoms;	    /* with no .devices: select the addresses where a scan found nothing */
 	bool await_devices; /* an unknown device is no error, since it may yet appear */
-	bool redact;	    /* redact the capture, after serial numbers and names have selected */
+	/* enum cmdrec_redaction: what to take out, after serial numbers and names have selected */
+	unsigned int redact;
 };
 
 /* Whether it asks anything of an entry, other than its device and time. */

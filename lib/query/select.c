@@ -166,7 +166,7 @@ enum cmdrec_status cmdrec_view_init(struct cmdrec_view *view, const struct cmdre
 	};
 	status = fill(view, query, err);
 	if (!status && query->redact)
-		cmdrec_redact(cap);
+		cmdrec_redact(cap, query->redact);
 	if (!status && cap->out_of_memory)
 		status = cmdrec_fail(err, CMDREC_FAILED, "out of memory");
 	if (status)

@@ -18,4 +18,9 @@ ssize_t cmdrec_strings_find(const struct cmdrec_strings *strings, const char *te
 ssize_t cmdrec_strings_add(struct cmdrec_strings *strings, const char *text);
 void cmdrec_strings_free(struct cmdrec_strings *strings);
 
+static inline const char *cmdrec_strings_at(const struct cmdrec_strings *strings, size_t number)
+{
+	return ((const char **)strings->texts.data)[number];
+}
+
 #endif

@@ -62,21 +62,6 @@ enum way {
 	WAY_UNMENDED = 0xff,
 };
 
-static void mend_checksums(uint8_t *data, size_t size)
-{
-	struct cmdrec_section section;
-
-	for (size_t at = sizeof(struct cmdrec_file_header); at + sizeof(section) <= size;
-	     at += sizeof(section) + section.length) {
-		memcpy(&section, data + at, sizeof(section));
-		if (section.length % 8 || section.length > size - at - sizeof(section))
-			return;
-		section.checksum = cmdrec_checksum(section.type, data + at + sizeof(section),
-						   section.length);
-		memcpy(data + at, &section, sizeof(section));
-	}
-}
-
 static const struct cmdrec_options *parse_options(const struct choice *choice)
 {
 	static struct cmdrec_options opts;
@@ -145,7 +130,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	copy = memcpy(malloc(size), data, size);
 	if (choice.way != WAY_UNMENDED)
-		mend_checksums(copy, size);
+		synth_mend_checksums(copy, size);
 	read_and_print(copy, size, opts, choice.way == WAY_STREAM && opts->format->item);
 	free(copy);
 	return 0;

@@ -20,6 +20,11 @@ is_stopped() {
 	grep -q '^State:.T' "/proc/$1/status"
 }
 
+# has_counted COMMANDS FILE
+has_counted() {
+	[[ $(jq -s 'map(.count // 0) | add' "$2") == "$1" ]]
+}
+
 # read_randomly NAME COUNT: on each CPU.
 read_randomly() {
 	fio --name="$1" --filename=/dev/nvme0n1 --direct=1 --ioengine=libaio --rw=randread --bs=4k \
@@ -54,7 +59,11 @@ guest() {
 	others+=("$follower")
 	follow wire --format pcapng --comm fio
 	others+=("$follower")
+	follow stats --stats --format json --comm fio
+	others+=("$follower")
 	read_randomly all 500
+	# Its last interval must end by itself, though no further command does.
+	wait_for has_counted 1000 /tmp/stats.out
 	for pid in $all "${others[@]}"; do
 		stop "$pid"
 	done

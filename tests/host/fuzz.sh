@@ -5,7 +5,7 @@
 
 make -s -C "$ROOT" -j "$(nproc)" O="${O:-build}" fuzzers >&2
 
-for target in capture log memory; do
+for target in bundle capture log memory time; do
 	cp "$BUILD/fuzz/$target" .
 	assert_status "the $target corpus is harmless" 0 "$ROOT/tests/fuzz/run" . $target -runs=0
 	assert_range "and all of it ran" "$(tar -tf "$ROOT/tests/fuzz/$target.tar.xz" | wc -l)" any \

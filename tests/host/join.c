@@ -44,7 +44,7 @@ static void join(unsigned int redacted)
 		struct cmdrec_capture *part = synth_capture(i ? late : early);
 
 		if (redacted >> i & 1)
-			cmdrec_redact(part);
+			cmdrec_redact(part, CMDREC_REDACT_ALL);
 		cmdrec_joiner_add(joiner, part);
 		cmdrec_capture_free(part);
 	}

@@ -146,6 +146,9 @@ struct cmdrec_capture *synth_capture(const struct synth *s);
 enum cmdrec_status synth_read(struct cmdrec_capture **cap, const void *bytes, size_t size,
 			      struct cmdrec_error *err);
 
+/* Makes the checksums of a capture that has been tampered with right again. */
+void synth_mend_checksums(uint8_t *data, size_t size);
+
 struct synth_result {
 	enum cmdrec_status status;
 	struct cmdrec_error err;

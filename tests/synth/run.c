@@ -44,6 +44,21 @@ void synth_save(const struct synth *s, const char *path)
 	write_whole(s, fopen(path, "w"));
 }
 
+void synth_mend_checksums(uint8_t *data, size_t size)
+{
+	struct cmdrec_section section;
+
+	for (size_t at = sizeof(struct cmdrec_file_header); at + sizeof(section) <= size;
+	     at += sizeof(section) + section.length) {
+		memcpy(&section, data + at, sizeof(section));
+		if (section.length % 8 || section.length > size - at - sizeof(section))
+			return;
+		section.checksum = cmdrec_checksum(section.type, data + at + sizeof(section),
+						   section.length);
+		memcpy(data + at, &section, sizeof(section));
+	}
+}
+
 enum cmdrec_status synth_read(struct cmdrec_capture **cap, const void *bytes, size_t size,
 			      struct cmdrec_error *err)
 {

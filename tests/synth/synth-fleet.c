@@ -60,6 +60,7 @@ static void add_read(struct synth *s, const struct boot *boot, struct cmdrec_dev
 	sda->incident.end_ms = cmdrec_end_ns(rec) / MS;
 	if (!times_out)
 		synth_fill_medium_error(rec, detail, lba + 3);
+	sda->errors[cmdrec_error_class(rec)]++;
 }
 
 static void describe(struct synth *s, const struct boot *boot, struct cmdrec_device_info *sda,
@@ -86,6 +87,7 @@ static void write_capture(const char *dir, const struct boot *boot, unsigned int
 	struct cmdrec_device_info *sda = synth_scsi(s, "sda", 0, 0);
 	char path[4096];
 
+	synth_watch(s);
 	describe(s, boot, sda, end);
 	synth_ring(s, CMDREC_RING_BAD, sda->id);
 	for (unsigned int minute = 0; minute < first; minute++)
