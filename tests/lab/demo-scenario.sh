@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 #
 # What `make demo` runs: three disks at work, until a read meets a bad sector on one of them.
+# Then a multipath device loses its only path, and a reader hangs on it.
 # shellcheck disable=SC2034
 
 devices=('scsi serial=DEMO-SCSI' 'sata serial=DEMO-SATA' 'nvme serial=DEMO-NVME bad=4660')
@@ -13,7 +14,7 @@ work() {
 }
 
 guest() {
-	local serial sector
+	local serial sector scsi multipath
 
 	hostname demo
 	modprobe cmdrec
@@ -28,6 +29,13 @@ guest() {
 	done
 	must_fail read_sectors nvme0n1 4656
 	work "$(disk_by_serial DEMO-SATA)"
+
+	scsi=$(disk_by_serial DEMO-SCSI)
+	multipath=$(make_multipath mpatha "$scsi")
+	set_paths mpatha fail "$scsi"
+	start_reader postgres "$multipath" 800
+	wait_for stalled "$multipath"
+	wait_for waiting postgres
 	capture ring
 }
 
