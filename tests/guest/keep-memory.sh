@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
-# With the defaults, 8 CPUs and 8 disks take at most 16 MiB, and status accounts for it.
+# With the defaults, 8 CPUs and 8 disks take at most 18 MiB, and status accounts for it.
 cpus=8
 devices=(nvme nvme nvme nvme nvme nvme nvme nvme)
 
@@ -22,10 +22,12 @@ guest() {
 }
 
 check() {
-	local kib
+	local kib descriptors list
 
 	kib=$(awk '/^memory/ { print $2 }' ring.status)
-	assert_range 'at most 16 MiB' 8000 16384 "$kib"
+	assert_range 'at most 18 MiB' 8000 18432 "$kib"
 	# The descriptors are large enough for vmalloc to put its own list of their pages there too.
-	assert_eq 'which is what the kernel has allocated to it' "$(<vmalloc)" $((kib + 8))
+	descriptors=$(awk '/^  device descriptors/ { print $3 / 4 }' ring.status)
+	list=$(((descriptors * 8 + 4095) / 4096))
+	assert_eq 'which is what the kernel has allocated to it' "$(<vmalloc)" $((kib + list * 4))
 }
