@@ -1,14 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
-# Suspend to RAM and resume. The resets that come with it are no incident.
+# Suspend to RAM and resume. The resets that come with it are no incident, and nor are reads
+# that were under way on a slow device when it began.
 # shellcheck disable=SC2016
 kernels='6.1 6.12'
 devices=(sata nvme)
 panics=yes
 
 guest() {
-	load_cmdrec
+	load_cmdrec stall_ms=$((3000 * patience))
 	load_drivers
+	start_slow_reads
 	cp "$KERNEL_DIR/../tools/bin/busybox" /run/busybox
 	dmesg >"$OUT/dmesg"
 	echo "0 $SECONDS panic" >"$OUT/status"
@@ -27,7 +29,7 @@ guest() {
 		./busybox dd if=/dev/sda of=/dev/null iflag=direct skip=2000 count=1
 		./busybox gzip </proc/cmdrec/ring | ./busybox base64 | ./busybox sed "s/^/ring:/" >/dev/ttyS0
 		./busybox sleep 1
-		echo c >/proc/sysrq-trigger' $((4 * patience)) </dev/null >/dev/ttyS0 2>&1
+		echo c >/proc/sysrq-trigger' $((6 * patience)) </dev/null >/dev/ttyS0 2>&1
 }
 
 check() {
