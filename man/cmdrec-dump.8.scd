@@ -60,7 +60,9 @@ A view takes the place of the list, and is written as text or json; the summary
 also as csv.
 
 *--triage*
-	One screen that says what failed first, what followed and what is stuck.
+	One screen on the latest trouble: what failed first, where to look, what
+	was affected and who waits. It names what is not watched. With *-v*, nothing
+	is shortened, and every incident is listed with its id.
 
 *--stats*
 	Counts, sizes, latencies and waits, by device and opcode.

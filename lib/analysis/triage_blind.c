@@ -78,11 +78,13 @@ static bool add_devices(struct cmdrec_triage *triage, enum cmdrec_blind_spot wha
 {
 	const struct cmdrec_capture *cap = triage->view->cap;
 
-	for (size_t i = 0; i < cap->device_count; i++)
-		if (is_present(triage, cap->devices[i]) &&
-		    is_blind_to(cap, cap->devices[i], what) &&
-		    !add(triage, (struct cmdrec_unwatched){ what, .device = cap->devices[i] }))
+	for (size_t i = 0; i < cap->device_count; i++) {
+		struct cmdrec_unwatched entry = { what, .device = cap->devices[i] };
+
+		if (is_present(triage, entry.device) && is_blind_to(cap, entry.device, what) &&
+		    !add(triage, entry))
 			return false;
+	}
 	return true;
 }
 

@@ -33,7 +33,8 @@ struct survey {
 	bool confined;			    /* all its trouble lies in .effects->partition */
 	bool exposed;			    /* it failed a request where nothing is stacked on it */
 	struct cmdrec_map examined;	    /* the partitions for which that has been looked into */
-	struct cmdrec_vector layers, mounts;
+	struct cmdrec_map mounts_listed;
+	struct cmdrec_vector layers, mounts; /* of the latest walk */
 };
 
 static const struct cmdrec_part *partition_of(const struct survey *survey,
@@ -127,17 +128,16 @@ static bool add_affected(struct survey *survey, const struct cmdrec_device *devi
 	return entry;
 }
 
-static bool add_mount(struct cmdrec_vector *mounts, const struct cmdrec_mount *mount)
+static bool add_mount(struct survey *survey, const struct cmdrec_mount *mount)
 {
-	const struct cmdrec_mount **slot = mounts->data;
+	const struct cmdrec_mount **slot;
 
-	for (size_t i = 0; i < mounts->count; i++)
-		if (slot[i] == mount)
-			return true;
-	slot = cmdrec_vector_push(mounts, sizeof(void *));
+	if (cmdrec_map_get(&survey->mounts_listed, (uintptr_t)mount))
+		return true;
+	slot = cmdrec_vector_push(&survey->effects->mounts, sizeof(void *));
 	if (slot)
 		*slot = mount;
-	return slot;
+	return slot && cmdrec_map_add(&survey->mounts_listed, (uintptr_t)mount, 1);
 }
 
 static bool add_above(struct survey *survey, const struct cmdrec_device *device, uint32_t partition)
@@ -155,8 +155,7 @@ static bool add_above(struct survey *survey, const struct cmdrec_device *device,
 		ok = add_affected(survey, layer->device, layer->is_last);
 	}
 	for (size_t i = 0; ok && i < survey->mounts.count; i++)
-		ok = add_mount(&survey->effects->mounts,
-			       ((const struct cmdrec_mount **)survey->mounts.data)[i]);
+		ok = add_mount(survey, ((const struct cmdrec_mount **)survey->mounts.data)[i]);
 	return ok;
 }
 
@@ -259,6 +258,7 @@ bool cmdrec_effects_init(struct cmdrec_effects *effects, const struct cmdrec_tri
 	ok = survey.fortunes && find_effects(&survey, &failure->item);
 	free(survey.mounts.data);
 	free(survey.layers.data);
+	free(survey.mounts_listed.slots);
 	free(survey.examined.slots);
 	free(survey.fortunes);
 	return ok;

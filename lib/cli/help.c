@@ -42,8 +42,7 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 	{ "after", 'A', "N", ALL, "add the device's N commands after each match" },
 
 	{ NULL, 0, NULL, VIEWERS, "View (the default is the list of commands)" },
-	{ "triage", OPT_TRIAGE, NULL, VIEWERS,
-	  "what failed first, what followed and what is stuck" },
+	{ "triage", OPT_TRIAGE, NULL, VIEWERS, "what failed first, where to look and who waits" },
 	{ "stats", OPT_STATS, NULL, VIEWERS, "counts, sizes and latencies, by device and opcode" },
 	{ "interval", OPT_INTERVAL, "DURATION", VIEWERS,
 	  "with --stats: for each such period; with -f, live" },

@@ -60,7 +60,7 @@ void cmdrec_put_particulars(const struct cmdrec_view *view, struct cmdrec_out *o
 	put_request(out, item);
 	put_id(out, ", for", item->cause, false);
 	if (item->incident)
-		cmdrec_printf(out, ", incident %u%s", item->incident,
+		cmdrec_printf(out, ", incident %u-%u%s", item->rec->device, item->incident,
 			      item->inferred & CMDREC_INFERRED_INCIDENT ? "?" : "");
 	if (view->cap->info.flags & CMDREC_INFO_DUMP && item->outcome == CMDREC_IN_FLIGHT)
 		cmdrec_puts(out, ", its age is a lower bound");

@@ -81,7 +81,10 @@ static void say_reach(struct cmdrec_page *page)
 	bool goes_on = cmdrec_trouble_end_ns(page->triage) >= page->cap->info.time_ns;
 
 	if (effects->reach == CMDREC_REACH_ABSORBED && effects->reached) {
-		cmdrec_say_name(page, effects->reached);
+		if (effects->affected.count > 1)
+			cmdrec_say_name(page, effects->reached);
+		else
+			say(page, "That");
 		say(page, " absorbed it: no error reached the file system.");
 	} else if (effects->reach == CMDREC_REACH_READAHEAD) {
 		say(page, "Only readahead failed: no error reached the file system.");

@@ -18,7 +18,7 @@ async function openingView() {
 	same('it opens on the complete history, not on three days',
 		[from < start + 1e7, from > start - 2e9, to > start + 60e9], [true, true, true]);
 	same('each device has a lane, those in trouble first', await labels(),
-		['sda', 'sdc', 'sdb', 'nvme0n1', 'nvme0', 'st0']);
+		['sda', 'sdc', 'sdb', 'nvme0n1', 'dm-0', 'nvme0', 'st0']);
 	await paintedOver('a timeout and its retries are drawn', 'lanes', 'failed', start + 10e9,
 		start + 51e9);
 	await paintedOver('so are the steps of recovery', 'lanes', 'step', start + 40e9,

@@ -99,7 +99,7 @@ async function walk(name, count) {
 }
 
 async function walkNight() {
-	const stories = await walk('night', 5);
+	const stories = await walk('night', 6);
 
 	same('an abort names its command', stories[1].filter(line => line.includes(' abort ')),
 		['* 03:19:40.000000 sdc abort 2.00s failed, for READ(10) 777000+8']);

@@ -3,8 +3,8 @@
  * synth-night FILE
  *
  * Writes the capture of a bad night, with one of everything that an output format must cope with:
- * an incident three days before the complete history, each way of not being answered, odd CDBs
- * and sense data, and strings that try to be markup.
+ * an incident three days before the complete history, each way of not being answered, a stall of a
+ * volume, odd CDBs and sense data, and strings that try to be markup.
  */
 #include <errno.h>
 #include <stdio.h>
@@ -143,6 +143,17 @@ static void add_errors(uint64_t t)
 	rec->retry = 1;
 }
 
+/* The volume on the disk that hangs at the end. Its stall is not over, and a task waits on it. */
+static void add_stall(uint64_t t)
+{
+	struct cmdrec_device_info *volume = synth_dm(s, "dm-0", "vg-<i>data");
+
+	synth_holder(s, sdb, 0, volume);
+	synth_mount(s, volume, 0, "/srv/<b>data");
+	synth_waiter(s, 4212, "<u>sync", t, 0);
+	synth_stall(s, volume, CMDREC_REASON_UNANSWERED, t, 0, 1);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc != 2) {
@@ -163,6 +174,7 @@ int main(int argc, char **argv)
 	synth_ring(s, CMDREC_RING_TABLE, 0);
 	synth_io(s, sdb, CMDREC_OP_WRITE, START + 35 * SEC, 0, 22222, 8)->seq |=
 		CMDREC_SLOT_TASKFILE;
+	add_stall(START + 36 * SEC);
 	synth_save(s, argv[1]);
 	synth_destroy(s);
 	return 0;
