@@ -88,7 +88,8 @@ static void say_reach(struct cmdrec_page *page)
 		say(page, " absorbed it: no error reached the file system.");
 	} else if (effects->reach == CMDREC_REACH_READAHEAD) {
 		say(page, "Only readahead failed: no error reached the file system.");
-	} else if (effects->reach == CMDREC_REACH_TOP && effects->reached) {
+	} else if (effects->reach == CMDREC_REACH_TOP && effects->reached &&
+		   effects->reached != page->current.item.device->head) {
 		say(page, "An error came out of ");
 		cmdrec_say_name(page, effects->reached);
 		say(page, ", to the file system or program on it.");

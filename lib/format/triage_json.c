@@ -288,12 +288,15 @@ static void put_effects(struct cmdrec_json *json, const struct cmdrec_failure *f
 
 	put_affected(json, effects);
 	put_mounts(json, effects, NULL);
-	if (cmdrec_json_maybe_object(json, "partition", effects->partition)) {
+	if (effects->partition) {
+		cmdrec_json_object(json, "partition");
 		cmdrec_json_text(json, "name",
 				 cmdrec_partition_name(name, failure->item.device,
 						       effects->partition->number));
 		cmdrec_json_number(json, "sector", effects->sector);
 		cmdrec_json_end(json);
+	} else {
+		cmdrec_json_null(json, "partition");
 	}
 	cmdrec_json_string(json, "errors", reaches[effects->reach]);
 }
