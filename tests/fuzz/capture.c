@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/options.h"
+#include "../host/synth.h"
 #include "capture/stream.h"
 
 #define PICK(table, byte) (table)[(byte) % (sizeof(table) / sizeof(*(table)))]
