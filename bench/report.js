@@ -47,6 +47,7 @@ async function main() {
 	await measure('draw everything', key('f'), key('0'));
 	await measure('zoom to half', key('0'), key('+'));
 	await measure('jump to the first failure', key('0'), key('f'));
+	await measure('sort by latency', key('0'), key('s'));
 }
 
 main().finally(() => browser.close());
