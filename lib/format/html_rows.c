@@ -18,7 +18,10 @@
 #define CHUNK_ROWS 65536
 #define EXACT_MAX  (1ULL << 53) /* JavaScript rounds what is larger */
 
-/* What -v says is twice the size of the rest, so of ordinary commands only the latest have it. */
+/*
+ * What -v says is twice the size of the rest, so of ordinary commands only the latest have it,
+ * and any that is the slowest so far.
+ */
 #define DETAILED_MAX 100000
 
 enum column {
@@ -71,7 +74,8 @@ struct packer {
 	struct cmdrec_out *out;
 	struct cmdrec_strings strings;
 	uint64_t last_ns;
-	size_t count; /* of rows in this chunk */
+	uint64_t slowest_ns; /* of the commands so far */
+	size_t count;	     /* of rows in this chunk */
 	uint64_t columns[COLUMNS][CHUNK_ROWS];
 	uint8_t packed[COLUMNS * (1 + sizeof(uint64_t) * CHUNK_ROWS)];
 	struct cmdrec_out details; /* which collects in the next */
@@ -221,10 +225,13 @@ static void add_item(struct packer *p, const struct cmdrec_item *item, bool is_r
 	row[KIND] = kind_of(item, row[MARK], fold);
 	if (row[KIND] && last_ns > item->time_ns + row[LATENCY])
 		row[TAIL] = last_ns - item->time_ns - row[LATENCY];
-	if (is_recent || row[KIND] || row[FLAGS] & ROW_AGAIN || item->outcome != CMDREC_OK)
+	if (is_recent || row[KIND] || row[FLAGS] & ROW_AGAIN || item->outcome != CMDREC_OK ||
+	    row[LATENCY] > p->slowest_ns)
 		put_details(p, item);
-	if (!item->is_event)
+	if (!item->is_event) {
+		p->slowest_ns = MAX(p->slowest_ns, row[LATENCY]);
 		p->report->devices[item->device->index].commands += 1 + (uint64_t)item->skipped;
+	}
 	add_row(p, row, item->time_ns, item->device);
 }
 

@@ -137,8 +137,8 @@ async function darkScheme() {
 async function manyDevices() {
 	const last = entries('many')[0];
 
-	same('2,000 devices come a page at a time', await text('#lane-pager span'),
-		'1 to 8 of 2,000');
+	same('2,040 devices come a page at a time', await text('#lane-pager span'),
+		'1 to 8 of 2,040');
 	same('a crowd is drawn', !!await painted('lba', 'read'), true);
 	await type('#search', last.device);
 	same('one can be found', (await labels()).includes(last.device), true);
@@ -147,10 +147,21 @@ async function manyDevices() {
 	await browser.click(`#labels button:nth-child(${lane})`);
 	same('and chosen, with its commands from every chunk',
 		[await text('#row-pager span'), (await column('extent')).at(-1)],
-		['1 to 35 of 35', `${last.lba}+${last.blocks}`]);
+		['1 to 50 of 50', `${last.lba}+${last.blocks}`]);
 	await browser.click('#rows .row:last-child');
 	same('the last has its own details', (await text('.details pre')).split(',')[0],
 		`id ${last.id}`);
+	await browser.press('0');
+	const lacking = await browser.run(async () => {
+		const texts = await Promise.all(Array.from({ length: 2100 }, (_, row) => detailsOf(row)));
+		const slowest = rowsIn({ from: 0, to: rows.time[2000] })
+			.reduce((a, b) => rows.latency[b] > rows.latency[a] ? b : a);
+
+		return [texts.includes(''), texts.indexOf('', 2000), texts[slowest] === ''];
+	});
+
+	same('past 100,000 commands, only the earlier and quicker ones lack details', lacking,
+		[true, -1, false]);
 }
 
 module.exports = {

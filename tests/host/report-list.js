@@ -29,11 +29,17 @@ async function wholeTriage(name) {
 }
 
 async function longTriage() {
-	const height = () => browser.run(() => byId('triage').offsetHeight), folded = await height();
+	const lengths = () => browser.run(() => {
+		const all = [...document.querySelectorAll('#triage dd:not(.more)')];
 
-	await browser.click('#triage .more');
-	same('a long list of disks is folded, until it is asked for',
-		[folded < 500, await height() > 1000], [true, true]);
+		return { all: all.length, seen: all.filter(each => each.offsetHeight).length };
+	});
+	const folded = await lengths();
+
+	for (let lists = 2; lists > 0; lists--)
+		await browser.click('#triage .more');
+	same('long lists of incidents and of disks are folded, until they are asked for',
+		[folded.all > 100, folded.seen < 40, (await lengths()).seen], [true, true, folded.all]);
 }
 
 async function durations() {
@@ -105,7 +111,7 @@ async function walkNight() {
 		['* 03:19:40.000000 sdc abort 2.00s failed, for READ(10) 777000+8']);
 	await browser.click('#first');
 	same("First failure is the triage's, and not that of three days ago",
-		[await text('#position'), await text('[aria-current] .extent')], ['2 of 5', '777000+8']);
+		[await text('#position'), await text('[aria-current] .extent')], ['2 of 6', '777000+8']);
 }
 
 async function walkStalls() {

@@ -11,7 +11,7 @@ spelt() {
 
 synth-night night.bin
 synth-stalls stalls.bin
-synth-capture 70000 2000 >many.bin
+synth-capture 102000 2040 >many.bin
 tar xf "$ROOT/tests/data/1.0.0.tar.xz" --transform 's/$/.bin/' capture
 dump capture --format html -o capture.html
 dump capture >capture.txt
@@ -46,4 +46,6 @@ dump many --format json -n 1 >many.json
 
 assert_no_match 'a device that was not selected is not in the file' 'SERIAL[14]' "$(<dmesg.html)"
 assert_no_match '--redact reaches it' 'postgres|SERIAL' "$(dump night --format html --redact)"
+assert_no_match 'and the stack, the targets and the log' 'srv/data|vg.data|iqn\.|192\.0\.2|raid1' \
+	"$(dump stalls --format html --redact)"
 node "$ROOT/tests/host/report.js"

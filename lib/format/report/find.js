@@ -119,7 +119,7 @@ function foundElsewhere() {
 
 function devicesWords() {
 	if (!view.scope)
-		return 'all devices';
+		return facts.selection ? 'all devices of the selection' : 'all devices';
 	if (!view.scope.length)
 		return `no device here is called “${view.search.trim()}”`;
 	const names = view.scope.map(device => facts.devices[device].name);

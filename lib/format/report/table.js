@@ -2,8 +2,8 @@
 // The list of commands, a page at a time, with the details of the one that was clicked.
 
 const ROWS_PER_PAGE = 50, COLUMNS = 9;
-const NO_DETAILS = 'A report this large has the raw bytes only of trouble and of its latest ' +
-	'commands. cmdrec-dump -v shows them all.';
+const NO_DETAILS = 'A report this large has the raw bytes only of trouble, and of its slowest and ' +
+	'latest commands. cmdrec-dump -v shows them all.';
 
 /**
  * A line that goes across all the columns.
@@ -63,7 +63,8 @@ class Table {
 	details(row) {
 		const text = element('pre'), device = rows.device[row];
 		const isTold = device === NO_DEVICE || isLine(row) ||
-			device === facts.incidents[view.incident]?.device;
+			(device === facts.incidents[view.incident]?.device &&
+				!facts.devices[device].stack.length);
 
 		text.setAttribute('aria-busy', 'true');
 		detailsOf(row).catch(() => 'This part of the file is damaged.').then(words => {
