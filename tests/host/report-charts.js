@@ -87,7 +87,8 @@ async function otherLane() {
 
 	await browser.click('#labels button:nth-child(2)');
 	same('a name keeps the list to its device',
-		[await text('#listed'), [...new Set(await column('device'))]], ['sdc only', ['sdc']]);
+		[await text('#listed'), [...new Set(await column('device'))]],
+		['sdc only', ['sdc']]);
 	const point = await place('lanes', timeOf(entry), night.indexOf(entry));
 
 	await browser.drag(point, point);
@@ -153,7 +154,8 @@ async function manyDevices() {
 		`id ${last.id}`);
 	await browser.press('0');
 	const lacking = await browser.run(async () => {
-		const texts = await Promise.all(Array.from({ length: 2100 }, (_, row) => detailsOf(row)));
+		const texts = await Promise.all(
+			Array.from({ length: 2100 }, (_, row) => detailsOf(row)));
 		const slowest = rowsIn({ from: 0, to: rows.time[2000] })
 			.reduce((a, b) => rows.latency[b] > rows.latency[a] ? b : a);
 

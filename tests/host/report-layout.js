@@ -37,7 +37,8 @@ async function narrow() {
 		await browser.press('n');
 		same(`${width} px: so is an incident, whose failure and number are in view`,
 			[await faults(), await isInView('[aria-current]'),
-				await browser.run(() => byId('position').getBoundingClientRect().top >= 0)],
+				await browser.run(() =>
+					byId('position').getBoundingClientRect().top >= 0)],
 			[[], true, true]);
 	}
 	await browser.resize(1280, 1000);
@@ -65,13 +66,16 @@ async function paper() {
 
 	await browser.press('0');
 	same('paper names no filter that is off', await asPrinted(async () =>
-		[(await printed()).includes('trouble only'), await isVisible('#first')]), [false, false]);
+		[(await printed()).includes('trouble only'), await isVisible('#first')]),
+		[false, false]);
 	await browser.click('#trouble');
 	same('and each that is on; and it is legible', await asPrinted(async () =>
-		[(await printed()).includes('all devices; trouble only'), await faults()]), [true, []]);
-	same('each chart has a time axis, since it may be on a sheet of its own', await asPrinted(() =>
-		browser.run(() => [...document.querySelectorAll('.axis')].map(axis => axis.width))),
-	[1400, 1400, 1400]);
+		[(await printed()).includes('all devices; trouble only'), await faults()]),
+		[true, []]);
+	same('each chart has a time axis, since it may be on a sheet of its own',
+		await asPrinted(() => browser.run(() =>
+			[...document.querySelectorAll('.axis')].map(axis => axis.width))),
+		[1400, 1400, 1400]);
 	await browser.run(() => addEventListener('beforeprint', () =>
 		document.body.dataset.printed = parts.find(part => part instanceof Lanes).right));
 	const { data } = await browser.send('Page.printToPDF',

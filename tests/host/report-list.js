@@ -39,7 +39,8 @@ async function longTriage() {
 	for (let lists = 2; lists > 0; lists--)
 		await browser.click('#triage .more');
 	same('long lists of incidents and of disks are folded, until they are asked for',
-		[folded.all > 100, folded.seen < 40, (await lengths()).seen], [true, true, folded.all]);
+		[folded.all > 100, folded.seen < 40, (await lengths()).seen],
+		[true, true, folded.all]);
 }
 
 async function durations() {
@@ -111,7 +112,8 @@ async function walkNight() {
 		['* 03:19:40.000000 sdc abort 2.00s failed, for READ(10) 777000+8']);
 	await browser.click('#first');
 	same("First failure is the triage's, and not that of three days ago",
-		[await text('#position'), await text('[aria-current] .extent')], ['2 of 6', '777000+8']);
+		[await text('#position'), await text('[aria-current] .extent')],
+		['2 of 6', '777000+8']);
 }
 
 async function walkStalls() {
@@ -123,11 +125,13 @@ async function walkStalls() {
 		[false, false, false, false, false, false, true]);
 	same("then come its port's recovery, the kernel's words, the retry, and normal work",
 		after(stories[1], 7), ['* ata2 link hard', '| ata2 kernel: ata2:',
-			'* sdb IDENTIFY DEVICE', 'sdb WRITE FPDMA QUEUED', 'sdb WRITE FPDMA QUEUED']);
+			'* sdb IDENTIFY DEVICE', 'sdb WRITE FPDMA QUEUED',
+			'sdb WRITE FPDMA QUEUED']);
 	same("md's decision is beside the bad sector",
 		stories[0].filter(line => line.includes('md/raid1')).length, 2);
 	same("a controller's story has its namespace's commands, and no other disk's line",
-		[...new Set(stories[4].map(line => /\d{6} (\S+)/.exec(line)[1]))], ['nvme0n1', 'nvme0']);
+		[...new Set(stories[4].map(line => /\d{6} (\S+)/.exec(line)[1]))],
+		['nvme0n1', 'nvme0']);
 	same('a stall that goes on names who waits', squeezed(await text('#incident-facts'))
 		.includes('WAITING <b>backup</b>[5150] for 59.0s'), true);
 	await browser.run(() => [...document.querySelectorAll('#triage .link')]
@@ -231,13 +235,13 @@ async function links() {
 	await browser.run(link => {
 		const clipboardData = new DataTransfer();
 
-		clipboardData.setData('text', `see ${link} please`);
+		clipboardData.setData('text', `See ${link}.`);
 		document.dispatchEvent(new ClipboardEvent('paste', { clipboardData }));
 	}, link);
 	await browser.settle();
 	same('so does pasting the link', await state(), before);
-	await go('from=NaN&to=1e999&incident=8&device=9&current=-2&page=1e9&sort=constructor&told=1' +
-		'&__proto__=x&%ff=%');
+	await go('from=NaN&to=1e999&incident=8&device=9&current=-2&page=1e9&sort=constructor' +
+		'&told=1&__proto__=x&%ff=%');
 	same('a fragment of nonsense gives the opening view',
 		[await shown(), await text('#listed'), await text('#position')],
 		[start, 'all devices', '8 incidents']);
@@ -261,7 +265,8 @@ async function hostileStrings() {
 		(await table()).map(({ name, extent, process }) => [name, extent, process]),
 		[['READ(16) 1152921504606846976+8', '', '</script><b>\\xc3[4211]']]);
 	await browser.click('#rows .row');
-	same("and a model, in a row's details", (await text('.details')).includes('<img src=x'), true);
+	same("and a model, in a row's details",
+		(await text('.details')).includes('<img src=x'), true);
 	await browser.press('0');
 }
 

@@ -152,7 +152,8 @@ class Filters {
 			box.oninput = () => change({ [key]: box.value });
 		for (const [key, tick] of Object.entries(this.ticks))
 			tick.onchange = () => change({ [key]: tick.checked });
-		this.boxes.search.addEventListener('input', () => change({ incident: -1, device: -1 }));
+		this.boxes.search.addEventListener('input',
+			() => change({ incident: -1, device: -1 }));
 		byId('log-label').hidden = !derived.lines;
 	}
 
@@ -168,6 +169,7 @@ class Filters {
 		for (const label of document.querySelectorAll('.scope'))
 			label.textContent = scopeWords();
 		byId('elsewhere').hidden = elsewhere <= 0;
-		byId('elsewhere').textContent = `${countWords(elsewhere)} more in the whole capture`;
+		byId('elsewhere').textContent =
+			`${countWords(elsewhere)} more in the whole capture`;
 	}
 }

@@ -123,8 +123,8 @@ function storyOf(incident) {
 		rows: all,
 		devices: [...new Set([device, ...keep(all, row => !isLine(row))
 			.map(row => rows.device[row])])],
-		range: padded(Math.min(rows.time[near[0]] ?? from, from), Math.max(last, from + 1e6),
-			0.04),
+		range: padded(Math.min(rows.time[near[0]] ?? from, from),
+			Math.max(last, from + 1e6), 0.04),
 	};
 }
 
@@ -157,7 +157,8 @@ function openFirstFailure() {
 
 /** @param {1 | -1} step */
 function stepIncident(step) {
-	const count = facts.incidents.length, from = view.incident < 0 && step < 0 ? 0 : view.incident;
+	const count = facts.incidents.length;
+	const from = view.incident < 0 && step < 0 ? 0 : view.incident;
 
 	openIncident((from + step + count) % count);
 }

@@ -148,7 +148,8 @@ class Lanes extends Plot {
 			this.pen.clearRect(0, i * pitch, this.right + 1, strip);
 			this.background(device);
 		});
-		replaceChildren(byId('labels'), this.shown.map(device => this.label(device, pitch)));
+		replaceChildren(byId('labels'),
+			this.shown.map(device => this.label(device, pitch)));
 		this.scatter(keep(view.visible, row => this.tops[rows.device[row]] >= 0));
 	}
 }

@@ -19,7 +19,8 @@ function fragment() {
 		const value = Reflect.get(view, key);
 
 		if (value !== usual)
-			fields.set(key, typeof value === 'string' ? value : `${Math.round(Number(value))}`);
+			fields.set(key,
+				typeof value === 'string' ? value : `${Math.round(Number(value))}`);
 	}
 	return `#${fields}`;
 }
@@ -87,9 +88,10 @@ function followLink(hash) {
 function shareLink() {
 	const box = /** @type {HTMLInputElement} */ (byId('link'));
 	const address = location.href.split('#')[0];
+	const file = location.protocol === 'file:' ? address.split('/').pop() : address;
 
 	byId('sharing').hidden = false;
-	box.value = (location.protocol === 'file:' ? address.split('/').pop() : address) + fragment();
+	box.value = file + fragment();
 	box.select();
 	byId('copied').textContent = 'Copy this.';
 	navigator.clipboard?.writeText(box.value)
@@ -99,7 +101,9 @@ function shareLink() {
 function listenToLinks() {
 	addEventListener('hashchange', () => followLink(location.hash));
 	document.addEventListener('paste', event => {
-		const hash = /#of=\S*/.exec(event.clipboardData?.getData('text') ?? '');
+		// Without the punctuation of the sentence that it came in.
+		const hash = /#of=[\w=&%+*.-]*[\w*]/
+			.exec(event.clipboardData?.getData('text') ?? '');
 
 		if (!hash)
 			return;

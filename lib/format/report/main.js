@@ -34,7 +34,8 @@ function notify(words) {
 
 function describe() {
 	const commands = facts.devices.reduce((sum, device) => sum + (device?.commands ?? 0), 0);
-	const counts = [countOf(commands, 'command'), derived.events && countOf(derived.events, 'event'),
+	const counts = [countOf(commands, 'command'),
+		derived.events && countOf(derived.events, 'event'),
 		derived.lines && countOf(derived.lines, 'kernel line')];
 
 	byId('title').textContent = document.title;

@@ -29,7 +29,8 @@ class Pager {
 	 */
 	set(total, index) {
 		const within = Math.max(Math.min(index, total - 1), 0);
-		const first = within - within % this.size, last = Math.min(first + this.size, total);
+		const first = within - within % this.size;
+		const last = Math.min(first + this.size, total);
 
 		this.first = first;
 		this.total = total;

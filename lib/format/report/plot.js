@@ -149,7 +149,8 @@ class Plot {
 		this.pen.fillRect(this.left, Math.round(y), this.right - this.left, 1);
 		this.use('faint');
 		// On a narrow screen, a long one reaches into the chart.
-		this.pen.fillText(label, Math.max(this.left - 6 - this.pen.measureText(label).width, 0),
+		this.pen.fillText(label,
+			Math.max(this.left - 6 - this.pen.measureText(label).width, 0),
 			Math.max(6, Math.min(y, this.height - 6)));
 	}
 

@@ -2,8 +2,8 @@
 // The list of commands, a page at a time, with the details of the one that was clicked.
 
 const ROWS_PER_PAGE = 50, COLUMNS = 9;
-const NO_DETAILS = 'A report this large has the raw bytes only of trouble, and of its slowest and ' +
-	'latest commands. cmdrec-dump -v shows them all.';
+const NO_DETAILS = 'A report this large has the raw bytes only of trouble, and of its slowest ' +
+	'and latest commands. cmdrec-dump -v shows them all.';
 
 /**
  * A line that goes across all the columns.
@@ -29,7 +29,8 @@ class Table {
 		this.orders = [...document.querySelectorAll('button')].filter(button =>
 			button.name === 'sort');
 		for (const button of this.orders)
-			button.onclick = () => change({ sort: button.value, picked: view.picked, page: 0 });
+			button.onclick = () =>
+				change({ sort: button.value, picked: view.picked, page: 0 });
 	}
 
 	/** @param {number} row */

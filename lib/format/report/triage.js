@@ -17,8 +17,10 @@ function linkIncidents(list) {
 		paragraph.replaceChildren(...pieces.map(words => {
 			const index = byName.get(words) ?? view.incident;
 
-			return index === view.incident ? words : Object.assign(
-				element('button', words, 'link'), { onclick: () => openIncident(index) });
+			if (index === view.incident)
+				return words;
+			return Object.assign(element('button', words, 'link'),
+				{ onclick: () => openIncident(index) });
 		}));
 	}
 }
