@@ -127,6 +127,10 @@ async function walkStalls() {
 		after(stories[1], 7), ['* ata2 link hard', '| ata2 kernel: ata2:',
 			'* sdb IDENTIFY DEVICE', 'sdb WRITE FPDMA QUEUED',
 			'sdb WRITE FPDMA QUEUED']);
+	same('a requeue loop is one line, with every attempt counted',
+		stories[2].filter(line => line.includes('requeued'))
+			.map(line => line.split(', ')[1]),
+		['Busy (1523 attempts in 19.7s)']);
 	same("md's decision is beside the bad sector",
 		stories[0].filter(line => line.includes('md/raid1')).length, 2);
 	same("a controller's story has its namespace's commands, and no other disk's line",
