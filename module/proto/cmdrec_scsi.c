@@ -180,6 +180,7 @@ static bool is_passive_path(const struct scsi_device *sdev)
 
 static void examine_return(struct request *rq, struct cmdrec_return *facts)
 {
+	const struct scsi_device *sdev = rq->q->queuedata;
 	struct scsi_cmnd *cmd = blk_mq_rq_to_pdu(rq);
 
 	cmdrec_scsi_end_borrowed(cmd);
@@ -187,7 +188,9 @@ static void examine_return(struct request *rq, struct cmdrec_return *facts)
 	facts->driver_failed = cmd->result;
 	facts->overdue = is_overdue(cmd);
 	facts->sense = cmd->sense_buffer;
-	facts->expected |= facts->cloned && !facts->started && is_passive_path(rq->q->queuedata);
+	facts->expected |= facts->cloned && !facts->started && is_passive_path(sdev);
+	/* sd flushes a disk that is being removed, even if that is because it has been unplugged. */
+	facts->expected |= facts->passthrough && cmdrec_scsi_reason(sdev) == CMDREC_REASON_REMOVED;
 }
 
 void cmdrec_scsi_print_command(struct cmdrec_line *line, const struct cmdrec_record *rec)

@@ -28,7 +28,9 @@ check() {
 		'events | map(select(.kind == "abort").outcome) | "\(length) \(unique | join(" "))"'
 	assert_range 'the driver reset the disk' 1 any "$(count 'uas_eh_.*_reset_handler success' dmesg)"
 	assert_query 'and its resets' "$(count 'uas_eh_.*_reset_handler success' dmesg)" ring \
-		'events | map(select((.kind | test("reset")) and .outcome == "ok")) | length'
+		'events | map(select(.kind == "lun-reset" and .outcome == "ok")) | length'
+	assert_query 'each by a reset of the USB port' "$(count 'uas_eh_.*_reset_handler success' dmesg)" \
+		ring 'events | map(select(.kind == "transport-reset" and .outcome == "ok")) | length'
 	assert_query 'one incident' 1 ring 'map(select(.bad).incident | strings) | unique | length'
 	sort written >expected
 	query ring 'commands[] | select(.outcome == "ok" and .lba > 0).lba' --op write --op flush |

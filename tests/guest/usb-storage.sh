@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # A USB disk stops answering, and its port is reset. Then it is pulled out under a read. Pulling
-# out an idle one that has no write cache is no incident.
+# out an idle one is no incident, though the kernel then fails to flush its cache.
 kernels=6.1
-devices=(usb 'usb write-cache=off')
+devices=(usb usb)
 
 port_was_reset() {
 	dmesg | grep 'reset .* USB device' >/dev/null
