@@ -10,7 +10,7 @@ cmdrec-y += $(patsubst %,module/proto/cmdrec_%.o,protocol block disk disk_device
 	scsi scsi_device scsi_eh scsi_link scsi_transport scsi_verdict scsi_warning \
 	ata ata_port ata_verdict \
 	nvme nvme_ctrl nvme_device nvme_private nvme_verdict)
-cmdrec-y += $(patsubst %,module/export/cmdrec_%.o,export snapshot stream status files panic)
+cmdrec-y += $(patsubst %,module/export/cmdrec_%.o,buffer export snapshot stream status files panic)
 
 ccflags-y := -I$(src)/include -I$(src)/module -I$(obj)
 

@@ -52,7 +52,9 @@ enum cmdrec_read cmdrec_ring_read(const struct cmdrec_ring *ring, u64 position,
 	return READ_ONCE(cell->rec.seq) == want ? CMDREC_READ_OK : CMDREC_READ_GONE;
 }
 
-static u32 copy_range(const struct cmdrec_ring *ring, u64 from, u64 head, union cmdrec_cell *to)
+/* Copies the positions from @from to just before @head, as far as it can. Returns how many. */
+u32 cmdrec_ring_copy_range(const struct cmdrec_ring *ring, u64 from, u64 head,
+			   union cmdrec_cell *to)
 {
 	u32 count = 0;
 
@@ -88,7 +90,7 @@ u32 cmdrec_ring_copy(const struct cmdrec_ring *ring, u64 from, union cmdrec_cell
 	for (int tries = 1;; tries++) {
 		*head = cmdrec_ring_head(ring);
 		from = max(from, cmdrec_ring_tail(ring, *head));
-		count = copy_range(ring, from, *head, to);
+		count = cmdrec_ring_copy_range(ring, from, *head, to);
 		if (count >= (*head - from) / 2 || tries == COPY_TRIES)
 			return count;
 	}

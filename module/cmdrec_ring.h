@@ -156,6 +156,8 @@ enum cmdrec_read {
 
 enum cmdrec_read cmdrec_ring_read(const struct cmdrec_ring *ring, u64 position,
 				  union cmdrec_cell *to);
+u32 cmdrec_ring_copy_range(const struct cmdrec_ring *ring, u64 from, u64 head,
+			   union cmdrec_cell *to);
 u32 cmdrec_ring_copy(const struct cmdrec_ring *ring, u64 from, union cmdrec_cell *to, u64 *head);
 
 void cmdrec_ring_init(struct cmdrec_ring *ring, union cmdrec_cell *cells, u32 capacity);

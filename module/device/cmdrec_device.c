@@ -149,12 +149,15 @@ void cmdrec_device_mark_stale(struct cmdrec_descriptor *dev)
 		cmdrec_upkeep_kick();
 }
 
+/* Without cmdrec_devices_lock, an identity that is changing may come out half old and half new. */
 void cmdrec_device_report(const struct cmdrec_descriptor *dev, struct cmdrec_device_info *info)
 {
-	lockdep_assert_held(&cmdrec_devices_lock);
+	/* The address dependency pairs with the release in attach_rings(). */
+	const struct cmdrec_device_rings *rings = READ_ONCE(dev->rings);
+
 	*info = dev->info;
-	if (dev->rings)
-		cmdrec_device_rings_add_counts(dev->rings, &info->counts);
+	if (rings)
+		cmdrec_device_rings_add_counts(rings, &info->counts);
 }
 
 /* The name that tells it from any other device that is there. */

@@ -38,16 +38,16 @@ static struct cmdrec_part *find_room(void)
 	return part;
 }
 
-/* A vmcore must not show half an entry. Only the compiler could reorder what it shows. */
+/* Neither a vmcore nor the mirror may show half an entry. */
 static void write_part(struct cmdrec_part *to, struct cmdrec_part from)
 {
 	u32 device = from.device;
 
 	from.device = 0;
 	WRITE_ONCE(to->device, 0);
-	barrier();
+	smp_wmb(); /* pairs with the smp_rmb() in cmdrec_put_parts() */
 	*to = from;
-	barrier();
+	smp_wmb(); /* pairs with the smp_rmb() in cmdrec_put_parts() */
 	WRITE_ONCE(to->device, device);
 }
 

@@ -75,10 +75,13 @@ static void show_hooks(struct seq_file *file)
 
 static void show_memory(struct seq_file *file, const struct cmdrec_info *info)
 {
-	seq_printf(file, "\nmemory %llu KiB\n", READ_ONCE(info->memory_bytes) / SZ_1K);
+	size_t buffers = cmdrec_export_bytes();
+
+	seq_printf(file, "\nmemory %llu KiB\n", (READ_ONCE(info->memory_bytes) + buffers) / SZ_1K);
 	for (int pool = 0; pool < CMDREC_POOLS; pool++)
 		seq_printf(file, "  %-26s %10zu KiB\n", pool_names[pool],
 			   cmdrec_pool_bytes(pool) / SZ_1K);
+	seq_printf(file, "  %-26s %10zu KiB\n", "readers' buffers", buffers / SZ_1K);
 }
 
 static void show_counts(struct seq_file *file, const struct cmdrec_info *info)

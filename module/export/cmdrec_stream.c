@@ -30,6 +30,7 @@ struct stream {
 	u64 devices_sent, devices_sending; /* in terms of cmdrec_devices_changed */
 	u32 last_id_sent, last_id_seen;
 	u64 missed;
+	u64 end;    /* where this batch ends in the ring that it has begun on, or 0 */
 	u64 next[]; /* for each CPU, the position that comes next */
 };
 
@@ -62,32 +63,34 @@ static void begin_batch(struct stream *s)
 	s->index = 0;
 }
 
-static int put_cpu_ring(struct stream *s, unsigned int cpu)
+/* Appends as much of a CPU's news as fits. Returns true when the batch has all of it. */
+static bool put_cpu_ring(struct stream *s, unsigned int cpu)
 {
 	struct cmdrec_ring_info info = { .kind = CMDREC_RING_CPU, .owner = cpu };
 	const struct cmdrec_ring *ring = cmdrec_ring_of_cpu(cpu);
-	union cmdrec_cell *cells;
-	u32 count;
-	int err;
+	struct cmdrec_buffer *buffer = &s->export.buffer;
+	u32 count, room = cmdrec_room(buffer);
+	union cmdrec_cell *cells = cmdrec_cells(buffer, room);
+	u64 from, head = head_of(cpu);
 
-	if (head_of(cpu) == s->next[cpu] || !ring)
-		return 0;
-	err = cmdrec_reserve(&s->export, ring->capacity);
-	if (err)
-		return err;
-
-	cells = cmdrec_cells(&s->export, ring->capacity);
-	count = cmdrec_ring_copy(ring, s->next[cpu], cells, &info.head);
+	if (head == s->next[cpu] || !ring)
+		return true;
+	s->end = s->end ?: head;
+	from = clamp_t(u64, cmdrec_ring_tail(ring, head), s->next[cpu], s->end);
+	info.head = min(from + room, s->end);
+	count = cmdrec_ring_copy_range(ring, from, info.head, cells);
 	s->missed += info.head - s->next[cpu] - count;
+	if (info.head == s->end)
+		s->end = 0;
 	/* A detail waits for its command. */
 	if (count && cells[count - 1].rec.kind == CMDREC_KIND_DETAIL) {
 		count--;
 		info.head--;
 	}
 	WRITE_ONCE(s->next[cpu], info.head);
-	cmdrec_put_section(&s->export, CMDREC_SEC_RING, &info, sizeof(info));
-	cmdrec_put_cells(&s->export, cells, count);
-	return 0;
+	cmdrec_put_section(buffer, CMDREC_SEC_RING, &info, sizeof(info));
+	cmdrec_put_cells(buffer, cells, count);
+	return !s->end;
 }
 
 /* Devices come after the records, so that every device that those name is among them. */
@@ -99,13 +102,13 @@ static void put_device_or_close(struct stream *s)
 		s->index = dev - cmdrec_devices.all + 1;
 		s->last_id_seen = max(s->last_id_seen, dev->info.id);
 		if (dev->info.id > s->last_id_sent || dev->changed > s->devices_sent) {
-			cmdrec_put_device(&s->export, dev);
+			cmdrec_put_device(&s->export.buffer, dev, 0);
 			return;
 		}
 	}
 
 	s->info.losses[CMDREC_LOSS_STREAM] = s->missed;
-	cmdrec_put_section(&s->export, CMDREC_SEC_INFO, &s->info, sizeof(s->info));
+	cmdrec_put_section(&s->export.buffer, CMDREC_SEC_INFO, &s->info, sizeof(s->info));
 	s->last_id_sent = s->last_id_seen;
 	WRITE_ONCE(s->devices_sent, s->devices_sending);
 	WRITE_ONCE(s->part, WAIT);
@@ -125,20 +128,17 @@ static int wait_for_news(struct stream *s, bool nonblock)
 static int produce(struct cmdrec_export *export, bool nonblock)
 {
 	struct stream *s = container_of(export, struct stream, export);
-	int err = cmdrec_reserve(export, cmdrec_root.clock.capacity);
-
-	if (err)
-		return err;
+	int err = 0;
 
 	switch (s->part) {
 	case START:
 		begin_batch(s);
-		cmdrec_put_start(export, &s->info);
+		cmdrec_put_start(&export->buffer, &s->info);
 		s->part = PARTS;
 		break;
 	case PARTS:
-		err = cmdrec_put_parts(export, &s->index);
-		if (!err && s->index >= READ_ONCE(cmdrec_root.part_count)) {
+		err = cmdrec_export_parts(export, &s->index);
+		if (err > 0) {
 			s->part = CPUS;
 			s->index = 0;
 		}
@@ -146,8 +146,7 @@ static int produce(struct cmdrec_export *export, bool nonblock)
 	case WAIT:
 		return wait_for_news(s, nonblock);
 	case CPUS:
-		err = put_cpu_ring(s, s->index);
-		if (!err && ++s->index == nr_cpu_ids) {
+		if (put_cpu_ring(s, s->index) && ++s->index == nr_cpu_ids) {
 			s->part = DEVICES;
 			s->index = 0;
 		}
@@ -160,7 +159,7 @@ static int produce(struct cmdrec_export *export, bool nonblock)
 		mutex_unlock(&cmdrec_devices_lock);
 		break;
 	}
-	return err;
+	return min(err, 0);
 }
 
 __poll_t cmdrec_stream_poll(struct file *file, struct poll_table_struct *table)
@@ -169,7 +168,7 @@ __poll_t cmdrec_stream_poll(struct file *file, struct poll_table_struct *table)
 
 	poll_wait(file, &s->wait, table);
 	if (READ_ONCE(s->has_news) || READ_ONCE(s->part) != WAIT ||
-	    READ_ONCE(s->export.offset) != READ_ONCE(s->export.length))
+	    READ_ONCE(s->export.offset) != READ_ONCE(s->export.buffer.length))
 		return EPOLLIN | EPOLLRDNORM;
 	return 0;
 }
@@ -178,12 +177,13 @@ int cmdrec_stream_open(struct inode *inode, struct file *file)
 {
 	struct stream *s = kvzalloc(struct_size(s, next, nr_cpu_ids), GFP_KERNEL);
 
-	if (!s)
+	if (!s || cmdrec_export_init(&s->export, cmdrec_root.info.depth + 1, produce)) {
+		kvfree(s);
 		return -ENOMEM;
+	}
 	cmdrec_learn_boot_id();
 	cmdrec_upkeep_for_reader();
 
-	cmdrec_export_init(&s->export, produce);
 	init_waitqueue_head(&s->wait);
 	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
 		s->next[cpu] = head_of(cpu);

@@ -8,13 +8,15 @@
 
 static struct file stream = { .f_flags = O_NONBLOCK };
 
-static void read_all(struct file *file, struct rig_bytes *to)
+static void read_all(struct file *file, struct rig_bytes *to, void (*between)(size_t so_far))
 {
 	ssize_t size = 0;
 
 	to->size = 0;
 	do {
 		to->size += size;
+		if (between)
+			between(to->size);
 		if (to->room < to->size + READ_BYTES) {
 			to->room = 2 * (to->size + READ_BYTES);
 			to->data = realloc(to->data, to->room);
@@ -26,14 +28,24 @@ static void read_all(struct file *file, struct rig_bytes *to)
 		errx(1, "read: %s", strerror(-size));
 }
 
-void rig_snapshot(struct rig_bytes *to)
+void rig_snapshot_slowly(struct rig_bytes *to, void (*between)(size_t so_far))
 {
 	struct file file = {};
 
 	if (cmdrec_ring_open(NULL, &file))
 		errx(1, "cannot open the ring");
-	read_all(&file, to);
+	read_all(&file, to, between);
 	cmdrec_export_release(NULL, &file);
+}
+
+void rig_snapshot(struct rig_bytes *to)
+{
+	rig_snapshot_slowly(to, NULL);
+}
+
+size_t rig_buffer_bytes(void)
+{
+	return cmdrec_export_bytes();
 }
 
 void rig_stream_open(void)
@@ -45,7 +57,7 @@ void rig_stream_open(void)
 void rig_stream_read(struct rig_bytes *to)
 {
 	shim_work->function(shim_work);
-	read_all(&stream, to);
+	read_all(&stream, to, NULL);
 }
 
 void rig_stream_close(void)

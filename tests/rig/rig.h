@@ -128,6 +128,8 @@ struct rig_bytes {
 };
 
 void rig_snapshot(struct rig_bytes *to);
+void rig_snapshot_slowly(struct rig_bytes *to, void (*between)(size_t so_far)); /* its reads */
+size_t rig_buffer_bytes(void);
 void rig_stream_open(void);
 void rig_stream_read(struct rig_bytes *to); /* until it would block */
 void rig_stream_close(void);
