@@ -10,11 +10,12 @@ cmdrec-y += $(patsubst %,module/proto/cmdrec_%.o,protocol block disk disk_device
 	scsi scsi_device scsi_eh scsi_link scsi_transport scsi_verdict scsi_warning \
 	ata ata_port ata_verdict \
 	nvme nvme_ctrl nvme_device nvme_private nvme_verdict)
-cmdrec-y += $(patsubst %,module/export/cmdrec_%.o,buffer export snapshot stream status files panic)
+cmdrec-y += $(patsubst %,module/export/cmdrec_%.o,buffer export snapshot stream status files panic \
+	mirror pass halves region)
 
 ccflags-y := -I$(src)/include -I$(src)/module -I$(obj)
 
-# What this kernel has, for cmdrec_compat.h: each test of cmdrec_features.c, and one export.
+# What this kernel has, for cmdrec_compat.h: each test of cmdrec_features.c, and two exports.
 cmdrec-try = $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) -w \
 	-DMODULE -DKBUILD_MODNAME='"cmdrec"' -DKBUILD_BASENAME='"cmdrec"' -fsyntax-only $<
 
@@ -26,9 +27,11 @@ quiet_cmd_cmdrec_features = GEN     $@
 			printf '\043define CMDREC_HAVE_%s\n' $$test; \
 		fi; \
 	done; \
-	if grep -qw stack_trace_save_tsk $(objtree)/Module.symvers; then \
-		printf '\043define CMDREC_HAVE_STACK_TRACE_SAVE_TSK\n'; \
-	fi; } >$@
+	for name in stack_trace_save_tsk reserve_mem_find_by_name; do \
+		if grep -qw $$name $(objtree)/Module.symvers; then \
+			printf '\043define CMDREC_HAVE_%s\n' $$(echo $$name | tr a-z A-Z); \
+		fi; \
+	done; } >$@
 
 $(obj)/cmdrec_have.h: $(src)/module/cmdrec_features.c FORCE
 	$(call if_changed,cmdrec_features)

@@ -83,6 +83,7 @@ enum cmdrec_loss {
 	CMDREC_LOSS_STREAM, /* records overwritten before this reader of the stream took them */
 	CMDREC_LOSS_DUMP,   /* records, slots and descriptors on pages that the dump lacks */
 	CMDREC_LOSS_DISK,   /* disks that are not watched, for want of a descriptor */
+	CMDREC_LOSS_MIRROR, /* slots, descriptors, parts and incidents' records that did not fit */
 	CMDREC_LOSSES,
 	/* Records of a later release that a reader skipped. Unlike those above, no metric has it. */
 	CMDREC_LOSS_SKIPPED = 14,
@@ -103,6 +104,22 @@ enum cmdrec_info_flag {
 	CMDREC_INFO_SELECTED = 0x08, /* saved through a filter: absence proves nothing */
 	CMDREC_INFO_REDACTED = 0x10,
 	CMDREC_INFO_DAMAGED = 0x20, /* saved from damaged or cut input */
+
+	/* From reserved RAM, after its boot had ended: .time_ns is the last sign of life. */
+	CMDREC_INFO_MIRROR = 0x10000,
+	CMDREC_INFO_EARLIER = 0x20000, /* a tool saw that this was not the last boot */
+	/* How that boot was ending. With none of these, nothing gave warning. */
+	CMDREC_INFO_PANICKED = 0x100000,
+	CMDREC_INFO_REBOOTED = 0x200000,
+	CMDREC_INFO_HALTED = 0x400000,
+	CMDREC_INFO_UNLOADED = 0x800000, /* the module was, and saw no more */
+	/* What there was no room for there. All but the history count as CMDREC_LOSS_MIRROR. */
+	CMDREC_INFO_LACKS_IN_FLIGHT = 0x1000000,
+	CMDREC_INFO_LACKS_DEVICES = 0x2000000,
+	CMDREC_INFO_LACKS_INCIDENTS = 0x4000000,
+	CMDREC_INFO_LACKS_PARTS = 0x8000000,
+	CMDREC_INFO_LACKS_HISTORY = 0x10000000,
+	CMDREC_INFO_LACKS = 0x1f000000,
 };
 
 /* Which other drivers' requests are recorded. */

@@ -95,6 +95,10 @@ also as csv.
 *--live*
 	Read the running kernel, whatever standard input is.
 
+*--previous*
+	Read what the last boot left in reserved RAM, and say how that boot ended.
+	See OUTLIVING A RESET in *cmdrec*(4). If there is nothing, the status is 1.
+
 *-f*, *--follow*
 	Print commands as they end, until interrupted, as text, hex, json, csv
 	or pcapng. This reads the running kernel unless a _FILE_ is given, which must
@@ -246,6 +250,10 @@ ProtectHome=read-only
 _/var/lib/cmdrec_
 	The captures saved by *cmdrec-watch.service*, which runs *--watch*.
 	*journalctl -t cmdrec* shows its line for each incident.
+
+_/var/lib/cmdrec/\*-previous.cmdrec_, _/var/lib/cmdrec/\*-previous.txt_
+	The last boot's capture and its triage, which *cmdrec-previous.service*
+	saves if they hold trouble.
 
 _/etc/default/cmdrec_
 	More options for that service, as in WATCH_OPTIONS="--max-bytes 4G".

@@ -59,6 +59,10 @@ of RAM. The kernel log then has the reason.
 	Whether to use kprobes for the aborts and resets that have no tracepoint.
 	The default is 1.
 
+*persist*=_size_@_address_
+	RAM that was reserved with *memmap=*, as in 8M@0x10000000; see OUTLIVING A
+	RESET. If it is refused, the module records all the same.
+
 ## Also writable, in /sys/module/cmdrec/parameters
 
 *slow_ms*=_milliseconds_
@@ -125,9 +129,33 @@ _stream_
 	A capture that never ends, of commands as they finish. It blocks and can
 	be polled. A slow reader is told how many it missed.
 
+_previous_
+	The capture that the last boot left in reserved RAM. Opening it fails with
+	ENXIO if none is reserved, EADDRNOTAVAIL if that was refused, ENODATA if it
+	held no capture, and EBADMSG if that has decayed.
+
 _status_
 	Text, whose layout may change: the settings, each driver that was loaded
 	before cmdrec, the hooks, memory, losses and devices.
+
+# OUTLIVING A RESET
+
+Given reserved RAM, the module keeps a capture there that is under a second old,
+and *cmdrec-dump --previous* reads it in the next boot. Add one of these to the
+kernel's command line. The first is for x86, and the second for Linux 6.11 on.
+
+```
+memmap=8M$0x10000000 cmdrec.persist=8M@0x10000000
+reserve_mem=8M:2M:cmdrec
+```
+
+In _/etc/default/grub_, put three backslashes before the *$*, or the machine will
+not boot. A reserved-memory node named cmdrec in the device tree serves too. The
+size is from 64K to 16M. _status_ shows the region, or why it was refused.
+
+Some firmware clears RAM at every reset. To find out, reset the machine and see
+whether *--previous* shows anything. _/usr/share/doc/cmdrec-tools/reset.md_ has
+the details.
 
 # SECURE BOOT
 

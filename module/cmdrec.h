@@ -51,6 +51,7 @@ enum cmdrec_pool {
 	CMDREC_POOL_DESCRIPTORS,
 	CMDREC_POOL_DEVICE_RINGS,
 	CMDREC_POOL_OTHER,
+	CMDREC_POOL_PREVIOUS,
 	CMDREC_POOLS
 };
 
@@ -139,6 +140,9 @@ void cmdrec_sleep_exit(void);
 
 int cmdrec_files_init(void);
 void cmdrec_files_exit(void);
+int cmdrec_mirror_init(void);
+void cmdrec_mirror_exit(void);
+void cmdrec_mirror_synchronize(void);
 int cmdrec_panic_init(void);
 void cmdrec_panic_exit(void);
 

@@ -70,4 +70,18 @@
 #define CMDREC_ATA_RESUMING 0
 #endif
 
+/* Linux 6.2 renamed it, and 6.15 dropped the old name. */
+#ifdef CMDREC_HAVE_TIMER_DELETE_SYNC
+#define cmdrec_timer_delete_sync timer_delete_sync
+#else
+#define cmdrec_timer_delete_sync del_timer_sync
+#endif
+
+/* reserve_mem= came in Linux 6.11. */
+#ifdef CMDREC_HAVE_RESERVE_MEM_FIND_BY_NAME
+#define cmdrec_find_reserved reserve_mem_find_by_name
+#else
+#define cmdrec_find_reserved(...) false
+#endif
+
 #endif

@@ -38,3 +38,10 @@ static_assert(__same_type(((filldir_t)NULL)(NULL, NULL, 0, 0, 0, 0), (bool)true)
 #include <linux/libata.h>
 static_assert(ATA_PFLAG_RESUMING);
 #endif
+
+#ifdef TEST_TIMER_DELETE_SYNC
+void test(void)
+{
+	(void)timer_delete_sync;
+}
+#endif

@@ -188,6 +188,7 @@ static const struct {
 	{ cmdrec_panic_init, cmdrec_panic_exit },
 	{ recorder_init, recorder_exit },
 	{ cmdrec_disks_init, cmdrec_disks_exit },
+	{ cmdrec_mirror_init, cmdrec_mirror_exit },
 	{ cmdrec_files_init, cmdrec_files_exit },
 };
 

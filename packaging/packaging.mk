@@ -24,6 +24,8 @@ TOOLS_FILES = \
 	644:packaging/completion.bash:$(BASH_DIR)/cmdrec-replay \
 	644:packaging/prometheus/alerts.yml:$(PREFIX)/share/cmdrec/prometheus-alerts.yml \
 	755:packaging/triage-dumps:$(PREFIX)/libexec/cmdrec/triage-dumps \
+	755:packaging/save-previous:$(PREFIX)/libexec/cmdrec/save-previous \
+	644:packaging/systemd/cmdrec-previous.service.in:$(UNITDIR)/cmdrec-previous.service \
 	644:packaging/systemd/cmdrec-kdump.service.in:$(UNITDIR)/cmdrec-kdump.service \
 	644:packaging/systemd/cmdrec-watch.service.in:$(UNITDIR)/cmdrec-watch.service
 
@@ -68,7 +70,7 @@ install: install-module install-boot install-tools
 ifeq ($(DESTDIR),)
 	@echo "To record now:         modprobe cmdrec"
 	@echo "To record from boot:   update-initramfs -u, or dracut --force"
-	@echo "To save each incident: systemctl enable --now cmdrec-watch cmdrec-kdump"
+	@echo "To save each incident: systemctl enable --now cmdrec-watch cmdrec-kdump cmdrec-previous"
 endif
 
 install-tools: $(call field,2,$(TOOLS_FILES))

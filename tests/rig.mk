@@ -6,7 +6,7 @@ RIG_MODULE = $(addprefix cmdrec_,alloc attempt clock commit cpu event incident r
 					 ring table verdict) \
 	     $(addprefix device/cmdrec_,device early retention stall) \
 	     $(patsubst %,proto/cmdrec_%_verdict,ata nvme scsi) proto/cmdrec_scsi_warning \
-	     $(addprefix export/cmdrec_,buffer export snapshot stream)
+	     $(addprefix export/cmdrec_,buffer export halves pass snapshot stream)
 RIG_SOURCES = $(RIG_MODULE:%=module/%.c) $(wildcard tests/shim/*.c tests/rig/*.c)
 RIG_OBJECTS = $(RIG_SOURCES:%.c=$(O)/rig/%.o)
 

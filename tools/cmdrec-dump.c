@@ -32,7 +32,7 @@ static const char *input_path(const struct cmdrec_options *opts)
 
 static bool reads_live(const struct cmdrec_options *opts)
 {
-	return opts->live || (!opts->operand_count && !stdin_has_input());
+	return !opts->previous && (opts->live || (!opts->operand_count && !stdin_has_input()));
 }
 
 /* Where the operands may hold several captures, this only lists them in @inputs. */
@@ -44,6 +44,8 @@ static enum cmdrec_status read_input(const struct cmdrec_options *opts, struct c
 	char dump_path[PATH_MAX];
 	enum cmdrec_status status;
 
+	if (opts->previous)
+		return cmdrec_previous_read(cap, err);
 	if (reads_live(opts)) {
 		status = cmdrec_live_read(cap, needs_history ? "ring" : "brief", err);
 		if (*cap && cmdrec_wants_log(opts))

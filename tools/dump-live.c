@@ -31,6 +31,7 @@ enum cmdrec_status cmdrec_live_open(int *fd, const char *name, int flags, struct
 {
 	static const char *const directories[] = { "/sys/kernel/debug/cmdrec", "/proc/cmdrec" };
 	char path[PATH_MAX];
+	int error;
 
 	for (size_t i = 0; i < sizeof(directories) / sizeof(directories[0]); i++) {
 		snprintf(path, sizeof(path), "%s/%s", directories[i], name);
@@ -38,7 +39,10 @@ enum cmdrec_status cmdrec_live_open(int *fd, const char *name, int flags, struct
 		if (*fd >= 0)
 			return CMDREC_DONE;
 	}
-	return explain(path, errno, err);
+	error = errno;
+	explain(path, error, err);
+	errno = error;
+	return CMDREC_FAILED;
 }
 
 enum cmdrec_status cmdrec_live_read(struct cmdrec_capture **cap, const char *name,

@@ -7,10 +7,13 @@
 #include "util/output.h"
 #include "cli/options.h"
 
-/* dump-live.c. @name is "ring", "brief" or "stream"; @flags are added to O_RDONLY. */
+/* dump-live.c. @name is one of the module's files; @flags are added to O_RDONLY. It sets errno. */
 enum cmdrec_status cmdrec_live_open(int *fd, const char *name, int flags, struct cmdrec_error *err);
 enum cmdrec_status cmdrec_live_read(struct cmdrec_capture **cap, const char *name,
 				    struct cmdrec_error *err);
+
+/* dump-previous.c */
+enum cmdrec_status cmdrec_previous_read(struct cmdrec_capture **cap, struct cmdrec_error *err);
 
 /*
  * dump-vmcore-directory.c. Whether @dir is the directory of one kernel dump, as kdump makes them in

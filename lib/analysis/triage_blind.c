@@ -21,6 +21,7 @@ static const struct {
 	[CMDREC_LOSS_STREAM] = { "any failure", true },
 	[CMDREC_LOSS_DUMP] = { "any failure", true },
 	[CMDREC_LOSS_DISK] = { "a failing disk", true },
+	[CMDREC_LOSS_MIRROR] = { "any failure", true },
 };
 
 const char *cmdrec_loss_hides(const struct cmdrec_triage *triage, size_t loss)

@@ -98,6 +98,7 @@ static const struct cmdrec_loss_class losses[] = {
 	[CMDREC_LOSS_DUMP] = { "dump",
 			       "records, slots or devices are on pages that the dump lacks" },
 	[CMDREC_LOSS_DISK] = { "disk", "disks are not watched, for want of a descriptor" },
+	[CMDREC_LOSS_MIRROR] = { "mirror", "records or devices did not fit in the reserved RAM" },
 	[CMDREC_LOSSES] = { "unknown", "losses are of a kind that only a newer cmdrec knows" },
 	[CMDREC_LOSS_SKIPPED] = { "skipped",
 				  "records were skipped, as only a newer cmdrec can read them" },

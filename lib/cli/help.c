@@ -57,6 +57,7 @@ const struct cmdrec_option cmdrec_option_table[CMDREC_OPTIONS_MAX] = {
 
 	{ NULL, 0, NULL, DUMP, "Live" },
 	{ "live", OPT_LIVE, NULL, DUMP, "read this machine's ring, whatever standard input is" },
+	{ "previous", OPT_PREVIOUS, NULL, DUMP, "read what the last boot left in reserved RAM" },
 	{ "follow", 'f', NULL, DUMP, "print commands as they end, until interrupted" },
 	{ "watch", OPT_WATCH, "DIR", DUMP,
 	  "save a capture in DIR when trouble begins, and again\n"
@@ -119,6 +120,7 @@ static const struct {
 	{ VIEWERS, "--sector 31210152 --clock dmesg", "the command that dmesg names" },
 	{ VIEWERS, "--format bin -o night.cmdrec", "save a capture" },
 	{ DUMP, "--triage vmcore", "the same after a panic" },
+	{ DUMP, "--triage --previous", "the same after a reset" },
 	{ DUMP, "--summary /var/lib/cmdrec", "is a drive dying?" },
 	{ DUMP, "-f --slower 50ms", "slow commands as they end" },
 	{ DUMP, "--live --check --since 1h", "from cron or monitoring" },

@@ -35,6 +35,7 @@ enum cmdrec_option_code {
 	OPT_REDACT,
 	OPT_WRITE,
 	OPT_LIVE,
+	OPT_PREVIOUS,
 	OPT_WATCH,
 	OPT_MAX_FILES,
 	OPT_MAX_BYTES,

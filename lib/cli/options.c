@@ -209,6 +209,7 @@ static void take_switch(struct cmdrec_options *opts, int code)
 	opts->style.writes |= code == OPT_WRITE;
 	opts->style.log |= code == OPT_LOG;
 	opts->live |= code == OPT_LIVE;
+	opts->previous |= code == OPT_PREVIOUS;
 	opts->follow |= code == 'f';
 	opts->style.verbose += code == 'v';
 	opts->query.phantoms |= code == 'v';
@@ -265,6 +266,8 @@ static const char *find_live_conflict(const struct cmdrec_options *opts)
 {
 	if (opts->operand_count && (opts->live || opts->watch))
 		return "--live and --watch read this machine's ring, and take no FILE";
+	if (opts->previous && (opts->operand_count || opts->live || opts->follow || opts->watch))
+		return "--previous reads the last boot's capture, and takes no FILE, --live, -f or --watch";
 	if (opts->follow && opts->watch)
 		return "choose one of -f and --watch";
 	if (opts->watch && (opts->view || opts->check))

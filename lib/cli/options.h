@@ -36,7 +36,7 @@ struct cmdrec_options {
 
 	/* Live. */
 	bool live; /* also set by --watch, and by -f without FILE */
-	bool follow;
+	bool previous, follow;
 	const char *watch;
 	uint64_t max_files, max_bytes; /* with their defaults */
 	const char *exec;	       /* or NULL */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The lines that begin a text: whose capture this is, and all that it may lack. */
+#include "format/ending.h"
 #include "format/format.h"
 
 #define WINDOWS_MAX 8 /* devices whose own windows are listed */
@@ -29,11 +30,23 @@ static void put_identity(const struct cmdrec_capture *cap, struct cmdrec_out *ou
 
 	if (cap->info.flags & CMDREC_INFO_DUMP)
 		taken = "a dump, last heard from";
+	else if (cap->info.flags & CMDREC_INFO_MIRROR)
+		taken = "last heard from";
 	else if (cap->info.flags & CMDREC_INFO_STREAM)
 		taken = "a stream, at";
 	cmdrec_printf(out, "# cmdrec %s: %s%sLinux %s, %s %s%s\n", cap->version, cap->host,
 		      cap->host[0] ? ", " : "", cap->release, taken, cmdrec_taken_words(when, cap),
 		      cap->info.flags & CMDREC_INFO_REDACTED ? ", redacted" : "");
+}
+
+static void put_ending(const struct cmdrec_capture *cap, struct cmdrec_out *out)
+{
+	char buf[CMDREC_ENDING_WORDS_MAX];
+
+	if (cmdrec_ending_words(buf, &cap->info))
+		cmdrec_printf(out, "# %s\n", buf);
+	if (cmdrec_left_out_words(buf, &cap->info))
+		cmdrec_printf(out, "# %s\n", buf);
 }
 
 static const char *window_reason(const struct cmdrec_capture *cap)
@@ -141,6 +154,7 @@ void cmdrec_put_heading(const struct cmdrec_view *view, struct cmdrec_out *out)
 	put_identity(view->cap, out);
 	if (view->cap->joined > 1)
 		cmdrec_printf(out, "# merged from %zu captures of this boot\n", view->cap->joined);
+	put_ending(view->cap, out);
 	put_window(view, out);
 	put_device_windows(view, out);
 	put_recording(view, out);

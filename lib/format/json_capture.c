@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "capture/stack.h"
+#include "format/ending.h"
 #include "format/json.h"
 #include "proto/util.h"
 
@@ -89,6 +90,8 @@ static const char *source_of(const struct cmdrec_info *info)
 {
 	if (info->flags & CMDREC_INFO_DUMP)
 		return "dump";
+	if (info->flags & CMDREC_INFO_MIRROR)
+		return "previous";
 	if (info->flags & CMDREC_INFO_STREAM)
 		return "stream";
 	return info->flags & CMDREC_INFO_BRIEF ? "brief" : "ring";
@@ -120,6 +123,7 @@ void cmdrec_json_capture(const struct cmdrec_view *view, struct cmdrec_out *out)
 	cmdrec_json_bool(json, "selection", cmdrec_view_is_partial(view));
 	cmdrec_json_bool(json, "redacted", cap->info.flags & CMDREC_INFO_REDACTED);
 	cmdrec_json_bool(json, "damaged", cap->damaged);
+	cmdrec_json_ending(json, &cap->info);
 	put_times(json, cap);
 	put_clock_step(json, cap);
 	cmdrec_json_number(json, "cpus", cap->info.cpus);

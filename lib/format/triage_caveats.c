@@ -2,6 +2,7 @@
 /* The foot of the triage: what is not watched, and the reasons to doubt the rest. */
 #include <ctype.h>
 
+#include "format/ending.h"
 #include "format/triage_page.h"
 
 #define NAMES_MAX 3
@@ -128,11 +129,13 @@ static void say_losses(struct cmdrec_page *page)
 static void tell_notes(struct cmdrec_page *page)
 {
 	const struct cmdrec_triage *triage = page->triage;
-	char buf[CMDREC_LOG_NOTE_MAX];
+	char buf[CMDREC_LOG_NOTE_MAX], left_out[CMDREC_ENDING_WORDS_MAX];
 	const char *log_note = triage->current ? cmdrec_log_note(buf, &page->cap->log) : NULL;
 
 	page->screen.label = "NOTE";
 	say_doubts(page);
+	if (cmdrec_left_out_words(left_out, &page->cap->info))
+		say(page, "%s ", left_out);
 	say_losses(page);
 	if (!page->cap->info.slow_ms)
 		say(page, "slow_ms is 0, so no command counts as slow. ");

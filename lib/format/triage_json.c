@@ -5,6 +5,7 @@
 #include "analysis/attachment.h"
 #include "analysis/suspect.h"
 #include "capture/stack.h"
+#include "format/ending.h"
 #include "format/json.h"
 #include "format/selection_words.h"
 #include "format/triage.h"
@@ -392,6 +393,7 @@ bool cmdrec_triage_json(const struct cmdrec_triage *triage, struct cmdrec_out *o
 	cmdrec_json_maybe(json, "watched_ns", triage->watched_ns, triage->watched_ns);
 	cmdrec_json_maybe(json, "complete_ns", cap->since_ns <= cap->until_ns, cap->since_ns);
 	cmdrec_json_string(json, "selection", cmdrec_selection_words(selection, triage->view));
+	cmdrec_json_ending(json, &cap->info);
 	put_caveats(json, triage);
 	ok = put_story(json, triage);
 	put_incidents(json, triage);

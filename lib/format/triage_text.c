@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "capture/label.h"
+#include "format/ending.h"
 #include "format/triage_page.h"
 
 #define SCREEN_LINES	24
@@ -35,15 +36,26 @@ void cmdrec_say_name(struct cmdrec_page *page, const struct cmdrec_device *devic
 		say(page, "%s", label);
 }
 
+static const char *how_taken(const struct cmdrec_info *info)
+{
+	if (info->flags & CMDREC_INFO_MIRROR)
+		return "last heard from";
+	return info->flags & CMDREC_INFO_DUMP ? "dump taken" : "captured";
+}
+
 static void tell_heading(struct cmdrec_page *page)
 {
 	const struct cmdrec_capture *cap = page->cap;
 	char taken[CMDREC_VALUE_MAX], step[CMDREC_STEP_WORDS_MAX], selection[CMDREC_WORDS_MAX];
+	char ending[CMDREC_ENDING_WORDS_MAX];
 
 	say(page, "%s%sLinux %s, %s %s", cap->host, *cap->host ? ", " : "", cap->release,
-	    cap->info.flags & CMDREC_INFO_DUMP ? "dump taken" : "captured",
-	    cmdrec_taken_words(taken, cap));
+	    how_taken(&cap->info), cmdrec_taken_words(taken, cap));
 	cmdrec_end_heading(&page->screen);
+	if (cmdrec_ending_words(ending, &cap->info)) {
+		say(page, "%s", ending);
+		cmdrec_end_heading(&page->screen);
+	}
 	if (cap->info.started_ns) {
 		say(page, "Incidents kept since ");
 		cmdrec_say_time(page, page->triage->watched_ns, 0);
@@ -183,7 +195,8 @@ static void tell_in_flight(struct cmdrec_page *page)
 		tell_busy_device(page, triage->busy[shown++]);
 	if (shown < triage->busy_count)
 		tell_other_busy(page, shown);
-	else if (!shown && triage->doubts & blind)
+	else if (!shown &&
+		 (triage->doubts & blind || page->cap->info.flags & CMDREC_INFO_LACKS_IN_FLIGHT))
 		say(page, "not known");
 	else if (!shown && (triage->doubts & partial || triage->view->until_ns != UINT64_MAX))
 		say(page, "none in what was selected and could be read");

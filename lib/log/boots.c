@@ -104,8 +104,9 @@ static enum cmdrec_fit fit_of_date(const struct cmdrec_capture *cap,
 static bool is_in_reach(const struct cmdrec_capture *cap, const struct cmdrec_message *message,
 			uint64_t time_ns)
 {
-	/* A machine that has been dumped says no more, and will soon be starting again. */
-	uint64_t after_ns = cap->info.flags & CMDREC_INFO_DUMP ? DELAY_NS : AFTER_NS;
+	/* A machine that was dumped or reset says no more, and will soon be starting again. */
+	bool has_ended = cap->info.flags & (CMDREC_INFO_DUMP | CMDREC_INFO_MIRROR);
+	uint64_t after_ns = has_ended ? DELAY_NS : AFTER_NS;
 
 	return time_ns <= cap->info.time_ns + after_ns &&
 	       (message->has_stamp || message->wall_ns + NEAR_NS >= cmdrec_wall_ns(cap, 0));

@@ -51,6 +51,9 @@ static bool recycle(enum worth least, enum worth most)
 	}
 	if (!best)
 		return false;
+	/* The mirror does not take cmdrec_devices_lock. Hide the device, and let it finish. */
+	WRITE_ONCE(best->state, CMDREC_DEVICE_FREE);
+	cmdrec_mirror_synchronize();
 	cmdrec_parts_forget(best);
 	cmdrec_device_free(best);
 	return true;

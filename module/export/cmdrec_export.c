@@ -58,7 +58,7 @@ int cmdrec_export_release(struct inode *inode, struct file *file)
 {
 	struct cmdrec_export *export = file->private_data;
 
-	atomic64_add(-(s64)export->buffer.size, &buffer_bytes);
+	atomic64_add(-(s64) export->buffer.size, &buffer_bytes);
 	kvfree(export->buffer.data);
 	kvfree(export);
 	return 0;

@@ -7,7 +7,7 @@
 #include <linux/module.h>
 #include <linux/proc_fs.h>
 
-#include "export/cmdrec_export.h"
+#include "export/cmdrec_mirror.h"
 
 static int status_open(struct inode *inode, struct file *file)
 {
@@ -35,6 +35,13 @@ static const struct file_operations stream_ops = {
 	.read = cmdrec_export_read,
 	.poll = cmdrec_stream_poll,
 	.release = cmdrec_stream_release,
+};
+
+static const struct file_operations previous_ops = {
+	.owner = THIS_MODULE,
+	.open = cmdrec_previous_open,
+	.read = cmdrec_previous_read,
+	.llseek = default_llseek,
 };
 
 static const struct file_operations status_ops = {
@@ -67,7 +74,8 @@ static int proc_release(struct inode *inode, struct file *file)
 {
 	const struct file_operations *ops = pde_data(inode);
 
-	ops->release(inode, file);
+	if (ops->release)
+		ops->release(inode, file);
 	module_put(THIS_MODULE);
 	return 0;
 }
@@ -81,6 +89,8 @@ static int proc_release(struct inode *inode, struct file *file)
 static const struct proc_ops snapshot_proc_ops = PROC_OPS(cmdrec_export_read, noop_llseek, NULL);
 static const struct proc_ops stream_proc_ops = PROC_OPS(cmdrec_export_read, noop_llseek,
 							cmdrec_stream_poll);
+static const struct proc_ops previous_proc_ops = PROC_OPS(cmdrec_previous_read, default_llseek,
+							  NULL);
 static const struct proc_ops status_proc_ops = PROC_OPS(seq_read, seq_lseek, NULL);
 
 static void add(const char *name, const struct file_operations *ops, const struct proc_ops *proc)
@@ -98,6 +108,7 @@ int cmdrec_files_init(void)
 	add("ring", &ring_ops, &snapshot_proc_ops);
 	add("brief", &brief_ops, &snapshot_proc_ops);
 	add("stream", &stream_ops, &stream_proc_ops);
+	add("previous", &previous_ops, &previous_proc_ops);
 	add("status", &status_ops, &status_proc_ops);
 	return 0;
 }

@@ -3,7 +3,7 @@
 #include <linux/sizes.h>
 
 #include "cmdrec_table.h"
-#include "export/cmdrec_export.h"
+#include "export/cmdrec_mirror.h"
 
 static const char *const hook_states[] = {
 	[CMDREC_HOOK_WAITING] = "waiting for its driver",
@@ -18,6 +18,7 @@ static const char *const pool_names[] = {
 	[CMDREC_POOL_DESCRIPTORS] = "device descriptors",
 	[CMDREC_POOL_DEVICE_RINGS] = "device rings",
 	[CMDREC_POOL_OTHER] = "clock, early ring, parts",
+	[CMDREC_POOL_PREVIOUS] = "the last boot's capture",
 };
 
 static const char *const loss_names[] = {
@@ -165,6 +166,7 @@ int cmdrec_status_show(struct seq_file *file, void *unused)
 	show_settings(file, &cmdrec_root.info);
 	show_hooks(file);
 	show_memory(file, &cmdrec_root.info);
+	cmdrec_mirror_show(file);
 	show_counts(file, &cmdrec_root.info);
 	return show_devices(file);
 }

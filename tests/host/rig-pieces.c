@@ -32,7 +32,8 @@ static long count_unbroken(const struct cmdrec_capture *cap, uint64_t since_ns, 
 
 	for (size_t i = cap->count; i-- && cap->entries[i].time_ns >= since_ns;) {
 		cmdrec_decode(cap, i, &item);
-		if (item.time_ns <= cap->until_ns && item.extent.lba != reads - ++count)
+		count += item.time_ns <= cap->until_ns;
+		if (count && item.extent.lba != reads - (uint32_t)count)
 			return -1;
 	}
 	return count;
@@ -84,7 +85,8 @@ static void test_overtaken(void)
 	rig_snapshot_slowly(&bytes, overtake);
 	cap = parse(&bytes);
 	count = count_unbroken(cap, cap->since_ns, DEPTH);
-	tap_ok(count_unbroken(cap, 0, DEPTH) < 0, "a writer that overtakes the reader leaves a gap");
+	tap_ok(count_unbroken(cap, 0, DEPTH) < 0,
+	       "a writer that overtakes the reader leaves a gap");
 	tap_ok(count > DEPTH * 3 / 4, "and the complete window begins after it");
 	cmdrec_capture_free(cap);
 

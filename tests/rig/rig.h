@@ -134,6 +134,19 @@ void rig_stream_open(void);
 void rig_stream_read(struct rig_bytes *to); /* until it would block */
 void rig_stream_close(void);
 
+/*
+ * Reserved RAM, as the CPU sees it, and as it would be if a reset lost all that is in the cache.
+ * rig_reserve() makes both anew, full of zeros.
+ */
+extern char *rig_cached, *rig_ram;
+
+void rig_reserve(size_t size);
+/* As a load of the module does, in the boot of that name. Returns an errno, negated. */
+int rig_mirror_open(const char *boot_id, struct rig_bytes *previous);
+/* One pass. @between, unless it is NULL, runs after each step. Returns the captures so far. */
+uint64_t rig_mirror(uint32_t ending, void (*between)(void));
+void rig_mirror_close(const struct rig_bytes *previous);
+
 /* For a reader of vmcores. rig_peek() is a cmdrec_peek_fn. */
 uint64_t rig_root(void);
 bool rig_peek(void *context, uint64_t address, void *page);

@@ -40,6 +40,7 @@ typedef __s64 s64;
 #define SMP_CACHE_BYTES 64
 #define PAGE_SIZE	4096UL
 #define SZ_16K		16384
+#define SZ_64K		65536
 #define SZ_16M		(16 << 20)
 #define GOLDEN_RATIO_64 0x61c8864680b583ebULL
 

@@ -39,6 +39,9 @@ void *shim_vmalloc(size_t size);
 #define memalloc_noio_save()	     0
 #define memalloc_noio_restore(scope) ((void)(scope))
 
+/* The rig keeps a copy of what has reached RAM. */
+void arch_wb_cache_pmem(void *memory, size_t size);
+
 struct inode;
 struct poll_table_struct;
 struct seq_file;

@@ -9,6 +9,7 @@
 #define data_race(x)		READ_ONCE(x)
 #define smp_rmb()		__atomic_thread_fence(__ATOMIC_ACQUIRE)
 #define smp_mb()		__atomic_thread_fence(__ATOMIC_SEQ_CST)
+#define wmb()			barrier()
 #define smp_wmb()		__atomic_thread_fence(__ATOMIC_RELEASE)
 #define smp_load_acquire(p)	__atomic_load_n(p, __ATOMIC_ACQUIRE)
 #define smp_store_release(p, v) __atomic_store_n(p, v, __ATOMIC_RELEASE)
@@ -75,6 +76,7 @@ extern char __start_percpu[];
 #define __this_cpu_read(var)		per_cpu(var, shim_cpu)
 #define __this_cpu_write(var, value)	(per_cpu(var, shim_cpu) = (value))
 #define this_cpu_cmpxchg(var, old, new) (__this_cpu_write(var, new), (old))
+#define num_online_cpus()		nr_cpu_ids
 #define smp_processor_id()		shim_cpu
 #define for_each_possible_cpu(cpu)	for ((cpu) = 0; (cpu) < nr_cpu_ids; (cpu)++)
 
