@@ -33,9 +33,9 @@ guest() {
 	grep -c cmdrec /proc/vmallocinfo >"$OUT/left" || :
 	release
 
+	hog
 	load_cmdrec device_depth=1000000
 	grep -q cmdrec /proc/vmallocinfo # so what was left would have shown there
-	hog
 	read_sectors "$first" 1000
 	wait_for grep -q 'history shortened' /proc/cmdrec/status
 	release
