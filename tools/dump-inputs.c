@@ -321,7 +321,7 @@ enum cmdrec_status cmdrec_read_or_add(struct cmdrec_capture **cap, struct cmdrec
 {
 	struct visit visit = { inputs, cmdrec_input_name(name) };
 	struct cmdrec_fd_source file;
-	struct cmdrec_peeker peeker = cmdrec_peeker_of(&file.source);
+	struct cmdrec_peeker peeker;
 	enum cmdrec_status status = CMDREC_DONE;
 	struct cmdrec_start start;
 	bool is_bundle;
@@ -331,6 +331,7 @@ enum cmdrec_status cmdrec_read_or_add(struct cmdrec_capture **cap, struct cmdrec
 	if (cmdrec_open_input(&fd, name, err))
 		return CMDREC_FAILED;
 	file = cmdrec_source_of_fd(fd);
+	peeker = cmdrec_peeker_of(&file.source);
 	is_bundle = cmdrec_is_bundle(&peeker.source, &start);
 	peeker.rewound = true;
 	if (is_bundle)

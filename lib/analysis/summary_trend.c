@@ -84,10 +84,10 @@ static void compare_halves(struct cmdrec_drive *drive, uint64_t unit_ns)
 		else if (at >= count - trend->periods)
 			trend->later += MAX(bouts[i].failures, 1);
 	}
-	if (!trend->periods)
-		trend->name = "unknown";
-	else if (is_clearly_more(trend->later, trend->earlier))
+	if (is_clearly_more(trend->later, trend->earlier))
 		trend->name = "growing";
+	else if (!trend->periods || unit_ns < units[0].ns) /* a quiet hour reassures nobody */
+		trend->name = "unknown";
 	else
 		trend->name = is_clearly_more(trend->earlier, trend->later) ? "easing" : "steady";
 }

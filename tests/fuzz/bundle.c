@@ -37,7 +37,9 @@ static ssize_t read_bytes(struct cmdrec_source *source, void *buf, size_t size)
 
 static int discard(void *context, const void *buf, size_t size)
 {
-	(void)context, (void)buf, (void)size;
+	(void)context;
+	(void)buf;
+	(void)size;
 	return 0;
 }
 
@@ -58,7 +60,8 @@ static void take_file(void *context, const char *name, const struct cmdrec_start
 	struct cmdrec_error err;
 	size_t size = start->size;
 
-	(void)context, (void)name;
+	(void)context;
+	(void)name;
 	memcpy(data, start->bytes, size);
 	size += cmdrec_source_fill(rest, data + size, sizeof(data) - size);
 	synth_mend_checksums(data, size);
@@ -73,7 +76,9 @@ static void take_file(void *context, const char *name, const struct cmdrec_start
 
 static void take_fault(void *context, const char *name, const char *cause)
 {
-	(void)context, (void)name, (void)cause;
+	(void)context;
+	(void)name;
+	(void)cause;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -23,6 +23,8 @@ assert_eq 'first and last' "$(date -d '2026-03-01 02:01' +%s)/$(date -d '2026-03
 assert_eq 'growing or not, and where' \
 	'growing/spreading/12 steady/same/1 steady/null/0 steady/null/0 null/null/0' \
 	"$(summary drive .trend,.pattern,.bad_places fleet)"
+assert_eq 'a quiet hour after two failures is no recovery' unknown \
+	"$(summary drive .trend fleet/web0/0-*)"
 assert_eq 'totals by firmware' 'B2/2/2/6 A1/3/2/15' \
 	"$(summary model .firmware,.drives,.troubled,.failures fleet)"
 assert_eq 'hosts in trouble at once' 'web2/web3/03:30 web2/web3/03:30 web2/web3/03:30' \
