@@ -44,29 +44,40 @@ static uint64_t wall_of(const struct boot *boot, uint64_t time_ns)
 	return cmdrec_wall_ns(boot->view->cap, time_ns);
 }
 
+/* An NVMe multipath head has no serial of its own, and is the same drive as its paths. */
+static const struct cmdrec_device *stand_in_for(const struct cmdrec_capture *cap,
+						const struct cmdrec_device *device)
+{
+	for (size_t i = 0; cmdrec_class_of(&device->info)->is_head && i < cap->device_count; i++)
+		if (cap->devices[i]->head == device)
+			return cap->devices[i];
+	return device;
+}
+
 /* NULL if out of memory. */
 static struct member *enrol(struct boot *boot, const struct cmdrec_device *device, bool troubled)
 {
-	struct member *member = &boot->members[device->index];
+	const struct cmdrec_device *disk = stand_in_for(boot->view->cap, device);
+	struct member *member = &boot->members[disk->index];
 	struct cmdrec_summary *summary = boot->summary;
 	struct cmdrec_period *watch;
 
 	if (!member->drive) {
-		member->drive = cmdrec_summary_drive(summary, boot->host, device);
+		member->drive = cmdrec_summary_drive(summary, boot->host, disk);
 		watch = member->drive ? cmdrec_summary_push(summary, &member->drive->watches,
 							    sizeof(*watch)) :
 					NULL;
 		if (!watch)
 			return NULL;
-		watch->since_ns = MAX(boot->when.since_ns, wall_of(boot, device->info.first_ns));
+		watch->since_ns = MAX(boot->when.since_ns, wall_of(boot, disk->info.first_ns));
 		watch->until_ns = MIN(boot->when.until_ns,
-				      wall_of(boot, device->info.removed_ns ?: CMDREC_TIME_MAX));
+				      wall_of(boot, disk->info.removed_ns ?: CMDREC_TIME_MAX));
 		member->drive->boots += member->drive->last_boot != summary->boots;
 		member->drive->last_boot = summary->boots;
-		cmdrec_summary_model(summary, member->drive, device, false);
+		cmdrec_summary_model(summary, member->drive, disk, false);
 	}
 	if (troubled && !member->model)
-		member->model = cmdrec_summary_model(summary, member->drive, device, true);
+		member->model = cmdrec_summary_model(summary, member->drive, disk, true);
 	return member;
 }
 
@@ -309,10 +320,10 @@ void cmdrec_summary_deinit(struct cmdrec_summary *summary)
 		free(cmdrec_model_at(summary, i));
 	free(summary->drives.data);
 	free(summary->models.data);
+	free(summary->hosts.data);
 	free(summary->coincidences.data);
 	free(summary->bouts.data);
 	free(summary->key_values.data);
 	cmdrec_strings_free(&summary->texts);
-	cmdrec_strings_free(&summary->hosts);
 	cmdrec_strings_free(&summary->keys);
 }

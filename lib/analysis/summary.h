@@ -101,8 +101,8 @@ struct cmdrec_summary {
 	bool filtered, out_of_memory;
 	struct cmdrec_period when;
 	struct cmdrec_vector drives, models; /* of pointers; once finished, the worst come first */
-	struct cmdrec_vector coincidences, bouts;
-	struct cmdrec_strings texts, hosts;
+	struct cmdrec_vector hosts, coincidences, bouts;
+	struct cmdrec_strings texts;
 	/* Each key's number is an index into .key_values, which holds a drive or a model. */
 	struct cmdrec_strings keys;
 	struct cmdrec_vector key_values;

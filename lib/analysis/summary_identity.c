@@ -14,6 +14,14 @@
 #define PLACEHOLDER "redacted-"
 #define WWID_KIND   4 /* "naa.", "eui." or "t10." */
 
+#define CLOCK_ERROR_NS (10 * CMDREC_NS_PER_S)
+
+struct host {
+	const char *name, *label;
+	const char *boot_id; /* of its latest boot, which lasted until: */
+	uint64_t until_ns;
+};
+
 const char *cmdrec_summary_text(struct cmdrec_summary *summary, const char *text)
 {
 	ssize_t number = cmdrec_strings_add(&summary->texts, text);
@@ -55,19 +63,50 @@ static bool claim(struct cmdrec_summary *summary, ssize_t key, void *value)
 	return true;
 }
 
+/* No machine runs two boots at once, so those that overlap are of namesakes, such as clones. */
+static bool may_have_run(const struct host *host, const struct cmdrec_capture *cap,
+			 const char *boot_id)
+{
+	return host->boot_id == boot_id ||
+	       host->until_ns <= cmdrec_wall_ns(cap, cap->info.loaded_ns) + CLOCK_ERROR_NS;
+}
+
+static const char *label_host(struct cmdrec_summary *summary, const struct cmdrec_capture *cap,
+			      size_t namesakes)
+{
+	char label[KEY_MAX];
+
+	if (!*cap->host || summary->redact & CMDREC_REDACT_HOST)
+		snprintf(label, sizeof(label), PLACEHOLDER "%zu", summary->hosts.count);
+	else if (namesakes)
+		snprintf(label, sizeof(label), "%s#%zu", cap->host, namesakes + 1);
+	else
+		snprintf(label, sizeof(label), "%s", cap->host);
+	return cmdrec_summary_text(summary, label);
+}
+
 /* Captures with no host's name are taken for one host only if they share the moment of loading. */
 const char *cmdrec_summary_host(struct cmdrec_summary *summary, const struct cmdrec_capture *cap)
 {
-	char buf[CMDREC_VALUE_MAX];
-	ssize_t number;
+	const char *name, *boot_id = cmdrec_summary_text(summary, cap->boot_id);
+	struct host *known = summary->hosts.data, *host = NULL;
+	char loaded[CMDREC_VALUE_MAX];
+	size_t namesakes = 0;
 
-	snprintf(buf, sizeof(buf), "\n%llu", cap->info.loaded_ns);
-	number = cmdrec_strings_add(&summary->hosts, *cap->host ? cap->host : buf);
-	summary->out_of_memory |= number < 0;
-	snprintf(buf, sizeof(buf), PLACEHOLDER "%zd", number + 1);
-	return cmdrec_summary_text(summary, *cap->host && !(summary->redact & CMDREC_REDACT_HOST) ?
-						    cap->host :
-						    buf);
+	snprintf(loaded, sizeof(loaded), "\n%llu", cap->info.loaded_ns);
+	name = cmdrec_summary_text(summary, *cap->host ? cap->host : loaded);
+	for (size_t i = 0; i < summary->hosts.count && !host; i++) {
+		if (known[i].name != name)
+			continue;
+		namesakes++;
+		host = may_have_run(&known[i], cap, boot_id) ? &known[i] : NULL;
+	}
+	host = host ?: cmdrec_summary_push(summary, &summary->hosts, sizeof(*host));
+	if (!host)
+		return "";
+	*host = (struct host){ name, host->label ?: label_host(summary, cap, namesakes), boot_id,
+			       cmdrec_wall_ns(cap, cap->until_ns) };
+	return host->label;
 }
 
 static void *add_object(struct cmdrec_summary *summary, struct cmdrec_vector *list, size_t size)

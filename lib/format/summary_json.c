@@ -109,7 +109,7 @@ void cmdrec_summary_as_json(const struct cmdrec_summary *summary, struct cmdrec_
 	struct cmdrec_json *json = &(struct cmdrec_json){ .out = out };
 
 	cmdrec_json_open(json, NULL, "summary");
-	cmdrec_json_number(json, "hosts", summary->hosts.texts.count);
+	cmdrec_json_number(json, "hosts", summary->hosts.count);
 	cmdrec_json_number(json, "boots", summary->boots);
 	cmdrec_json_number(json, "damaged_boots", summary->damaged);
 	cmdrec_json_number(json, "drives", summary->drives.count);

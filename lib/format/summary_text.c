@@ -197,7 +197,7 @@ void cmdrec_summary_as_text(const struct cmdrec_summary *summary, const struct c
 	put_count(out, "# ", summary->drives.count, "drive");
 	cmdrec_printf(out, ", %zu with trouble on record", summary->troubled);
 	put_count(out, ", in ", summary->boots, "boot");
-	put_count(out, " of ", summary->hosts.texts.count, "host");
+	put_count(out, " of ", summary->hosts.count, "host");
 	cmdrec_printf(out, ", from %s to %s\n",
 		      cmdrec_wall_words(since, summary->when.since_ns, MINUTES),
 		      cmdrec_wall_words(until, summary->when.until_ns, MINUTES " %z"));
@@ -211,6 +211,6 @@ void cmdrec_summary_as_text(const struct cmdrec_summary *summary, const struct c
 	put_table(out, &drives, summary, summary->drives.count, style->colour);
 	put_table(out, &models, summary, summary->models.count, false);
 	put_table(out, &coincidences, summary, summary->coincidences.count, false);
-	if (summary->hosts.texts.count > 1 && !summary->coincidences.count)
+	if (summary->hosts.count > 1 && !summary->coincidences.count)
 		cmdrec_puts(out, "\nNo two hosts have trouble on record at the same moment.\n");
 }

@@ -63,7 +63,7 @@ guest() {
 	others+=("$follower")
 	read_randomly all 500
 	# Its last interval must end by itself, though no further command does.
-	wait_for has_counted 1000 /tmp/stats.out
+	wait_for has_counted "$(issued all)" /tmp/stats.out
 	for pid in $all "${others[@]}"; do
 		stop "$pid"
 	done

@@ -151,6 +151,39 @@ static void test_identity(void)
 	expect(s, "--summary --format json", "\"trend\":\"unknown\"", "and leaves the trend open");
 }
 
+/* Two boots of one host name, each with a failure, so many @nights apart. */
+static size_t namesakes_at_once(unsigned int nights)
+{
+	size_t count;
+
+	for (unsigned int i = 0; i < 2; i++) {
+		start_night(i * nights);
+		snprintf(s->info.boot_id, sizeof(s->info.boot_id), "boot %u", i);
+		snprintf(sda->serial, sizeof(sda->serial), "serial %u", i);
+		add_error(sda, 900 * SEC, 8, 1);
+		end_night();
+	}
+	cmdrec_summary_finish(&summary);
+	tap_num(summary.hosts.count, nights ? 1 : 2, "only boots that overlap are of two hosts");
+	count = summary.coincidences.count;
+	forget();
+	return count;
+}
+
+static void test_hosts_and_heads(void)
+{
+	struct cmdrec_device_info *head;
+
+	tap_num(namesakes_at_once(0), 1, "clones that fail at once are a coincidence");
+	tap_num(namesakes_at_once(1), 0, "a host that fails each night is none");
+
+	start_night(0);
+	head = synth_nvme_head(s, "nvme0n1");
+	synth_nvme_path(s, head, 0);
+	synth_stall(s, head, CMDREC_REASON_NO_PATH, 900 * SEC, SEC, 1);
+	expect(s, "--summary", "# 2 drives, 1 with trouble", "an NVMe head's stall is its drive's");
+}
+
 static void test_formulas(void)
 {
 	static const char *const ways[] = { "--format csv", "--summary --format csv" };
@@ -228,6 +261,7 @@ int main(void)
 	use_time_zone("UTC");
 	test_judgements();
 	test_identity();
+	test_hosts_and_heads();
 	test_formulas();
 	test_redaction();
 	synth_destroy(s);
