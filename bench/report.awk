@@ -8,6 +8,7 @@ BEGIN {
 	NVME_SHARE_MAX = 1 / 4
 	BYTES_MAX = 100		# per command, in a capture
 	STALL_MAX = 2		# the longest read beside snapshots, over that beside any reader
+	MIRROR_MAX = 1.005	# a read beside the mirror, over one without it
 	SPEEDUP_MIN = 40	# of printing, over trace-cmd's
 	GROWTH_MAX = 12		# of the time, with ten times the input
 	LISTED_MAX = 1024	# bytes of memory for each further capture, whatever its size
@@ -126,6 +127,22 @@ function stall_row(    ours, theirs) {
 		    at_most(STALL_MAX, "The longest read's ratio", ours / theirs)))
 }
 
+function mirror_row(label, name) {
+	name = "mirror." name
+	if ((name ".second") in figure)
+		row(sprintf("%s|%d KiB|%d|%d", label, figure[name ".kib"], figure[name ".second"],
+			    figure[name ".longest"]))
+}
+
+function mirror_read_row(    ours, theirs) {
+	if (!("mirror.read.with" in figure))
+		return
+	ours = figure["mirror.read.with"]
+	theirs = figure["mirror.read.without"]
+	row(sprintf("%.0f|%.0f|%.3f", ours, theirs,
+		    at_most(MIRROR_MAX, "A read beside the mirror: ratio", ours / theirs)))
+}
+
 function printing_row(    ours, theirs) {
 	if (!("printing.cmdrec.seconds" in figure))
 		return
@@ -185,6 +202,15 @@ END {
 	table("The longest read while snapshots are taken, in instructions",
 	      "Snapshots|Beside snapshots|Beside a reader of /dev/zero|Ratio")
 	stall_row()
+
+	table("The mirror in reserved RAM, in instructions",
+	      "Disks|Capture|In a second|Longest run")
+	mirror_row("1, idle", "idle")
+	mirror_row("1, busy", "one")
+	mirror_row("32, with full histories", "many")
+
+	table("A SCSI read, in instructions", "With the mirror|Without|Ratio")
+	mirror_read_row()
 
 	table("CPU time to print 200,000 commands",
 	      "cmdrec-dump|trace-cmd report|Times as fast")

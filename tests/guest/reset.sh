@@ -189,6 +189,6 @@ check() {
 	check_wrong_addresses
 	check_small_region
 	assert_query 'an orderly reboot keeps the very last read' 999 after.4 'commands[].lba' -d sdc --op read -n 1
-	assert_match 'and a healthy boot is called so' 'orderly reboot.*(NOTHING WRONG|No failure)' "$(xargs -d '\n' <after.4.txt)"
+	assert_match 'and shows no failure' 'orderly reboot.*No failure' "$(xargs -d '\n' <after.4.txt)"
 	assert_eq 'and the service neither saves nor logs' 'last/logged 0' "$(find last -type f -printf '%p %s')"
 }
