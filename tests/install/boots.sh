@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 #
-# One machine's life: install, record from boot, fail, panic, remove; then the same with dracut.
+# One machine's life: install, record from boot, hang, fail, panic, remove; then the same with dracut.
 # Each boot runs one function of `step`, which leaves its files in the directory of that name.
 
 . "$LAB/qemu.sh"
@@ -42,6 +42,7 @@ boot() {
 	local cmdline="root=LABEL=root rw crashkernel=256M STEP=$1 ${*:2}"
 	local -A device_count=()
 
+	[[ $1 != hang ]] || qemu_args+=(-device i6300esb -action reboot=reset)
 	cmdline+=' systemd.default_timeout_start_sec=900 systemd.show_status=error'
 	mkdir "$1"
 	describe_machine
@@ -81,6 +82,15 @@ assert_match "so has a capture" "\"$version\"" "$(query install/ring.bin '.[0]')
 assert_match "status says that a driver was there first" 'scsi_mod was there before' \
 	"$(<install/status)"
 assert_eq "the watcher runs at once" active "$(<install/watcher)"
+
+boot hang memmap=8M\$0x10000000 cmdrec.persist=8M@0x10000000
+assert_match "when the root disk hangs, the console says so" 'cmdrec: sda: .*(stalled|stuck)' \
+	"$(<hang/console)"
+assert_match "after the watchdog's reset, the saved triage names it" 'FAILURE .*sda .*serial ROOT' \
+	"$(tr -s '\n ' ' ' <hang/previous.txt)"
+assert_query "the saved capture has the read that hung" 8000 hang/previous.bin 'commands[].lba' \
+	--in-flight --comm dd -d ROOT
+assert_eq "and the service logged one line" 1 "$(grep -c 'trouble before this boot: .*sda' hang/journal)"
 
 boot fail cmdrec.device_depth=777
 check_from_boot fail
