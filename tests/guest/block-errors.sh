@@ -12,8 +12,8 @@ make_bad_disk() {
 	set_attributes "$CONFIGFS/nullb/nullb7/" size=16 memory_backed=1 badblocks=+8000-8007 power=1
 }
 
-# provoke MODE
-provoke() {
+# fail_reads MODE
+fail_reads() {
 	local disk
 
 	load_cmdrec "block=$1"
@@ -40,7 +40,7 @@ guest() {
 	make_array md0 raid0 nullb7 --force
 	cp /sys/block/md0/md/rd0/offset "$OUT"
 	for mode in auto all none; do
-		provoke $mode
+		fail_reads $mode
 	done
 	mdadm --stop /dev/md0
 	losetup -d /dev/loop0
