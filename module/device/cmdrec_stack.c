@@ -179,7 +179,7 @@ static void read_stacks(struct work_struct *work)
 	cmdrec_stack_refresh();
 }
 
-/* virtio-blk sends a request to learn its serial, which can hang. So nothing waits for this work. */
+/* virtio-blk sends a request to learn its serial, which can hang. Only unloading waits for this work. */
 static void read_serial(struct cmdrec_descriptor *dev)
 {
 	char name[sizeof(dev->info.name)], serial[sizeof(dev->info.serial)],

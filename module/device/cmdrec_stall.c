@@ -23,31 +23,35 @@ static bool may_take_long(const struct cmdrec_descriptor *dev, const struct cmdr
 	return cmdrec_is_io(rec) && !(READ_ONCE(dev->info.flags) & CMDREC_DEV_DISK);
 }
 
-static void see_request(struct cmdrec_sighting *seen, const struct cmdrec_slot *slot, u64 time_ns,
+/* Returns whether it is the oldest so far. */
+static bool see_request(struct cmdrec_sighting *seen, const struct cmdrec_slot *slot, u64 time_ns,
 			u16 cpu, bool repeated)
 {
 	seen->requests += seen->requests < U16_MAX;
 	if (seen->oldest_ns && seen->oldest_ns <= time_ns)
-		return;
+		return false;
 	seen->oldest_ns = time_ns;
 	seen->oldest_cpu = cpu;
 	seen->oldest_slot = slot - cmdrec_table.slots;
 	seen->repeated = repeated;
+	seen->looping = repeated;
 	seen->harmless = repeated && READ_ONCE(slot->harmless);
+	return true;
 }
 
 static void see_slot(const struct cmdrec_slot *slot, u32 state)
 {
 	struct cmdrec_descriptor *dev = READ_ONCE(slot->dev);
 	struct cmdrec_sighting *seen = &dev->watch.seen;
+	bool oldest_repeat = false;
 	union cmdrec_cell cell;
 
 	if (READ_ONCE(dev->state) != CMDREC_DEVICE_LIVE)
 		return;
 	/* A request in a tight loop may change too often to be copied, but it keeps this mark. */
 	if (state & CMDREC_SLOT_REPEAT)
-		see_request(seen, slot, READ_ONCE(slot->first_ns), READ_ONCE(slot->first_cpu),
-			    true);
+		oldest_repeat = see_request(seen, slot, READ_ONCE(slot->first_ns),
+					    READ_ONCE(slot->first_cpu), true);
 	if (!cmdrec_slot_read(slot, &cell, NULL) || cell.rec.device != dev->info.id)
 		return;
 
@@ -55,6 +59,10 @@ static void see_slot(const struct cmdrec_slot *slot, u32 state)
 		see_step(seen, &cell.rec);
 		return;
 	}
+	/* One requeue is routine, and does not make a loop of a command that then hangs. */
+	if (oldest_repeat && cmdrec_is_in_flight(&cell) &&
+	    (s64)(cmdrec_now() - cell.rec.time_ns) > 2 * NSEC_PER_SEC)
+		seen->looping = false;
 	if (may_take_long(dev, &cell.rec)) {
 		u64 half_ms = cmdrec_timeout_ns(&cell.rec, HZ) / 2 / NSEC_PER_MSEC;
 
@@ -102,7 +110,7 @@ static enum cmdrec_reason reason_for(const struct cmdrec_sighting *seen,
 {
 	if (facts->reason || seen->reason)
 		return facts->reason ?: seen->reason;
-	if (seen->repeated)
+	if (seen->looping)
 		return seen->harmless ? CMDREC_REASON_BUSY : CMDREC_REASON_UNKNOWN;
 	return seen->requests ? CMDREC_REASON_UNANSWERED : CMDREC_REASON_UNKNOWN;
 }
@@ -169,9 +177,10 @@ static void log_if_stuck(struct cmdrec_descriptor *dev)
 	struct cmdrec_watch *watch = &dev->watch;
 	union cmdrec_cell cell;
 
-	if (watch->stuck || watch->seen.repeated ||
+	if (watch->stuck ||
 	    !cmdrec_slot_read(&cmdrec_table.slots[watch->seen.oldest_slot], &cell, NULL) ||
-	    cell.rec.time_ns != watch->oldest_ns || !cmdrec_is_in_flight(&cell))
+	    cell.rec.device != dev->info.id || cmdrec_now() - cell.rec.time_ns < NSEC_PER_SEC ||
+	    !cmdrec_is_in_flight(&cell))
 		return;
 	watch->stuck = true;
 	cmdrec_log_begins(dev, &cell.rec);
@@ -192,9 +201,14 @@ static void follow_oldest(struct cmdrec_descriptor *dev, u32 elapsed_ms)
 static void follow_progress(struct cmdrec_watch *watch, const struct cmdrec_progress *facts,
 			    u32 elapsed_ms)
 {
-	/* A path checker's queries may be answered while the reads and writes are not. */
-	bool progress = facts->completed != watch->completed ||
-			(!facts->in_flight && facts->answered != watch->answered);
+	bool completed = facts->completed != watch->completed;
+	bool answered = facts->answered != watch->answered;
+	/*
+	 * Either count can move on a device that does no I/O: its statistics take each clone that it
+	 * turns away for a completion, and cmdrec's own include a path checker's queries.
+	 */
+	bool progress = completed ? answered || !watch->seen.requests :
+				    answered && !facts->in_flight;
 
 	watch->completed = facts->completed;
 	watch->answered = facts->answered;
@@ -210,6 +224,10 @@ void cmdrec_stall_update(struct cmdrec_descriptor *dev, const struct cmdrec_prog
 	struct cmdrec_watch *watch = &dev->watch;
 	bool too_quiet, too_old, stalled;
 
+	/* dm-multipath frees a clone that a driver refuses, and its attempt lingers in the table. */
+	if (facts->empty)
+		watch->seen = (struct cmdrec_sighting){ .reason = watch->seen.reason,
+							.patience_ms = watch->seen.patience_ms };
 	follow_progress(watch, facts, elapsed_ms);
 	follow_oldest(dev, elapsed_ms);
 
@@ -222,7 +240,8 @@ void cmdrec_stall_update(struct cmdrec_descriptor *dev, const struct cmdrec_prog
 	limit_ms = max(stall_ms, watch->patience_ms);
 	too_quiet = stall_ms && watch->quiet.ms >= limit_ms;
 	too_old = stall_ms && watch->oldest.ms >= limit_ms;
-	stalled = too_quiet || (too_old && watch->seen.repeated);
+	stalled = too_quiet ||
+		  (too_old && (watch->stalled ? watch->seen.repeated : watch->seen.looping));
 
 	if (stalled && !watch->stalled)
 		begin_stall(dev, facts, too_quiet ? &watch->quiet : &watch->oldest);

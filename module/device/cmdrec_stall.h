@@ -32,7 +32,8 @@ struct cmdrec_sighting {
 	u16 requests;
 	u8 reason;     /* enum cmdrec_reason, if recovery is under way */
 	bool repeated; /* the oldest request has been issued more than once */
-	bool harmless; /* and came back without a fault */
+	bool looping;  /* and is not simply out again, and unanswered */
+	bool harmless; /* it last came back without a fault */
 };
 
 /* A descriptor's share of the watch. Only the tick writes it. */
@@ -54,6 +55,7 @@ struct cmdrec_progress {
 	u32 in_flight;	 /* submitted and not completed, by its I/O statistics */
 	u32 patience_ms; /* it may take this long, if that is more than stall_ms */
 	bool held;	 /* I/O waits that its statistics do not count */
+	bool empty;	 /* its queue has no request, whatever the table says */
 	enum cmdrec_reason reason;
 };
 

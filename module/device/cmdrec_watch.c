@@ -39,14 +39,19 @@ static void read_statistics(struct gendisk *disk, struct cmdrec_progress *facts)
 	facts->in_flight = max(in_flight, 0);
 }
 
+static u32 sum_answers(const struct cmdrec_counts *counts)
+{
+	return READ_ONCE(counts->outcome[CMDREC_OK]) + READ_ONCE(counts->outcome[CMDREC_ERROR]);
+}
+
 static u32 count_answered(const struct cmdrec_descriptor *dev)
 {
 	/* The address dependency pairs with the release in attach_rings(). */
 	const struct cmdrec_device_rings *rings = READ_ONCE(dev->rings);
-	u32 sum = READ_ONCE(dev->info.counts.outcome[CMDREC_OK]);
+	u32 sum = sum_answers(&dev->info.counts);
 
 	for (u32 i = 0; rings && i <= rings->shard_mask; i++)
-		sum += READ_ONCE(rings->shards[i].counts.outcome[CMDREC_OK]);
+		sum += sum_answers(&rings->shards[i].counts);
 	return sum;
 }
 
@@ -61,7 +66,7 @@ static bool has_users(struct request_queue *q)
 	int cpu;
 
 	if (!__ref_is_percpu(&q->q_usage_counter, &counts))
-		return false;
+		return !percpu_ref_is_zero(&q->q_usage_counter);
 	sum = atomic_long_read(&q->q_usage_counter.data->count);
 	for_each_possible_cpu(cpu)
 		sum += READ_ONCE(*per_cpu_ptr(counts, cpu));
@@ -101,6 +106,7 @@ static void watch_disk(struct cmdrec_descriptor *dev, struct gendisk *disk, u32 
 		facts.in_flight = 0;
 	else if (!facts.in_flight && !facts.held)
 		facts.held = holds_uncounted(q, &facts);
+	facts.empty = dev->watch.seen.requests && !facts.in_flight && !has_users(q);
 	if (flags & CMDREC_DEV_UNRECORDED)
 		facts.patience_ms = max(facts.patience_ms, drives_patience_ms);
 	cmdrec_stall_update(dev, &facts, elapsed_ms);

@@ -104,6 +104,9 @@ static enum cmdrec_reason multipath_reason(struct request_queue *q)
 void cmdrec_disk_examine_wait(struct cmdrec_descriptor *dev, struct gendisk *disk,
 			      struct cmdrec_progress *facts)
 {
+	/* Its paths are watched, and it never counts down for a request that one fails to send. */
+	if (dev->info.kind == CMDREC_DEV_NVME_HEAD)
+		facts->in_flight = 0;
 	/* The driver frees its structure once the disk is dead. */
 	if (test_bit(GD_DEAD, &disk->state))
 		return;

@@ -163,7 +163,7 @@ void cmdrec_nvme_examine_wait(struct cmdrec_descriptor *dev, struct gendisk *dis
 	const struct cmdrec_descriptor *ctrl;
 
 	/* The search is long, so it is left out where nothing can be waiting. */
-	if (!dev->owner || (!dev->watch.quiet.since_ns && !blk_queue_quiesced(disk->queue)))
+	if (!dev->owner || (!dev->watch.quiet.ms && !blk_queue_quiesced(disk->queue)))
 		return;
 	ctrl = cmdrec_nvme_device_of_ctrl(dev->owner);
 	if (!ctrl)

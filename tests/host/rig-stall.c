@@ -166,6 +166,39 @@ static void requeue(struct rig_request *rq, int times)
 	}
 }
 
+static void test_one_requeue(void)
+{
+	static struct rig_request rq;
+	const struct cmdrec_record *stall;
+
+	start();
+	rq = read_of(disk, 8);
+	send(&rq);
+	requeue(&rq, 1);
+	busy_ticks(20);
+	expect_stalls(0, "a command that hangs among others after one requeue is no loop");
+	ticks(7, (struct rig_progress){ .in_flight = 1 });
+	tap_ok(stalls(read_live, &stall) == 1 && stall->event.reason == CMDREC_REASON_UNANSWERED,
+	       "and when they stop too, the device is not called busy");
+}
+
+static void test_clones(void)
+{
+	static struct rig_request rq;
+
+	start();
+	rq = read_of(disk, 8);
+	send(&rq);
+	rig_requeue(&rq);
+	ticks(20, (struct rig_progress){ .empty = true });
+	expect_stalls(0, "an attempt whose request was freed does not stall an idle path");
+	rig_issue(&rq);
+	for (uint32_t i = 1; i < 8; i++)
+		ticks(1, (struct rig_progress){
+				 .completed = i, .in_flight = 1, .only_refusals = true });
+	expect_stalls(1, "clones that a silent path turns away are no progress");
+}
+
 /* Every attempt at @lba that the capture has, or says that it skipped. */
 static size_t count_attempts(uint32_t lba, size_t *kept)
 {
@@ -252,6 +285,8 @@ int main(void)
 	test_healthy();
 	test_patience();
 	test_stuck();
+	test_one_requeue();
+	test_clones();
 	test_loop();
 	test_late_failure();
 	cmdrec_capture_free(cap);

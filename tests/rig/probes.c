@@ -145,7 +145,9 @@ void rig_tick(struct rig_disk *disk, struct rig_progress progress)
 {
 	struct cmdrec_progress facts = {
 		.completed = progress.completed,
+		.answered = progress.only_refusals ? 0 : progress.completed,
 		.in_flight = progress.in_flight,
+		.empty = progress.empty,
 		.held = progress.held,
 		.reason = progress.reason,
 	};

@@ -113,7 +113,8 @@ void rig_step_end(struct rig_disk *disk, enum cmdrec_outcome outcome);
 /* What the block layer knows of a disk; see struct cmdrec_progress. */
 struct rig_progress {
 	uint32_t completed, in_flight;
-	bool held;
+	bool held, empty;
+	bool only_refusals; /* .completed moves, though no command has ended */
 	enum cmdrec_reason reason;
 };
 
