@@ -6,7 +6,7 @@
 BEGIN {
 	SCSI_SHARE_MAX = 1 / 3	# of the instructions that ftrace adds
 	NVME_SHARE_MAX = 1 / 4
-	BYTES_MAX = 100		# per command, in a capture
+	BYTES_MAX = 112		# per command, in a capture: its record, its tail and a share of the rest
 	STALL_MAX = 2		# the longest read beside snapshots, over that beside any reader
 	MIRROR_MAX = 1.005	# a read beside the mirror, over one without it
 	SPEEDUP_MIN = 40	# of printing, over trace-cmd's

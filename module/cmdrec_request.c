@@ -53,6 +53,8 @@ bool cmdrec_issued(const void *key, struct cmdrec_descriptor *dev, cmdrec_descri
 	if (cmdrec_holds_command(hold.state)) {
 		cmdrec_attempt_supersede(hold, stamp);
 		marks |= CMDREC_SLOT_REPEAT;
+	} else {
+		WRITE_ONCE(hold.slot->cycles, get_cycles());
 	}
 	cmdrec_set_origin(hold, dev);
 	cmdrec_set_stamp(&hold.slot->cell.rec, stamp);

@@ -15,6 +15,7 @@
 #define CMDREC_REQUEST_H
 
 #include "cmdrec_attempt.h"
+#include "cmdrec_counter.h"
 
 /* Fills in a command, which has its time already, from @source. It starts with cmdrec_describe(). */
 typedef void cmdrec_describe_fn(struct cmdrec_record *rec, void *source);
@@ -142,6 +143,7 @@ static __always_inline bool cmdrec_try_issued(const void *key, struct cmdrec_des
 		return false;
 	cmdrec_set_origin(cmdrec_held(slot), dev);
 	cmdrec_set_stamp(&slot->cell.rec, cmdrec_stamp());
+	WRITE_ONCE(slot->cycles, get_cycles());
 	describe(&slot->cell.rec, source);
 	cmdrec_slot_release(slot, cmdrec_held(slot).state, CMDREC_SLOT_ISSUED);
 	return true;
@@ -168,7 +170,7 @@ static __always_inline bool cmdrec_try_completed(const void *key)
 
 	if (!cmdrec_table_try(key, mask, CMDREC_SLOT_ISSUED, &slot))
 		return false;
-	latency_ns = cmdrec_now() - slot->cell.rec.time_ns;
+	latency_ns = cmdrec_elapsed_ns(slot->cycles, &slot->cell.rec.time_ns);
 	if (likely(latency_ns < NSEC_PER_MSEC && cmdrec_succeed(slot, latency_ns)))
 		return true;
 	return cmdrec_succeed_unless_slow(slot, latency_ns);

@@ -41,7 +41,10 @@ struct cmdrec_slot {
 	bool harmless; /* the attempt before this one was not bad */
 	union cmdrec_cell cell;
 	struct cmdrec_descriptor *dev;
-	u64 first_ns; /* with .first_cpu, its request's first attempt */
+	union {
+		u64 first_ns; /* with .first_cpu, its request's first attempt */
+		u64 cycles;   /* for a first attempt: the counter at its issue */
+	};
 } __aligned(64);
 
 struct cmdrec_table {

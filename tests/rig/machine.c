@@ -2,6 +2,7 @@
 /* In place of loading, upkeep and the list of protocols. */
 #include <err.h>
 
+#include "cmdrec_counter.h"
 #include "cmdrec_incident.h"
 #include "inside.h"
 #include "proto/cmdrec_verdicts.h"
@@ -13,6 +14,7 @@ static_assert(RIG_HZ == HZ);
 struct cmdrec_root cmdrec_root __aligned(4096);
 struct workqueue_struct *cmdrec_wq;
 bool cmdrec_recording = true;
+struct cmdrec_counter cmdrec_counter; /* never usable, so that the tests own all time */
 unsigned int rig_lines;
 uint64_t rig_time_ns = 100 * RIG_S;
 

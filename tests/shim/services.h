@@ -17,6 +17,7 @@ extern u64 (*shim_clock)(void);
 #define ktime_mono_to_any(time, offset) ((time) + (offset))
 #define TK_OFFS_BOOT			0
 #define TK_OFFS_REAL			(1700000000 * NSEC_PER_SEC)
+#define get_cycles()			0
 #define local_clock()			shim_clock()
 
 #define msecs_to_jiffies(ms) DIV_ROUND_UP(ms, 1000 / HZ)
