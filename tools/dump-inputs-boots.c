@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "capture/join.h"
+#include "capture/stack.h"
 #include "inputs.h"
 #include "util/map.h"
 
@@ -162,7 +163,10 @@ static struct cmdrec_capture *join(struct cmdrec_inputs *inputs, struct cmdrec_i
 		cmdrec_capture_free(cap);
 	}
 	cap = joiner ? cmdrec_joiner_finish(joiner) : NULL;
-	if (joiner && !cap)
+	/* One capture may have the devices, and another the parts that tie them together. */
+	if (cap && cmdrec_drop_huge_stack(cap))
+		cmdrec_inputs_complain(inputs, "%s: " CMDREC_HUGE_STACK, parts[count - 1].name);
+	if (joiner && (!cap || cap->out_of_memory))
 		stop_for_memory(inputs);
 	return cap;
 }

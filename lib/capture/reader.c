@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "capture/sections.h"
+#include "capture/stack.h"
 #include "capture/stream.h"
 
 #define MIB (1ULL << 20)
@@ -508,6 +509,9 @@ enum cmdrec_status cmdrec_reader_finish(struct cmdrec_reader *reader,
 			close_batch(reader);
 		} else if (result && !cap->priv->following) {
 			cmdrec_merge(cap);
+			if (cmdrec_drop_huge_stack(cap) && reader->status == CMDREC_DONE)
+				reader->status = cmdrec_fail(&reader->error, CMDREC_DAMAGED,
+							     CMDREC_HUGE_STACK);
 			if (check_memory(reader)) {
 				*result = cap;
 				reader->cap = NULL;

@@ -8,9 +8,12 @@
 
 #include "capture/store.h"
 
-#define WORD_MIN 2
-#define WORD_MAX 256
-#define COMM_MAX 16
+#define WORD_MIN  2
+#define WORD_MAX  256
+#define COMM_MAX  16
+/* A word of INNER_MIN characters or more is found within others too, by its last INNER_MAX. */
+#define INNER_MIN 8
+#define INNER_MAX 12
 
 static size_t word_length(const char *text, const char *end)
 {
@@ -45,6 +48,8 @@ static void add_secret(struct cmdrec_capture *cap, const char *name, size_t size
 	if (most >= WORD_MIN)
 		cap->out_of_memory |= cmdrec_strings_add(&cap->priv->secrets,
 							 fold(buf, longest, most)) < 0;
+	if (most > INNER_MAX)
+		add_secret(cap, longest + most - INNER_MAX, INNER_MAX);
 }
 
 /* Names such as scsi_eh_0 are the kernel's own, and their words are everywhere in its log. */
@@ -76,6 +81,19 @@ static void gather_secrets(struct cmdrec_capture *cap, unsigned int parts)
 		add_process(cap, cap->waiters[i].info.comm, sizeof(cap->waiters[i].info.comm));
 }
 
+/* kpartx puts "p1" or "1" after a WWID, and an NQN has vendor ids just before a serial. */
+static bool holds_secret(const struct cmdrec_capture *cap, const char *word, size_t len)
+{
+	char buf[WORD_MAX];
+
+	for (size_t at = 0; at + INNER_MIN <= len; at++)
+		for (size_t size = INNER_MIN; size <= MIN(INNER_MAX, len - at); size++)
+			if (cmdrec_strings_find(&cap->priv->secrets, fold(buf, word + at, size)) >=
+			    0)
+				return true;
+	return false;
+}
+
 /* multipath puts a digit before a WWID, and the kernel "0x" before an address. */
 static void blot(const struct cmdrec_capture *cap, char *text, size_t size)
 {
@@ -89,7 +107,8 @@ static void blot(const struct cmdrec_capture *cap, char *text, size_t size)
 		fold(buf, text, len);
 		prefix = strncmp(buf, "0x", 2) ? isdigit((unsigned char)*buf) != 0 : 2;
 		if (cmdrec_strings_find(&cap->priv->secrets, buf) >= 0 ||
-		    cmdrec_strings_find(&cap->priv->secrets, buf + prefix) >= 0)
+		    cmdrec_strings_find(&cap->priv->secrets, buf + prefix) >= 0 ||
+		    holds_secret(cap, text, len))
 			memset(text, 'x', len);
 	}
 }

@@ -116,6 +116,7 @@ struct walk {
 	uint32_t partition;
 	struct cmdrec_map seen;
 	struct cmdrec_vector *layers;
+	size_t *steps; /* if set, it counts the uses looked at, and LAYERS_MAX does not apply */
 	bool out_of_memory;
 };
 
@@ -150,7 +151,9 @@ static bool add_neighbours(struct walk *walk, const struct cmdrec_device *from, 
 		struct cmdrec_layer *layer;
 
 		any |= next != NULL;
-		if (any && walk->layers->count == LAYERS_MAX)
+		if (walk->steps)
+			++*walk->steps;
+		else if (any && walk->layers->count == LAYERS_MAX)
 			break;
 		if (!next || cmdrec_map_get(&walk->seen, next->index))
 			continue;
@@ -196,6 +199,14 @@ bool cmdrec_stack_below(const struct cmdrec_capture *cap, const struct cmdrec_de
 			uint64_t time_ns, struct cmdrec_vector *layers)
 {
 	return walk_from(&(struct walk){ .cap = cap, .time_ns = time_ns, .layers = layers },
+			 device);
+}
+
+bool cmdrec_stack_survey(const struct cmdrec_capture *cap, const struct cmdrec_device *device,
+			 bool up, struct cmdrec_vector *layers, size_t *steps)
+{
+	*steps = 0;
+	return walk_from(&(struct walk){ .cap = cap, .up = up, .layers = layers, .steps = steps },
 			 device);
 }
 
@@ -264,39 +275,59 @@ char *cmdrec_partition_name(char buf[CMDREC_PARTITION_NAME_MAX], const struct cm
 	return buf;
 }
 
-static bool add_mounts(const struct cmdrec_capture *cap, const struct cmdrec_device *device,
-		       uint32_t partition, struct cmdrec_vector *found)
+/* @ranks leads from a device's id to its place in the walk. */
+static int by_nearness(const void *a, const void *b, void *ranks)
 {
-	const struct cmdrec_mount *mounts = cap->mounts.data, **slot;
+	const struct cmdrec_mount *x = *(void *const *)a, *y = *(void *const *)b;
 
-	for (size_t i = 0; i < cap->mounts.count; i++) {
-		if (mounts[i].device != device->info.id ||
-		    (partition && mounts[i].partition && mounts[i].partition != partition))
-			continue;
-		slot = cmdrec_vector_push(found, sizeof(*slot));
-		if (!slot)
-			return false;
-		*slot = &mounts[i];
-	}
-	return true;
+	return cmdrec_order(cmdrec_map_get(ranks, x->device), cmdrec_map_get(ranks, y->device)) ?:
+		       cmdrec_order((uintptr_t)x, (uintptr_t)y);
+}
+
+static bool rank_layers(const struct cmdrec_device *start, const struct cmdrec_vector *layers,
+			struct cmdrec_map *ranks)
+{
+	const struct cmdrec_layer *layer = layers->data;
+	bool ok = cmdrec_map_add(ranks, start->info.id, 1);
+
+	for (size_t i = 0; ok && i < layers->count; i++)
+		ok = cmdrec_map_add(ranks, layer[i].device->info.id, i + 2);
+	return ok;
+}
+
+static bool is_on_other_partition(const struct cmdrec_mount *mount,
+				  const struct cmdrec_device *device, uint32_t partition)
+{
+	return partition && mount->partition && mount->partition != partition &&
+	       (mount->device == device->info.id ||
+		mount->device == cmdrec_disk_of(device)->info.id);
 }
 
 bool cmdrec_mounts_above(const struct cmdrec_capture *cap, const struct cmdrec_device *device,
 			 uint32_t partition, uint64_t time_ns, struct cmdrec_vector *mounts)
 {
+	const struct cmdrec_mount *all = cap->mounts.data, **slot;
 	struct cmdrec_vector layers = { 0 };
+	struct cmdrec_map ranks = { 0 };
 	bool ok;
 
 	mounts->count = 0;
 	if (!cap->mounts.count)
 		return true;
 	ok = cmdrec_stack_above(cap, device, partition, time_ns, &layers) &&
-	     add_mounts(cap, device, partition, mounts);
-	for (size_t i = 0; ok && i < layers.count; i++) {
-		const struct cmdrec_device *upper = ((struct cmdrec_layer *)layers.data)[i].device;
-
-		ok = add_mounts(cap, upper, upper == device->head ? partition : 0, mounts);
+	     rank_layers(device, &layers, &ranks);
+	for (size_t i = 0; ok && i < cap->mounts.count; i++) {
+		if (!cmdrec_map_get(&ranks, all[i].device) ||
+		    is_on_other_partition(&all[i], device, partition))
+			continue;
+		slot = cmdrec_vector_push(mounts, sizeof(*slot));
+		ok = slot;
+		if (ok)
+			*slot = &all[i];
 	}
+	if (mounts->count)
+		qsort_r(mounts->data, mounts->count, sizeof(*slot), by_nearness, &ranks);
+	free(ranks.slots);
 	free(layers.data);
 	return ok;
 }

@@ -37,6 +37,9 @@ bool cmdrec_stack_above(const struct cmdrec_capture *cap, const struct cmdrec_de
 /* All that @device is stacked on. Those with .is_last are the disks, or a head's paths. */
 bool cmdrec_stack_below(const struct cmdrec_capture *cap, const struct cmdrec_device *device,
 			uint64_t time_ns, struct cmdrec_vector *layers);
+/* All that was ever above or below @device, however much, and the @steps that finding it took. */
+bool cmdrec_stack_survey(const struct cmdrec_capture *cap, const struct cmdrec_device *device,
+			 bool up, struct cmdrec_vector *layers, size_t *steps);
 /* Whether @upper is stacked on @lower, at any distance. False too if out of memory. */
 bool cmdrec_is_stacked_on(const struct cmdrec_capture *cap, const struct cmdrec_device *upper,
 			  const struct cmdrec_device *lower, uint64_t time_ns);
@@ -88,5 +91,11 @@ char *cmdrec_partition_name(char buf[CMDREC_PARTITION_NAME_MAX], const struct cm
  */
 bool cmdrec_mounts_above(const struct cmdrec_capture *cap, const struct cmdrec_device *device,
 			 uint32_t partition, uint64_t time_ns, struct cmdrec_vector *mounts);
+
+/* stack_limit.c. A merged capture whose stack is past the limit loses it, and becomes damaged. */
+bool cmdrec_drop_huge_stack(struct cmdrec_capture *cap);
+
+#define CMDREC_HUGE_STACK \
+	"past the limit on stacked devices, so partitions, holders and mount points are left out"
 
 #endif

@@ -123,6 +123,57 @@ static void test_cycle(void)
 	synth_destroy(s);
 }
 
+/* A disk beneath @volumes mounted ones, which each use the whole of it. */
+static struct synth *crowded(unsigned int partitions, unsigned int volumes)
+{
+	struct synth *s = synth_create();
+	struct cmdrec_device_info *disk = synth_scsi(s, "sda", 0, 0);
+	char name[16];
+
+	synth_io(s, disk, CMDREC_OP_READ, T, MS, 0, 1);
+	for (unsigned int i = 0; i < partitions; i++)
+		synth_partition(s, disk, i + 1, 8 * i, 8);
+	for (unsigned int i = 0; i < volumes; i++) {
+		struct cmdrec_device_info *volume;
+
+		snprintf(name, sizeof(name), "/md%u", i);
+		volume = synth_md(s, name + 1);
+		synth_holder(s, disk, 0, volume);
+		synth_mount(s, volume, 0, name);
+	}
+	return s;
+}
+
+static void test_limit(void)
+{
+	static const struct {
+		unsigned int partitions, volumes;
+		enum cmdrec_status status;
+		const char *want, *what;
+	} cases[] = {
+		{ 256, 4000, CMDREC_DONE, "READ(10)", "a very large machine's stack is kept" },
+		{ 8000, 4000, CMDREC_DAMAGED, "limit on stacked",
+		  "one that takes gigabytes is not" },
+		{ 16385, 0, CMDREC_DAMAGED, "limit on stacked", "nor are too many partitions" },
+	};
+
+	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
+		struct synth *s = crowded(cases[i].partitions, cases[i].volumes);
+		struct cmdrec_capture *cap;
+		struct cmdrec_error err;
+		size_t size;
+		void *bytes = synth_bytes(s, &size);
+
+		expect_result(synth_run(s, ""), cases[i].status, cases[i].want, cases[i].what);
+		synth_read(&cap, bytes, size, &err);
+		tap_ok(cap->count == 1 && !cap->parts.count == !!cases[i].status,
+		       "its records stay either way");
+		cmdrec_capture_free(cap);
+		free(bytes);
+		synth_destroy(s);
+	}
+}
+
 static const struct {
 	const char *name, *want;
 } names[] = {
@@ -228,6 +279,22 @@ static void test_redaction(void)
 	synth_destroy(s);
 }
 
+static void test_inner_mentions(void)
+{
+	struct synth *s = synth_create();
+	struct cmdrec_device_info *disk = synth_scsi(s, "sda", 0, 0);
+
+	strcpy(disk->wwid, "naa.6001405abcdef0123456789abcdef012");
+	strcpy(disk->serial, "S4EWNX0M12");
+	synth_target(disk, "tcp", "", "nqn.2014.08.org.nvmexpress:144d144dS4EWNX0M12");
+	synth_dm(s, "dm-0", "36001405abcdef0123456789abcdef012p1");
+	synth_dm(s, "dm-1", "longvolumename");
+	expect_not(s, "--redact=serial --format bin", "abcdef", "a WWID in kpartx's name goes");
+	expect_not(s, "--redact=serial --format bin", "S4EW", "as does a serial in an NQN");
+	expect(s, "--redact=serial --devices", "longvolumename", "other long words stay");
+	synth_destroy(s);
+}
+
 static void list_members(const char *member, struct cmdrec_strings *members)
 {
 	cmdrec_strings_add(members, member);
@@ -294,9 +361,11 @@ int main(void)
 
 	test_walks(s);
 	test_cycle();
+	test_limit();
 	test_names(s);
 	test_views(s);
 	test_redaction();
+	test_inner_mentions();
 	test_mountinfo(s);
 	test_invalid_sections();
 	synth_destroy(s);
