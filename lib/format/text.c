@@ -126,6 +126,10 @@ static char *spell_cause(char *to, const struct cmdrec_view *view, const struct 
 	if (index < 0)
 		return to;
 	cmdrec_decode(view->cap, index, &cause);
+	/* A reconnect can have no other cause, so naming it would say nothing. */
+	if (cmdrec_is_event(item->rec, CMDREC_EV_RECONNECT) &&
+	    cmdrec_is_event(cause.rec, CMDREC_EV_CONNECTION_LOST))
+		return to;
 	to += sprintf(to, "%sfor %s", to[-1] == ' ' ? "" : ", ", cause.name);
 	if (cause.has_extent)
 		to = spell_extent(stpcpy(to, " "), &cause.extent);

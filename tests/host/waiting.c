@@ -141,6 +141,7 @@ static void test_events(void)
 				  *usb = synth_scsi(s, "sdb", 3, 0);
 	struct cmdrec_device_info *map = synth_dm(s, "dm-0", "mpatha"), *md = synth_md(s, "md0");
 	struct cmdrec_device_info *controller = synth_nvme_controller(s, 0);
+	struct cmdrec_record *lost;
 
 	md->block_size = 4096;
 	synth_target(sda, "iscsi", "192.0.2.1:3260", "iqn.2026-01.example:a");
@@ -148,10 +149,10 @@ static void test_events(void)
 	synth_target(controller, "tcp", "192.0.2.2:4420", "nqn.2026-01.example:b");
 	synth_event(s, sda, CMDREC_EV_BLOCKED, T, NULL)->event.reason = CMDREC_REASON_BLOCKED;
 	synth_stall(s, sda, CMDREC_REASON_BLOCKED, T + SEC, 100 * SEC, 1)->event.arg[0] = 3;
-	synth_lasting(s, controller, CMDREC_EV_CONNECTION_LOST, CMDREC_REASON_RECONNECTING,
-		      T + 2 * SEC, 20 * SEC, 1)
-		->outcome = CMDREC_ERROR;
-	synth_event(s, controller, CMDREC_EV_RECONNECT, T + 3 * SEC, NULL)->event.arg[0] = 2;
+	lost = synth_lasting(s, controller, CMDREC_EV_CONNECTION_LOST, CMDREC_REASON_RECONNECTING,
+			     T + 2 * SEC, 20 * SEC, 1);
+	lost->outcome = CMDREC_ERROR;
+	synth_event(s, controller, CMDREC_EV_RECONNECT, T + 3 * SEC, lost)->event.arg[0] = 2;
 	synth_lasting(s, usb, CMDREC_EV_CONNECTION_LOST, CMDREC_REASON_USB, T + 4 * SEC, 0, 1)
 		->outcome = CMDREC_OK;
 	synth_io_error(s, md, CMDREC_OP_WRITE, T + 5 * SEC, 8000, 1);
