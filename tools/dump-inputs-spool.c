@@ -4,41 +4,27 @@
  * That has no name, so nobody else can open it, and it is never left behind.
  */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "inputs.h"
-
-static const char *temporary_directory(void)
-{
-	const char *dir = getenv("TMPDIR");
-
-	return dir && *dir ? dir : "/var/tmp";
-}
 
 static void stop_for_room(struct cmdrec_inputs *inputs, const char *name, int error)
 {
 	struct cmdrec_error why;
 
 	cmdrec_fail(&why, CMDREC_FAILED, "%s: cannot keep a temporary copy in %s: %s; set TMPDIR",
-		    name, temporary_directory(), strerror(error));
+		    name, cmdrec_temporary_directory(), strerror(error));
 	cmdrec_inputs_stop(inputs, CMDREC_FAILED, &why);
 }
 
 static int open_temporary(struct cmdrec_inputs *inputs, const char *name)
 {
-	char path[PATH_MAX];
-	int fd;
+	int fd = cmdrec_open_temporary();
 
-	snprintf(path, sizeof(path), "%s/cmdrec-XXXXXX", temporary_directory());
-	fd = mkostemp(path, O_CLOEXEC);
 	if (fd < 0)
 		stop_for_room(inputs, name, errno);
-	else
-		unlink(path);
 	return fd;
 }
 

@@ -10,7 +10,6 @@
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -150,7 +149,7 @@ static enum cmdrec_status judge(const struct copy *copy, const char *dir, struct
 static enum cmdrec_status copy_if_needed(struct cmdrec_vmcore *core, struct copy *copy,
 					 struct cmdrec_error *err)
 {
-	const char *dir = getenv("TMPDIR") ?: "/var/tmp";
+	const char *dir = cmdrec_temporary_directory();
 	char start[FLAT_HEADER_SIZE] = "";
 	size_t size = cmdrec_unpack(&copy->in, start, sizeof(start));
 	bool flattened = !memcmp(start, CMDREC_FLAT_MAGIC, sizeof(CMDREC_FLAT_MAGIC));
@@ -159,7 +158,7 @@ static enum cmdrec_status copy_if_needed(struct cmdrec_vmcore *core, struct copy
 		return CMDREC_DONE;
 	copy->progress.doing = copy->in.compressed ? "unpacking the dump" :
 						     "rearranging the flattened dump";
-	copy->fd = open(dir, O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
+	copy->fd = cmdrec_open_temporary();
 	if (copy->fd < 0)
 		copy->error = errno;
 	else

@@ -10,6 +10,26 @@
 
 #include "util/output.h"
 
+const char *cmdrec_temporary_directory(void)
+{
+	const char *dir = getenv("TMPDIR");
+
+	return dir && *dir ? dir : "/var/tmp";
+}
+
+/* Not O_TMPFILE, which NFS lacks: dumps are often kept there. */
+int cmdrec_open_temporary(void)
+{
+	char path[PATH_MAX];
+	int fd;
+
+	snprintf(path, sizeof(path), "%s/cmdrec-XXXXXX", cmdrec_temporary_directory());
+	fd = mkostemp(path, O_CLOEXEC);
+	if (fd >= 0)
+		unlink(path);
+	return fd;
+}
+
 bool cmdrec_same_file(const char *left, const char *right)
 {
 	struct stat a, b;

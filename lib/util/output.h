@@ -12,6 +12,11 @@
 /* A cmdrec_write_fn whose context points to a file descriptor. */
 int cmdrec_fd_write(void *fd, const void *buf, size_t size);
 
+/* $TMPDIR, or else /var/tmp. */
+const char *cmdrec_temporary_directory(void);
+/* A private file there, which has no name. Returns its descriptor, or -1 with errno set. */
+int cmdrec_open_temporary(void);
+
 bool cmdrec_same_file(const char *left, const char *right);
 bool cmdrec_is_disk(const char *path);
 

@@ -41,6 +41,13 @@ assert_match "a nearly full disk is not filled with a copy" 'room' \
 	"$(PATH=$PWD/bin:$PATH "$triage_dumps" tight 2>&1)"
 assert_eq "and the dump waits for the next boot" dump.202603010314 "$(ls -A tight/flat)"
 
+mkdir -p packed/zst
+tar -xOf "$ROOT/tests/data/1.0.0.tar.xz" vmcore | zstd >packed/zst/vmcore.202603010314.zst
+assert_match "a compressed dump whose copy does not fit is reported" 'room' \
+	"$(ulimit -f 16 && "$triage_dumps" packed 2>&1)"
+assert_match "and tried again" '^saved ' "$("$triage_dumps" packed)"
+assert "with success" test -s packed/zst/cmdrec.bin
+
 mkdir -p full/plain
 cp capture full/plain/vmcore
 assert_match "a disk that takes no writes is reported" 'room' \

@@ -54,6 +54,7 @@ refused "a file that unpacks to 30,000 times its size" 'over 10000 times its siz
 assert_status "a copy that cannot be written fails" 1 \
 	bash -c 'ulimit -f 16; TMPDIR=tmp cmdrec-dump sparse.zst'
 assert_match "and names the place" 'temporary copy, in tmp: File too large; set TMPDIR' "$stderr"
+assert "an empty TMPDIR counts as none" env TMPDIR= cmdrec-dump -o /dev/null flat
 assert "no copy is ever left" rmdir tmp
 refused "a compressed dump with nowhere to go" 'compressed dump needs .* set TMPDIR' sparse.zst
 mkdir tmp
