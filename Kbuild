@@ -2,7 +2,7 @@
 
 obj-m := cmdrec.o
 
-cmdrec-y := $(patsubst %,module/cmdrec_%.o,main params alloc clock counter ring cpu table commit incident \
+cmdrec-y := $(patsubst %,module/cmdrec_%.o,main params alloc boot_id clock counter ring cpu table commit incident \
 	attempt event request return verdict hooks kprobes log sleep)
 cmdrec-y += $(patsubst %,module/device/cmdrec_%.o,device disks retention early upkeep identity \
 	watch stall waiters stack parts sysfs)

@@ -155,7 +155,7 @@ struct cmdrec_info {
 	__u64 losses[16];   /* enum cmdrec_loss */
 	__u64 last_loss_ns;
 	char version[16];
-	char boot_id[40]; /* empty if procfs was never mounted */
+	char boot_id[40]; /* empty if the kernel has no procfs */
 	char host[64];
 	char release[64];
 	char machine[16];

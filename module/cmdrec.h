@@ -138,6 +138,8 @@ extern u64 cmdrec_woke_ns;
 int cmdrec_sleep_init(void);
 void cmdrec_sleep_exit(void);
 
+void cmdrec_learn_boot_id(void);
+
 int cmdrec_files_init(void);
 void cmdrec_files_exit(void);
 int cmdrec_mirror_init(void);

@@ -5,7 +5,6 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
-#include <linux/uuid.h>
 
 #include "export/cmdrec_export.h"
 
@@ -95,26 +94,6 @@ ssize_t cmdrec_export_read(struct file *file, char __user *to, size_t size, loff
 	result = deliver(export, to, size, file->f_flags & O_NONBLOCK);
 	mutex_unlock(&export->lock);
 	return result;
-}
-
-/*
- * The kernel offers the boot id only through procfs, which may not have been mounted when the
- * module loaded. So each reader tries again until it is known.
- */
-void cmdrec_learn_boot_id(void)
-{
-	char id[UUID_STRING_LEN];
-	struct file *file;
-	loff_t position = 0;
-
-	if (READ_ONCE(cmdrec_root.info.boot_id[0]))
-		return;
-	file = filp_open("/proc/sys/kernel/random/boot_id", O_RDONLY, 0);
-	if (IS_ERR(file))
-		return;
-	if (kernel_read(file, id, sizeof(id), &position) == sizeof(id) && uuid_is_valid(id))
-		memcpy(cmdrec_root.info.boot_id, id, sizeof(id));
-	filp_close(file, NULL);
 }
 
 /* Appends a section of the parts from entry @next on. Returns 0, 1 after the last, or an errno. */

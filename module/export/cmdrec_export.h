@@ -32,6 +32,4 @@ int cmdrec_stream_release(struct inode *inode, struct file *file);
 __poll_t cmdrec_stream_poll(struct file *file, struct poll_table_struct *table);
 int cmdrec_status_show(struct seq_file *file, void *unused);
 
-void cmdrec_learn_boot_id(void);
-
 #endif

@@ -214,7 +214,6 @@ static int open_snapshot(struct inode *inode, struct file *file, bool brief)
 	s->brief = brief;
 	file->private_data = &s->export;
 
-	cmdrec_learn_boot_id();
 	if (!brief)
 		cmdrec_upkeep_for_reader();
 	return nonseekable_open(inode, file);

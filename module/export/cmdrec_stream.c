@@ -181,7 +181,6 @@ int cmdrec_stream_open(struct inode *inode, struct file *file)
 		kvfree(s);
 		return -ENOMEM;
 	}
-	cmdrec_learn_boot_id();
 	cmdrec_upkeep_for_reader();
 
 	init_waitqueue_head(&s->wait);

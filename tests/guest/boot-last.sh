@@ -9,6 +9,9 @@ guest() {
 	local disk
 
 	load_drivers
+	# As systemd-nspawn does for its containers.
+	cp /proc/sys/kernel/random/boot_id "$OUT"
+	mount --bind /proc/sys/kernel/random/{uuid,boot_id}
 	load_cmdrec
 	while read -r _ disk; do
 		read_sectors "$disk" 1000
@@ -17,6 +20,7 @@ guest() {
 		blkdiscard --force --offset 1M --length 2M "/dev/$disk" 2>/dev/null
 	done <"$OUT/disks"
 	capture ring
+	umount /proc/sys/kernel/random/boot_id
 }
 
 check() {
@@ -30,5 +34,6 @@ check() {
 			-d "$name"
 	done
 	assert_eq 'status names the drivers that came first' 3 "$(count 'was there before' ring.status)"
+	assert_query "the boot id is the machine's, whatever is mounted over it" "$(<boot_id)" ring '.[0].boot_id'
 	assert_settled ring
 }

@@ -61,14 +61,6 @@ struct file {
 #define nonseekable_open(inode, file) 0
 #define stream_open(inode, file)      0
 
-/* There is no procfs, and so no boot id. */
-#define UUID_STRING_LEN		36
-#define filp_open(...)		NULL
-#define IS_ERR(file)		(!(file))
-#define kernel_read(f, b, n, p) ((void)(p), 0)
-#define uuid_is_valid(text)	false
-#define filp_close(...)		barrier()
-
 /* Nothing sleeps: files are read with O_NONBLOCK. */
 struct wait_queue_head {
 };
