@@ -33,7 +33,7 @@
 #ifdef CONFIG_KRETPROBES
 #define cmdrec_kretprobe_of(call) get_kretprobe(call)
 #else
-#define cmdrec_kretprobe_of(call) NULL
+#define cmdrec_kretprobe_of(call) ((void)(call), NULL)
 #endif
 
 /* Until Linux 6.5, dm counted its I/O though its queue's iostats was off. */

@@ -26,8 +26,8 @@ struct cmdrec_hook {
 	const char *sees; /* what is not recorded without it */
 	enum cmdrec_stage stage;
 
-	void *probe;	       /* for a tracepoint */
-	const atomic_t *users; /* optional: it is attached only while this counts some disk */
+	void *probe;	 /* for a tracepoint */
+	atomic_t *users; /* optional: it is attached only while this counts some disk */
 
 	/* For a kprobe. An .entry that returns 0 asks for .leave. */
 	kretprobe_handler_t entry, leave;

@@ -34,7 +34,11 @@ static inline unsigned int cmdrec_unwind(struct task_struct *task, unsigned long
 
 #else
 
-#define cmdrec_unwind(task, frames, most) 0
+static inline unsigned int cmdrec_unwind(struct task_struct *task, unsigned long *frames,
+					 unsigned int most)
+{
+	return 0;
+}
 
 #endif
 #endif

@@ -24,9 +24,9 @@ static enum cmdrec_status check(const struct cmdrec_view *view, bool strict,
 
 bool cmdrec_wants_log(const struct cmdrec_options *opts)
 {
-	return !opts->log_file && (opts->style.log || opts->format == &cmdrec_format_triage ||
-				   opts->format == &cmdrec_format_html ||
-				   opts->format == &cmdrec_format_bin);
+	return !opts->log_file &&
+	       (opts->style.log || opts->format == &cmdrec_format_triage ||
+		opts->format == &cmdrec_format_html || opts->format == &cmdrec_format_bin);
 }
 
 enum cmdrec_status cmdrec_run(const struct cmdrec_options *opts, struct cmdrec_capture *cap,

@@ -5,7 +5,7 @@
  */
 #include "device/cmdrec_stack.h"
 
-#define for_each_part(part)                                                                   \
+#define cmdrec_for_each_part(part)                                                            \
 	for ((part) = cmdrec_root.parts; (part) < cmdrec_root.parts + cmdrec_root.part_count; \
 	     (part)++)
 
@@ -25,8 +25,7 @@ static struct cmdrec_part *find_room(void)
 {
 	struct cmdrec_part *part, *best = NULL;
 
-	for_each_part(part)
-	{
+	cmdrec_for_each_part(part) {
 		if (!part->device)
 			return part;
 		if (part->ended_ns && (!best || part->ended_ns < best->ended_ns))
@@ -68,8 +67,7 @@ void cmdrec_parts_replace(const struct cmdrec_descriptor *dev, struct cmdrec_par
 	struct cmdrec_part *part, *same;
 
 	lockdep_assert_held(&cmdrec_devices_lock);
-	for_each_part(part)
-	{
+	cmdrec_for_each_part(part) {
 		if (!is_of(part, dev))
 			continue;
 		same = find_same(part, found, count);
@@ -97,8 +95,7 @@ void cmdrec_parts_forget(const struct cmdrec_descriptor *dev)
 {
 	struct cmdrec_part *part;
 
-	for_each_part(part)
-	{
+	cmdrec_for_each_part(part) {
 		if (part->device == dev->info.id || part->holder == dev->info.id)
 			WRITE_ONCE(part->device, 0);
 	}

@@ -27,9 +27,10 @@ static void read_statistics(struct gendisk *disk, struct cmdrec_progress *facts)
 	int cpu, in_flight = 0;
 
 	for_each_possible_cpu(cpu) {
+		/* Other CPUs are counting meanwhile, and any change is progress. */
 		for (int group = 0; group < NR_STAT_GROUPS; group++)
 			facts->completed +=
-				data_race(part_stat_get_cpu(disk->part0, ios[group], cpu));
+				READ_ONCE(part_stat_get_cpu(disk->part0, ios[group], cpu));
 	}
 	xa_for_each(&disk->part_tbl, index, part) {
 		for_each_possible_cpu(cpu)

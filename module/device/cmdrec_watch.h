@@ -25,8 +25,8 @@ static inline bool cmdrec_waiter_read(unsigned int index, struct cmdrec_waiter *
 	u64 since_ns =
 		smp_load_acquire(&waiter->since_ns); /* pairs with the release in publish() */
 
-	*copy = data_race(*waiter);
-	smp_rmb(); /* pairs with the smp_wmb() in publish() */
+	*copy = data_race(*waiter); /* a torn copy fails the test below */
+	smp_rmb();		    /* pairs with the smp_wmb() in publish() */
 	return since_ns && READ_ONCE(waiter->since_ns) == since_ns;
 }
 

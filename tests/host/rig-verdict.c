@@ -282,7 +282,8 @@ static struct rig_request queue[QUEUED];
 
 static void fail_on_ata(struct rig_request *rq, unsigned int err_mask, bool autopsy)
 {
-	rig_ata_fail(rq, (struct rig_ata_failure){ err_mask, autopsy, true, false, .registers = UNC_REGISTERS });
+	rig_ata_fail(rq, (struct rig_ata_failure){ err_mask, autopsy, true, false,
+						   .registers = UNC_REGISTERS });
 }
 
 /* The drive aborts all that is queued, and says nothing yet of why. */
