@@ -33,8 +33,8 @@ struct cmdrec_hook {
 	kretprobe_handler_t entry, leave;
 	bool by_address; /* it goes on functions that drivers supply, as their devices appear */
 	u16 event;	 /* the enum cmdrec_event_type of a step */
-	const char
-		*module; /* that has the function, if not the one with its driver's tracepoints */
+	/* The module that has the function, if that is not the one with its driver's tracepoints. */
+	const char *module;
 
 	/* Under the hooks' lock. */
 	struct cmdrec_hook_info *info;

@@ -20,11 +20,12 @@
 static bool program_names(const char *library)
 {
 	const char *strings = NULL;
+	const Elf64_Dyn *entry;
 
-	for (const Elf64_Dyn *entry = _DYNAMIC; entry->d_tag != DT_NULL; entry++)
+	for (entry = _DYNAMIC; entry->d_tag != DT_NULL; entry++)
 		if (entry->d_tag == DT_STRTAB)
 			strings = (const char *)entry->d_un.d_ptr;
-	for (const Elf64_Dyn *entry = _DYNAMIC; strings && entry->d_tag != DT_NULL; entry++)
+	for (entry = _DYNAMIC; strings && entry->d_tag != DT_NULL; entry++)
 		if (entry->d_tag == DT_NEEDED && !strcmp(strings + entry->d_un.d_val, library))
 			return true;
 	return false;

@@ -46,7 +46,7 @@ static void wrap(struct cmdrec_screen *screen, int margin)
 	const size_t width = CMDREC_SCREEN_COLUMNS - margin;
 	char *text = screen->text;
 
-	while (screen->used && strchr(" \n", text[screen->used - 1]))
+	while (screen->used && strchr("\n ", text[screen->used - 1]))
 		screen->used--;
 	screen->text[screen->used] = '\0';
 	if (screen->put && *text) {

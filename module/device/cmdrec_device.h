@@ -66,8 +66,8 @@ struct cmdrec_descriptor {
 struct cmdrec_devices {
 	struct cmdrec_descriptor **by_queue;
 	unsigned int queue_ids;
-	struct cmdrec_descriptor *
-		*unrecorded; /* by queue too; apart, so that probes pass them by */
+	/* By queue too, but apart, so that probes pass them by. */
+	struct cmdrec_descriptor **unrecorded;
 	struct cmdrec_descriptor *all;
 	unsigned long *used;
 };

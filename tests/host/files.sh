@@ -104,7 +104,7 @@ for lost in 1 4 8; do
 	head -c -$lost good.bin.gz >short$lost.gz
 done
 for file in crc.gz short{1,4,8}.gz; do
-	assert_status "$file, with a bad trailer, is whole" 0 cmdrec-dump $file
+	assert_status "$file, with a bad trailer, is whole" 0 cmdrec-dump "$file"
 	assert_eq "$file: all is printed" "$(<good.txt)" "$stdout"
 done
 for lost in 12 20 50 500; do

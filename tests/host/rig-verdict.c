@@ -440,12 +440,14 @@ static void test_smart_status(uint8_t mid, uint8_t high, bool bad, const char *w
 
 static void test_libsas(uint16_t flags, bool bad, const char *what)
 {
+	const uint8_t taskfile[12] = { flags ? 0xb0 : 0x25 };
+
 	start();
 	*queue = read_of(disk, 0);
 	queue->cdb[0] = flags ? ATA_16 : READ_10;
 	queue->flags = flags;
 	send(queue);
-	rig_ata_issue(queue, (uint8_t[12]){ flags ? 0xb0 : 0x25 });
+	rig_ata_issue(queue, taskfile);
 	rig_ata_fail(queue, (struct rig_ata_failure){ AC_ERR_DEV, .registers = { 0x41, 0x04 },
 						      .under_libsas = true });
 	set_sense(queue, ABORTED_COMMAND, 0, 0, 0);
