@@ -234,7 +234,7 @@ static char *colour_line(char *line, char *end)
 	if (*line == ' ')
 		return end;
 	memmove(line + len, line, end - line);
-	memcpy(line, colour, len);
+	mempcpy(line, colour, len);
 	return stpcpy(end + len, CMDREC_PLAIN);
 }
 
