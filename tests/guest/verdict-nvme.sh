@@ -4,6 +4,8 @@
 # that looks like trouble: it refuses commands, and is reset for hibernation.
 # shellcheck disable=SC2016
 devices=('nvme size=24M bad=30000' 'nvme size=24M')
+# The debug kernel is built without RAID1 and hibernation.
+cannot=debug
 memory=512
 panics=yes
 

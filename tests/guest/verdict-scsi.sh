@@ -3,7 +3,8 @@
 # What a SCSI drive can say, one situation after another: warnings that come with success, resets
 # with and without an explanation, refusals, failures of each kind of request, and ALUA's states.
 # shellcheck disable=SC2016
-cannot=6.1
+# 6.1's scsi_debug cannot inject errors, and the debug kernel is built without LIO.
+cannot='6.1 debug'
 timeout=600
 
 READ=0x28 WRITE=0x2a FLUSH=0x35 UNMAP=0x42 WRITE_SAME=0x93
