@@ -2,8 +2,8 @@
 #
 # A healthy disk behind each family of storage adapter that QEMU emulates and Debian's kernel drives.
 # One driver after another probes its disks, which are then read, written and flushed.
-# The debug kernel is built without most of those drivers.
-cannot=debug
+# 6.1 finds no disk behind QEMU's UFS, and the debug kernel is built without most of the drivers.
+cannot='6.1 debug'
 timeout=600
 devices=(sata scsi nvme virtio uas usb)
 
