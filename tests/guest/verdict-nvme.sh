@@ -4,8 +4,9 @@
 # that looks like trouble: it refuses commands, and is reset for hibernation.
 # shellcheck disable=SC2016
 devices=('nvme size=24M bad=30000' 'nvme size=24M')
-# The debug kernel is built without RAID1 and hibernation.
-cannot=debug
+# The debug kernel is built without RAID1 and hibernation. On 6.1, md tries for ever to mend a
+# sector that QEMU never lets heal.
+cannot='6.1 debug'
 memory=512
 panics=yes
 
