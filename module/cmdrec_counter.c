@@ -12,7 +12,7 @@ static bool take_snapshot(struct system_time_snapshot *now)
 {
 	u64 before = get_cycles();
 
-	ktime_get_snapshot(now);
+	cmdrec_get_snapshot(now);
 	return before && now->cycles - before <= get_cycles() - before;
 }
 
@@ -22,7 +22,8 @@ void cmdrec_counter_tick(void)
 	static bool last_was_counter;
 	struct system_time_snapshot now;
 	bool is_counter = take_snapshot(&now);
-	s64 raw_ns = now.raw - last.raw, ns = now.real - last.real;
+	s64 raw_ns = cmdrec_snapshot_raw(now) - cmdrec_snapshot_raw(last);
+	s64 ns = cmdrec_snapshot_real(now) - cmdrec_snapshot_real(last);
 	u64 cycles = now.cycles - last.cycles;
 
 	/* NTP bends the clock by less than a thousandth. More is a step, or a suspend. */

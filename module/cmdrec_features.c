@@ -45,3 +45,7 @@ void test(void)
 	(void)timer_delete_sync;
 }
 #endif
+
+#ifdef TEST_KTIME_GET_SNAPSHOT_ID
+static_assert(sizeof(&ktime_get_snapshot_id));
+#endif
