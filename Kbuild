@@ -15,7 +15,8 @@ cmdrec-y += $(patsubst %,module/export/cmdrec_%.o,buffer export snapshot stream 
 
 ccflags-y := -I$(src)/include -I$(src)/module -I$(obj)
 
-# What this kernel has, for cmdrec_compat.h: each test of cmdrec_features.c, and two exports.
+# What this kernel has, for cmdrec_compat.h: each test of cmdrec_features.c, and which of a few
+# symbols it exports to all modules.
 cmdrec-try = $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) -w \
 	-DMODULE -DKBUILD_MODNAME='"cmdrec"' -DKBUILD_BASENAME='"cmdrec"' -fsyntax-only $<
 
@@ -27,8 +28,8 @@ quiet_cmd_cmdrec_features = GEN     $@
 			printf '\043define CMDREC_HAVE_%s\n' $$test; \
 		fi; \
 	done; \
-	for name in stack_trace_save_tsk reserve_mem_find_by_name; do \
-		if grep -qw $$name $(objtree)/Module.symvers; then \
+	for name in stack_trace_save_tsk reserve_mem_find_by_name e820__mapped_raw_any; do \
+		if grep -w $$name $(objtree)/Module.symvers | grep -qv module:; then \
 			printf '\043define CMDREC_HAVE_%s\n' $$(echo $$name | tr a-z A-Z); \
 		fi; \
 	done; } >$@

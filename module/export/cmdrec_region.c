@@ -7,11 +7,11 @@
 #include <linux/of.h>
 #include <linux/of_reserved_mem.h>
 
-#ifdef CONFIG_X86
+#include "export/cmdrec_mirror.h"
+
+#ifdef CMDREC_HAVE_E820__MAPPED_RAW_ANY
 #include <asm/e820/api.h>
 #endif
-
-#include "export/cmdrec_mirror.h"
 
 /* It is parsed later, since a mistake in it must not keep the module from recording. */
 static char *persist = "";
@@ -36,7 +36,7 @@ static const char *check_shape(struct cmdrec_region *region)
 	return NULL;
 }
 
-#ifdef CONFIG_X86
+#ifdef CMDREC_HAVE_E820__MAPPED_RAW_ANY
 /* Firmware's own areas are "Reserved" as well, but only memmap= reserves what firmware calls RAM. */
 static const char *check_address(const struct cmdrec_region *region)
 {
@@ -62,7 +62,7 @@ static const char *check_address(const struct cmdrec_region *region)
 #else
 static const char *check_address(const struct cmdrec_region *region)
 {
-	return "an address can be checked only on x86: use reserve_mem= or the device tree";
+	return "this kernel lets no module check an address: use reserve_mem= or the device tree";
 }
 #endif
 
