@@ -3,7 +3,7 @@
 # The kernel's own lines stand beside the command that they are about: live, followed, watched,
 # and from each form that dmesg writes.
 kernels='6.1 6.12'
-shared=yes
+# It has a boot to itself, since /dev/kmsg still has the lines that dmesg was told to clear.
 
 forms=(--notime --kernel --raw --decode --show-delta --color=always --time-format=iso --ctime)
 
