@@ -89,5 +89,6 @@ enum cmdrec_status cmdrec_vmcore_use_registers(struct cmdrec_vmcore *core, struc
 		return cmdrec_fail(err, CMDREC_FAILED,
 				   "the dump is cut, and what is left lacks the page tables");
 	return cmdrec_fail(err, CMDREC_FAILED,
-			   "no CPU of this guest was running Linux when QEMU dumped it");
+			   "the dump has no page tables of Linux: the guest was not running it, "
+			   "or was dumped with paging, which can leave the kernel out");
 }

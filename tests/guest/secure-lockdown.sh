@@ -39,7 +39,7 @@ check() {
 		'commands | length' --op write
 	assert_match 'the hooks are listed' ' attached$' "$(<ring.status)"
 	assert_no_match 'every hook attached again under lockdown' 'MISSING' "$(<ring.status)"
-	assert_eq 'nobody else can read any file' 4 "$(count 'Permission denied' denied)"
+	assert_eq 'nobody else can read any file' 5 "$(count 'Permission denied' denied)"
 	assert_no_match 'no payload' PAYLOAD "$(strings ring.bin)"
 	assert_no_match 'no host memory buffer' ZZZZ "$(strings ring.bin)"
 	assert_query 'though its command is there, if the drive answered it' \

@@ -10,8 +10,10 @@ memory=256
 cmdline="mitigations=auto pti=on HOST_OUT=$OUT"
 qemu_args=(-device vmcoreinfo)
 formats='elf kdump-zlib kdump-raw-zlib'
-# QEMU takes long to list the mappings, so only `make check-all` asks for them.
-[[ ${KERNEL-} == 6.12 ]] || formats+=' paging'
+# QEMU takes long to list the mappings, so only `make check-all` asks for them. Such a dump has only
+# what some CPU maps, so it is made while the CPUs are idle in the kernel.
+paging=''
+[[ ${KERNEL-} == 6.12 ]] || paging=paging
 
 # dump_guest NAME FORMAT...: QEMU knows $OUT by the host's path.
 dump_guest() {
@@ -27,7 +29,7 @@ dump_guest() {
 
 # shellcheck disable=SC2086
 guest() {
-	local cpu
+	local cpu spinners=()
 
 	grep -qw pti /proc/cpuinfo
 	load_cmdrec
@@ -35,12 +37,17 @@ guest() {
 	must_fail read_sectors nvme0n1 4656
 	wait_for settled
 	capture live
+	dump_guest plain $paging
 	for cpu in 0 1; do
 		taskset -c $cpu nice awk 'BEGIN { for (;;); }' &
+		spinners+=($!)
 	done
 	dump_guest plain $formats
 	modprobe qemu_fw_cfg
 	dump_guest noted $formats
+	kill "${spinners[@]}"
+	must_fail wait "${spinners[@]}"
+	dump_guest noted $paging
 }
 
 commands_of() {
@@ -60,7 +67,7 @@ check() {
 	assert_query "the live read has the failure" 4656 live '.[0].first_failure.lba' --triage
 	commands_of live >live.commands
 	for name in plain noted; do
-		for format in $formats; do
+		for format in $formats $paging; do
 			assert "the $name $format dump reads" \
 				dump "./$name.$format" --format bin -o got.bin
 			assert_same "and holds the same commands" live.commands <(commands_of got)
