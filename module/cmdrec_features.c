@@ -47,5 +47,5 @@ void test(void)
 #endif
 
 #ifdef TEST_KTIME_GET_SNAPSHOT_ID
-static_assert(sizeof(&ktime_get_snapshot_id));
+typeof(ktime_get_snapshot_id) snapshot_of_any_clock;
 #endif
