@@ -41,9 +41,10 @@ hang() {
 }
 
 check() {
-	local version file
+	local version layout file
 
 	version=$(cmdrec-dump --version)
+	layout=$(awk '$2 == "CMDREC_MEMORY_VERSION" { print $3 }' "$ROOT/include/cmdrec_memory.h")
 	cp live.bin capture
 	"$BUILD/tests/data/shrink" vmcore.raw >vmcore
 	assert "the small vmcore holds all" cmp <(dump ./vmcore.raw --format bin) \
@@ -51,5 +52,6 @@ check() {
 	for file in capture vmcore; do
 		dump ./$file --format json >$file.json
 	done
-	tar -cJf "$ROOT/tests/data/${version##* }.tar.xz" --owner 0 --group 0 {capture,vmcore}{,.json}
+	tar -cJf "$ROOT/tests/data/${version##* }-layout$layout.tar.xz" --owner 0 --group 0 \
+		{capture,vmcore}{,.json}
 }
