@@ -210,19 +210,6 @@ bool cmdrec_stack_survey(const struct cmdrec_capture *cap, const struct cmdrec_d
 			 device);
 }
 
-bool cmdrec_is_stacked_on(const struct cmdrec_capture *cap, const struct cmdrec_device *upper,
-			  const struct cmdrec_device *lower, uint64_t time_ns)
-{
-	struct cmdrec_vector layers = { 0 };
-	bool found = false;
-
-	cmdrec_stack_below(cap, upper, time_ns, &layers);
-	for (size_t i = 0; i < layers.count; i++)
-		found |= ((const struct cmdrec_layer *)layers.data)[i].device == lower;
-	free(layers.data);
-	return found;
-}
-
 const struct cmdrec_part *cmdrec_next_partition(const struct cmdrec_capture *cap,
 						const struct cmdrec_device *device,
 						uint64_t time_ns, const struct cmdrec_part *last)

@@ -40,9 +40,6 @@ bool cmdrec_stack_below(const struct cmdrec_capture *cap, const struct cmdrec_de
 /* All that was ever above or below @device, however much, and the @steps that finding it took. */
 bool cmdrec_stack_survey(const struct cmdrec_capture *cap, const struct cmdrec_device *device,
 			 bool up, struct cmdrec_vector *layers, size_t *steps);
-/* Whether @upper is stacked on @lower, at any distance. False too if out of memory. */
-bool cmdrec_is_stacked_on(const struct cmdrec_capture *cap, const struct cmdrec_device *upper,
-			  const struct cmdrec_device *lower, uint64_t time_ns);
 
 /* The device that has the partitions and the mounts: a path's head, or else @device itself. */
 static inline const struct cmdrec_device *cmdrec_disk_of(const struct cmdrec_device *device)
