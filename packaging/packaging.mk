@@ -58,7 +58,7 @@ endef
 install_files = $(foreach entry,$(1),$(call install_file,$(entry)))
 
 .PHONY: man install install-tools install-module install-boot install-dkms uninstall deb
-.PHONY: check-install check-newest check-arm64
+.PHONY: check-install
 
 man: $(patsubst %.scd,$(O)/%,$(wildcard man/*.scd))
 
@@ -111,16 +111,3 @@ check-install:
 	$(Q)scripts/deps build check install
 	$(Q)$(MAKE) deb tools
 	$(Q)O=$(O) tests/install/run
-
-# The scenarios that `make check` runs on both of its kernels are the main ones. Debian 13's crash
-# cannot open this kernel's dumps.
-check-newest:
-	$(Q)scripts/deps check newest
-	$(Q)O=$(O) tests/run -k newest \
-		$(or $(T),$$(grep -lE '^kernels=.6\.1 6\.12' tests/guest/*.sh | \
-			xargs grep -L run_crash))
-
-check-arm64:
-	$(Q)scripts/deps check arm64
-	$(Q)$(MAKE) tools
-	$(Q)O=$(O) tests/install/arm64

@@ -6,7 +6,15 @@ SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-fram
 HOST_TESTS = $(patsubst %.c,$(O)/san/%,$(wildcard tests/host/*.c))
 RUN_TESTS = O=$(O) tests/run $(addprefix -k ,$(K))
 
-.PHONY: host-tests check check-all check-debug demo
+# KIMAGE=FILE points `make check` at a kernel of one's own, with KMODULES, KDIR and KVMLINUX.
+ifdef KIMAGE
+K = own
+T = main
+RUN_TESTS := $(foreach name,KIMAGE KMODULES KDIR KVMLINUX,$(name)='$(abspath $($(name)))') \
+	     $(RUN_TESTS)
+endif
+
+.PHONY: host-tests check check-all check-debug check-newest check-arm64 check-configs demo
 
 host-tests: $(HOST_TESTS)
 
@@ -21,7 +29,24 @@ check-all:
 check-debug: K = debug
 check-debug:
 	$(Q)scripts/deps check kernel
-	$(Q)$(RUN_TESTS) $(T)
+	$(Q)$(RUN_TESTS) $(or $(T),guest)
+
+check-newest: K = newest
+check-newest:
+	$(Q)scripts/deps check newest
+	$(Q)$(RUN_TESTS) $(or $(T),main)
+
+check-arm64: K = arm64
+check-arm64: tools
+	$(Q)scripts/deps check arm64
+	$(Q)O=$(O) tests/lab/cross-arm64
+	$(Q)$(RUN_TESTS) $(or $(T),main)
+
+check-configs:
+	$(Q)scripts/deps check kernel cfi
+	$(Q)$(RUN_TESTS) -k bare no-procfs
+	$(Q)$(RUN_TESTS) -k cfi ata-media nvme-media nvme-reset scsi-ladder
+	$(Q)$(RUN_TESTS) -k rt -k cloud main
 
 demo:
 	$(Q)scripts/deps demo

@@ -9,6 +9,7 @@ devices=(scsi sata nvme cdrom)
 guest() {
 	local disk
 
+	need_as_modules nvme ahci virtio_scsi
 	load_cmdrec
 	modinfo -F depends cmdrec >"$OUT/depends"
 	capture waiting

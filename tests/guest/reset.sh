@@ -2,16 +2,16 @@
 # shellcheck disable=SC2154,SC2016
 #
 # One machine is reset by a watchdog, SysRq-b and a panic, each time with a read hanging, and each
-# next boot tells of it. Linux 6.1 has its RAM from memmap=, later ones from reserve_mem=. The first
+# next boot tells of it. Its RAM is from reserve_mem= where the kernel has that, or else memmap=. 6.1
 # also tries wrong addresses, a small region and an orderly reboot, which need no more than memmap=.
 kernels='6.1 6.12'
 qemu_args=(-device i6300esb)
 if [[ ${KERNEL-} == 6.1 ]]; then
 	cmdline='memmap=8M$0x10000000 memmap=64K$0x11000000 memmap=1M!0x12000000'
-	region=persist=8M@0x10000000 ways=(watchdog sysrq panic reboot)
+	ways=(watchdog sysrq panic reboot)
 else
-	cmdline='reserve_mem=8M:2M:cmdrec nokaslr'
-	region=log=1 ways=(watchdog sysrq panic)
+	cmdline='reserve_mem=8M:2M:cmdrec nokaslr memmap=8M$0x10000000'
+	ways=(watchdog sysrq panic)
 fi
 SMALL=persist=64K@0x11000000
 
@@ -91,8 +91,9 @@ after_first_reset() {
 }
 
 guest() {
-	local way
+	local way region=persist=8M@0x10000000
 
+	! grep -qw reserve_mem_find_by_name /proc/kallsyms || region=log=1
 	next_boot
 	way=${ways[boot - 1]-}
 	[[ -z $way ]] || load_scsi_debug_disks 3 num_tgts=3 opts=2 delay=0 >/dev/null

@@ -22,6 +22,7 @@ queues_released() {
 guest() {
 	local _ reader
 
+	need_as_modules nvme scsi_mod
 	load_cmdrec
 	cat /proc/cmdrec/stream >/dev/null &
 	reader=$!

@@ -4,14 +4,15 @@
 # that were under way on a slow device when it began.
 # shellcheck disable=SC2016
 kernels='6.1 6.12'
+cannot=arm64
 devices=(sata nvme)
 panics=yes
 
 guest() {
+	grep -qw 9p /proc/mounts || lacks '9p, and virtiofs forbids a suspend'
 	load_cmdrec stall_ms=$((3000 * patience))
 	load_drivers
 	start_slow_reads
-	cp "$KERNEL_DIR/../tools/bin/busybox" /run/busybox
 	dmesg >"$OUT/dmesg"
 	echo "0 $SECONDS panic" >"$OUT/status"
 

@@ -2,14 +2,18 @@
 #
 # A panic after heavy traffic, with a read hanging: the vmcore tells what a live read told, in
 # every format, to cmdrec-dump and to crash.
+# shellcheck disable=SC2154
 
 kernels='6.1 6.12'
 devices=(sata nvme)
 memory=512
-kdump='raw elf compressed flattened'
 timeout=900
+kdump=raw
+[[ $filters == no ]] || kdump+=' elf compressed flattened'
 # crash cannot open a dump of 6.12 that Debian 12's makedumpfile has filtered at -d 31.
-[[ ${KERNEL-} == 6.1 ]] || kdump+=' full'
+[[ $symbols == no || $KERNEL == 6.1 ]] || kdump+=' full'
+# Arm's capture kernel is larger.
+[[ $arch == x86_64 ]] || memory=768
 
 guest() {
 	local quiet faulty hung busy cpu
@@ -67,6 +71,7 @@ check_evidence() {
 	local quiet faulty hung busy core=./vmcore.flattened
 
 	read -r quiet faulty hung busy <roles
+	[[ $filters == yes ]] || core=./vmcore.raw
 	dump $core --format bin -o saved.bin
 	assert_query "the traffic wrapped both CPUs' rings" true saved \
 		'commands | group_by(.cpu) | map(length) | length == 2 and min >= 9990 and max < 11000' \
@@ -98,7 +103,7 @@ check_formats() {
 
 	dump ./vmcore.raw --format bin -o raw.bin
 	assert "/proc/vmcore reads the same inside the kdump kernel" cmp raw.bin in-kdump.bin
-	for format in ${kdump#raw }; do
+	for format in ${kdump#raw}; do
 		assert "the $format dump reads" dump "./vmcore.$format" --format bin -o "$format.bin"
 		assert "and the same" cmp raw.bin "$format.bin"
 	done
@@ -171,6 +176,7 @@ check_cut() {
 	local format size
 
 	for format in raw compressed flattened; do
+		[[ $kdump == *$format* ]] || continue
 		size=$(stat -c %s vmcore.$format)
 		head -c $((size - 5000)) vmcore.$format >short
 		assert_status "a cut $format dump is damaged" 3 dump ./short --format bin -o cut.bin
@@ -277,11 +283,11 @@ check() {
 		awk '$1 % 4096 == 0')
 	check_evidence
 	check_formats
-	check_crash
-	[[ $KERNEL == 6.1 ]] || check_minimal
+	[[ $symbols == no ]] || check_crash
+	[[ $KERNEL != 6.12 ]] || check_minimal
 	check_cut
-	check_damaged
-	check_salvage
+	[[ $filters == no ]] || check_damaged
+	[[ $arch != x86_64 ]] || check_salvage
 	check_search
 	assert_range "in the kdump kernel, cmdrec takes no memory beyond its code" any 512 "$(<kdump-kb)"
 	assert_silent "and makes no files" cat kdump-files

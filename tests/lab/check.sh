@@ -48,7 +48,7 @@ disk() {
 
 # run_crash VMCORE COMMAND...: prints what crash answers. "extend cmdrec.so" finds this build's.
 run_crash() {
-	local crash=(crash) dir libs
+	local crash=(crash) dir libs vmlinux
 
 	if [[ $KERNEL != 6.1 ]]; then
 		dir=$("$LAB/fetch" crash)
@@ -56,9 +56,9 @@ run_crash() {
 		crash=("$libs/ld-linux-x86-64.so.2" --library-path "$libs" "$dir/usr/bin/crash")
 	fi
 	[[ -z ${CRASH_OPTION-} ]] || crash+=("$CRASH_OPTION")
-	dir=$("$LAB/fetch" vmlinux "$KERNEL")
+	[[ $KERNEL == own ]] && vmlinux=$KVMLINUX || vmlinux=$("$LAB/fetch" vmlinux "$KERNEL")/vmlinux
 	printf '%s\n' "${@:2}" exit | CRASH_EXTENSIONS=$BUILD \
-		timeout 600 "${crash[@]}" -s --no_crashrc --no_scroll "$dir/vmlinux" "$1"
+		timeout 600 "${crash[@]}" -s --no_crashrc --no_scroll "$vmlinux" "$1"
 }
 
 # assert_settled CAPTURE: nothing is left in flight or in the table, and nothing was lost.

@@ -7,6 +7,9 @@
 #   vmlinuz, release	the image, and its `uname -r`
 #   lib/modules/RELEASE	its modules, uncompressed
 #   kmake		a program that runs make in its build tree
+#   sysroot		for another architecture, the guest's programs
+#
+# A definition may set $revision, so that the cache is filled afresh when that changes.
 
 # debian_kernel FLAVOUR: unpacks linux-image-FLAVOUR and its headers from Debian 12.
 debian_kernel() {
@@ -24,20 +27,24 @@ debian_kernel() {
 		mkdir -p lib
 		mv usr/lib/modules lib
 	fi
-	trim_modules "lib/modules/$release/kernel"
+	trim_modules "lib/modules/$release"
 	sed -i "s| /usr/src/| $ENTRY/usr/src/|" "usr/src/linux-headers-$release/Makefile"
 	write_kmake "$ENTRY/usr/src/linux-headers-$release"
 }
 
 # Decompressing a module takes an emulated CPU far longer than loading it.
 trim_modules() {
-	rm -rf "$1"/sound "$1"/drivers/{comedi,gpu,hid,iio,media,net,staging}
-	find "$1" -name '*.ko.xz' -print0 | xargs -0 -r -P "$(nproc)" -n 64 unxz
+	local each=(xargs -0 -r -P "$(nproc)" -n 64)
+
+	rm -rf "$1"/kernel/sound "$1"/kernel/drivers/{comedi,gpu,hid,iio,media,net,staging}
+	find "$1" -name '*.ko.xz' -print0 | "${each[@]}" unxz
+	find "$1" -name '*.ko.gz' -print0 | "${each[@]}" gunzip
+	find "$1" -name '*.ko.zst' -print0 | "${each[@]}" unzstd -q --rm
 }
 
-# write_kmake DIR
+# write_kmake DIR [MAKE_ARGUMENT...]
 write_kmake() {
-	printf '#!/bin/bash\nexec make -C %q "$@"\n' "$1" >kmake
+	printf '#!/bin/bash\nexec make -C %s "$@"\n' "${*@Q}" >kmake
 	chmod +x kmake
 }
 

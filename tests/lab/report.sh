@@ -10,7 +10,10 @@ judge() {
 	local label=$1 log=$2 status=0 passed failed verdict=PASS
 
 	"${@:3}" </dev/null >"$log" 2>&1 || status=$?
-	if ((status)) && ! grep -qa '^not ok' "$log"; then
+	if [[ $(<"$log") =~ ^1\.\.0\ #\ (.*) ]]; then
+		echo "n/a   $label: ${BASH_REMATCH[1]}"
+		return
+	elif ((status)) && ! grep -qa '^not ok' "$log"; then
 		echo "not ok - ended early, with status $status" >>"$log"
 	elif ! grep -qaE '^(not )?ok' "$log"; then
 		echo "not ok - made no assertion" >>"$log"

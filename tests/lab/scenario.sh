@@ -4,6 +4,8 @@
 # What a scenario may declare, and the defaults. Used on the host and in the guest.
 # shellcheck disable=SC2034
 
+. "$LAB/traits.sh"
+
 # load_scenario FILE: also sets $NAME and $OUT.
 load_scenario() {
 	kernels=6.12	# where `make check` runs it: "6.1", "6.12" or "6.1 6.12"
@@ -19,6 +21,7 @@ load_scenario() {
 	kdump=		# the vmcore formats to save after that panic; see vmcore.sh
 	allow_log=	# a regular expression for alarming kernel messages that are expected
 	unset -f guest in_kdump check
+	load_traits "${KERNEL-}"
 
 	NAME=${1##*/}
 	NAME=${NAME%.sh}
@@ -26,8 +29,6 @@ load_scenario() {
 	# shellcheck source=/dev/null
 	. "$1"
 	[[ -z $kdump ]] || panics=yes
-	# The checkers slow every allocation and lock, and emulation multiplies that.
-	[[ ${KERNEL-} == debug ]] && patience=3 || patience=1
 	timeout=$((timeout * patience))
 }
 

@@ -6,7 +6,10 @@
 # shellcheck disable=SC2154
 
 filter() {
-	makedumpfile --message-level 4 "$@"
+	local sysroot=$KERNEL_DIR/sysroot program=(makedumpfile)
+
+	[[ $arch == x86_64 ]] || program=("qemu-$arch" -L "$sysroot" "$sysroot/usr/bin/makedumpfile")
+	"${program[@]}" --message-level 4 "$@"
 }
 
 convert_vmcore() {

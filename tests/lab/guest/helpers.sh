@@ -24,6 +24,30 @@ must_fail() {
 	return 1
 }
 
+# lacks WHAT: ends a scenario that this kernel cannot run. It is reported, and is no pass.
+lacks() {
+	echo "$1" >"$OUT/lacks"
+	exit 1
+}
+
+modprobe() {
+	local error
+
+	error=$(command modprobe "$@" 2>&1) && return
+	[[ ! $error =~ Module\ ([^ ]+)\ not\ found\ in ]] || lacks "the module ${BASH_REMATCH[1]}"
+	echo "$error" >&2
+	return 1
+}
+
+# need_as_modules NAME...: for a scenario that must see those drivers come or go.
+need_as_modules() {
+	local name
+
+	for name; do
+		[[ $(modinfo -n "$name") != '(builtin)' ]] || lacks "$name as a module"
+	done
+}
+
 # load_drivers: those for the scenario's devices; returns when every disk has appeared.
 load_drivers() {
 	local device type serial disk

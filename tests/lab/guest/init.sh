@@ -4,7 +4,7 @@
 # Process 1 of the guest: finishes the boot, runs the job's scenarios and powers off.
 
 (($$ == 1)) || exit 1
-export HOME=/root LC_ALL=C KERNEL_DIR INITRAMFS BASE_CMDLINE
+export HOME=/root LC_ALL=C KVMLINUX KERNEL_DIR INITRAMFS BASE_CMDLINE
 . "$LAB/scenario.sh"
 
 set_up() {
@@ -16,6 +16,7 @@ set_up() {
 loaded_modules() {
 	local name _
 
+	[[ -e /proc/modules ]] || return 0
 	while read -r name _; do
 		echo "$name"
 	done </proc/modules
@@ -118,4 +119,4 @@ else
 	done
 fi
 # QEMU takes a reboot as the end. Unlike a power-off, this one waits for no device.
-echo b >/proc/sysrq-trigger
+echo b >/proc/sysrq-trigger || /run/busybox reboot -f

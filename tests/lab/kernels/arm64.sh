@@ -1,28 +1,44 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 #
-# Debian 12's kernel for arm64, to cross-compile for; it has no image to boot. Its sysroot has the
-# libraries that the tools need too.
+# Debian's 6.12 for arm64, with a sysroot: the libraries to build the tools against, and the
+# programs that the guest has in place of the host's.
 
-make_kernel() {
-	local packages=crash,libc6-dev,libarchive-dev,libkdumpfile-dev,libsgutils2-dev,zlib1g-dev
-	local headers
+# shellcheck disable=SC2034
+revision=$(digest "${BASH_SOURCE[0]}")
+
+make_sysroot() {
+	local link target packages=(
+		crash libc6-dev libarchive-dev libkdumpfile-dev libsgutils2-dev zlib1g-dev
+		bash coreutils dash diffutils dmsetup e2fsprogs fdisk findutils fio grep gzip
+		kexec-tools kmod makedumpfile mawk mount nvme-cli procps sed sg3-utils smartmontools
+		systemd trace-cmd util-linux busybox-static linux-{image,headers}-6.12-arm64)
 
 	apt_sources bookworm | sed s/arch=amd64/arch=arm64/ |
 		mmdebstrap --quiet --mode=chrootless --variant=extract --architectures=arm64 \
-			--include="$packages,linux-headers-arm64" bookworm sysroot -
+			--hook-dir=/usr/share/mmdebstrap/hooks/merged-usr \
+			--include="${packages[*]}" bookworm sysroot -
 	find sysroot/usr/lib -lname '/*' -printf '%l %p\n' | while read -r target link; do
 		ln -sfn "$ENTRY/sysroot$target" "$link"
 	done
+	ln -s mawk sysroot/usr/bin/awk
+}
+
+make_kernel() {
+	local headers release
+
+	make_sysroot
+	headers=$(echo sysroot/usr/src/linux-headers-*-arm64)
+	release=${headers#*linux-headers-}
+	echo "$release" >release
+	mv "sysroot/boot/vmlinuz-$release" vmlinuz
+	mkdir lib
+	mv sysroot/usr/lib/modules lib
+	trim_modules "lib/modules/$release"
 
 	# The build's own programs must be this machine's.
 	apt_use bookworm
-	apt_unpack sysroot linux-kbuild-6.1
-	headers=$(echo sysroot/usr/src/linux-headers-*-arm64)
-	echo "${headers#*linux-headers-}" >release
+	apt_unpack sysroot "linux-kbuild-${release%-arm64}"
 	sed -i "s| /usr/src/| $ENTRY/sysroot/usr/src/|" "$headers/Makefile"
-	write_kmake "$ENTRY/$headers"
-	sed -i 's/exec make/& CROSS_COMPILE=aarch64-linux-gnu-/' kmake
-	mkdir -p "lib/modules/$(<release)"
-	touch "lib/modules/$(<release)"/modules.{order,builtin,builtin.modinfo}
+	write_kmake "$ENTRY/$headers" CROSS_COMPILE=aarch64-linux-gnu-
 }

@@ -14,7 +14,7 @@ make_kernel() {
 	apt_unpack . linux-{base,binary,modules}-"$release"
 	mv "$(find . -name 'vmlinuz*' -type f)" vmlinuz
 	mv usr/lib lib
-	trim_modules "lib/modules/$release/kernel"
+	trim_modules "lib/modules/$release"
 	make_toolchain "$release"
 }
 
