@@ -6,6 +6,7 @@ PREFIX	?= /usr/local
 UNITDIR	?= $(PREFIX)/lib/systemd/system
 # crash, dracut and initramfs-tools never look in /usr/local.
 HOOK_PREFIX ?= $(patsubst /usr/local,/usr,$(PREFIX))
+CRASH_DIR ?= $(HOOK_PREFIX)/lib/crash/extensions
 
 ITOOLS_DIR = $(HOOK_PREFIX)/share/initramfs-tools
 DRACUT_DIR = $(HOOK_PREFIX)/lib/dracut/modules.d/10cmdrec
@@ -16,7 +17,7 @@ BASH_DIR   = $(PREFIX)/share/bash-completion/completions
 TOOLS_FILES = \
 	755:$(O)/cmdrec-dump:$(PREFIX)/bin/cmdrec-dump \
 	755:$(O)/cmdrec-replay:$(PREFIX)/bin/cmdrec-replay \
-	644:$(O)/cmdrec.so:$(HOOK_PREFIX)/lib/crash/extensions/cmdrec.so \
+	644:$(O)/cmdrec.so:$(CRASH_DIR)/cmdrec.so \
 	644:$(O)/man/cmdrec.4:$(PREFIX)/share/man/man4/cmdrec.4 \
 	644:$(O)/man/cmdrec-dump.8:$(PREFIX)/share/man/man8/cmdrec-dump.8 \
 	644:$(O)/man/cmdrec-replay.8:$(PREFIX)/share/man/man8/cmdrec-replay.8 \
@@ -42,6 +43,10 @@ MODULE_SOURCES = $(filter-out %.mod.c,$(wildcard include/*.h module/*.[ch] modul
 DKMS_FILES = \
 	644:packaging/dkms/dkms.conf.in:$(DKMS_DIR)/dkms.conf \
 	755:packaging/dkms/refresh-initramfs:$(DKMS_DIR)/refresh-initramfs \
+	755:packaging/dkms/build-module.in:$(PREFIX)/libexec/cmdrec/build-module \
+	755:packaging/dkms/debian-hook.in:/etc/kernel/postinst.d/cmdrec \
+	755:packaging/dkms/debian-hook.in:/etc/kernel/header_postinst.d/cmdrec \
+	755:packaging/dkms/kernel-install.in:$(HOOK_PREFIX)/lib/kernel/install.d/40-cmdrec.install \
 	$(foreach file,Kbuild $(MODULE_SOURCES),644:$(file):$(DKMS_DIR)/$(file))
 
 field = $(foreach entry,$(2),$(word $(1),$(subst :, ,$(entry))))
@@ -57,8 +62,8 @@ endef
 
 install_files = $(foreach entry,$(1),$(call install_file,$(entry)))
 
-.PHONY: man install install-tools install-module install-boot install-dkms uninstall deb
-.PHONY: check-install
+.PHONY: man install install-tools install-module install-boot install-dkms uninstall
+.PHONY: deb rpm rpm-dkms rpm-tools check-install
 
 man: $(patsubst %.scd,$(O)/%,$(wildcard man/*.scd))
 
@@ -91,23 +96,42 @@ uninstall:
 ifeq ($(DESTDIR),)
 	$(Q)[ ! -d /var/lib/dkms/cmdrec/$(VERSION) ] || dkms remove cmdrec/$(VERSION) --all
 endif
-	$(Q)rm -f $(patsubst %,'$(DESTDIR)%',$(call field,3,$(TOOLS_FILES) $(BOOT_FILES)))
+	$(Q)rm -f $(patsubst %,'$(DESTDIR)%',$(call field,3,$(TOOLS_FILES) $(BOOT_FILES) $(DKMS_FILES)))
 	$(Q)rm -rf $(patsubst %,'$(DESTDIR)%',$(PREFIX)/libexec/cmdrec $(PREFIX)/share/cmdrec \
 		$(DRACUT_DIR) $(DKMS_DIR))
 	$(Q)DESTDIR='$(DESTDIR)' packaging/module-tree remove
+
+PACKAGED = COPYING Kbuild Makefile README.md crash-ext docs include lib man module packaging tools
 
 # dpkg-buildpackage writes to the parent of the tree that it builds, so it is given a copy.
 deb:
 	$(Q)rm -rf $(O)/deb $(O)/cmdrec-*.deb
 	$(Q)mkdir -p $(O)/deb/cmdrec
-	$(Q)cp -r Kbuild Makefile crash-ext debian docs include lib man module packaging \
-		tools $(O)/deb/cmdrec
+	$(Q)cp -r $(PACKAGED) debian $(O)/deb/cmdrec
 	$(Q)cd $(O)/deb/cmdrec && env -u MAKEFLAGS -u MAKELEVEL -u O \
 		dpkg-buildpackage -b --no-sign --ignore-builtin-builddeps
 	$(Q)cp $(O)/deb/cmdrec-dkms_*.deb $(O)/deb/cmdrec-tools_*.deb $(O)
 	@ls $(O)/cmdrec-*.deb
 
+RPM_DATE = $(shell LC_ALL=C date -u '+%a %b %d %Y' \
+	-d "$$(sed -n '/^ -- /{s/.*>  //p;q}' debian/changelog)")
+
+rpm: rpm-dkms rpm-tools
+
+# On Debian, rpm knows of no installed package, so it cannot check what the build requires.
+rpm-dkms rpm-tools: rpm-%:
+	$(Q)rm -rf $(O)/rpm/$* $(O)/cmdrec-$*-*.rpm
+	$(Q)mkdir -p $(O)/rpm/$*/SOURCES
+	$(Q)tar -czf $(O)/rpm/$*/SOURCES/cmdrec-$(VERSION).tar.gz --owner=0 --group=0 \
+		--exclude='*.o' --exclude='.*' --transform 's|^|cmdrec-$(VERSION)/|' $(PACKAGED)
+	$(Q)$(fill_in) -e 's|@DATE@|$(RPM_DATE)|' packaging/rpm/cmdrec-$*.spec.in \
+		>$(O)/rpm/$*/cmdrec-$*.spec
+	$(Q)env -u MAKEFLAGS -u MAKELEVEL -u O rpmbuild -ba --define '_topdir $(abspath $(O))/rpm/$*' \
+		$(if $(wildcard /etc/debian_version),--nodeps) $(O)/rpm/$*/cmdrec-$*.spec
+	$(Q)cp $(O)/rpm/$*/RPMS/*/cmdrec-$*-$(VERSION)-*.rpm $(O)
+	@ls $(O)/cmdrec-$*-*.rpm
+
 check-install:
 	$(Q)scripts/deps build check install
-	$(Q)$(MAKE) deb tools
+	$(Q)$(MAKE) deb rpm tools
 	$(Q)O=$(O) tests/install/run

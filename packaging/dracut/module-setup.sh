@@ -5,6 +5,8 @@
 # shellcheck disable=SC2154
 
 check() {
+	# Red Hat's mkdumprd sets this for the capture kernel's image.
+	[[ -z ${IN_KDUMP-} ]] || return 1
 	modinfo -b "${dracutsysrootdir:-/}" -k "$kernel" cmdrec &>/dev/null || return 1
 }
 
