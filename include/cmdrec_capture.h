@@ -104,6 +104,10 @@ enum cmdrec_info_flag {
 	CMDREC_INFO_SELECTED = 0x08, /* saved through a filter: absence proves nothing */
 	CMDREC_INFO_REDACTED = 0x10,
 	CMDREC_INFO_DAMAGED = 0x20, /* saved from damaged or cut input */
+	/* What the recorder goes without, other than hooks. */
+	CMDREC_INFO_NO_CPU_RING = 0x40, /* for some CPU, as there was no memory */
+	CMDREC_INFO_NO_STACKS = 0x80,	/* this kernel cannot say where a task sleeps */
+	CMDREC_INFO_GOES_WITHOUT = 0xc0,
 
 	/* From reserved RAM, after its boot had ended: .time_ns is the last sign of life. */
 	CMDREC_INFO_MIRROR = 0x10000,

@@ -13,24 +13,34 @@ size_t cmdrec_cpu_ring_bytes(void)
 	return SMP_CACHE_BYTES + (cmdrec_root.info.depth + 1UL) * sizeof(union cmdrec_cell);
 }
 
-/* Never fails: a CPU without a ring is better than a CPU that cannot come online. */
-static int prepare_cpu(unsigned int cpu)
+static void add_ring(unsigned int cpu)
 {
-	void *memory;
+	void *memory = cmdrec_alloc(CMDREC_POOL_CPUS, cmdrec_cpu_ring_bytes(), cpu_to_node(cpu));
 
-	if (cmdrec_root.cpu_rings[cpu])
-		return 0;
-
-	memory = cmdrec_alloc(CMDREC_POOL_CPUS, cmdrec_cpu_ring_bytes(), cpu_to_node(cpu));
 	if (!memory) {
 		pr_warn("no memory for the ring of CPU %u; its records will be counted as lost\n",
 			cpu);
-		return 0;
+		return;
 	}
 	cmdrec_ring_init(memory, memory + SMP_CACHE_BYTES, cmdrec_root.info.depth + 1);
 	/* Pairs with the acquire in cmdrec_ring_of_cpu(). */
 	smp_store_release(&cmdrec_root.cpu_rings[cpu], memory);
 	per_cpu(cmdrec_cpu_ring, cpu) = memory;
+}
+
+/* Never fails: a CPU without a ring is better than a CPU that cannot come online. */
+static int prepare_cpu(unsigned int cpu)
+{
+	u32 flags = cmdrec_root.info.flags & ~CMDREC_INFO_NO_CPU_RING;
+	unsigned int each;
+
+	if (!cmdrec_root.cpu_rings[cpu])
+		add_ring(cpu);
+	for_each_possible_cpu(each) {
+		if ((each == cpu || cpu_online(each)) && !cmdrec_root.cpu_rings[each])
+			flags |= CMDREC_INFO_NO_CPU_RING;
+	}
+	WRITE_ONCE(cmdrec_root.info.flags, flags);
 	return 0;
 }
 

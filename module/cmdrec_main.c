@@ -8,6 +8,7 @@
 #include "cmdrec_event.h"
 #include "cmdrec_hooks.h"
 #include "cmdrec_incident.h"
+#include "cmdrec_unwind.h"
 #include "cmdrec_version.h"
 #include "device/cmdrec_stack.h"
 #include "device/cmdrec_watch.h"
@@ -17,6 +18,7 @@
 struct cmdrec_root cmdrec_root __aligned(4096) = {
 	CMDREC_ROOT_LAYOUT,
 	.info = {
+		.flags = CMDREC_CAN_UNWIND && IS_ENABLED(CONFIG_KALLSYMS) ? 0 : CMDREC_INFO_NO_STACKS,
 		.hz = HZ,
 		.depth = 10000,
 		.device_depth = 256,
@@ -139,6 +141,8 @@ static int recorder_init(void)
 
 	strscpy(info->release, init_utsname()->release, sizeof(info->release));
 	strscpy(info->machine, init_utsname()->machine, sizeof(info->machine));
+	if (info->flags & CMDREC_INFO_NO_STACKS)
+		pr_warn("cannot read stacks, so cannot see tasks that wait at a frozen queue\n");
 	cmdrec_learn_boot_id();
 	info->loaded_ns = cmdrec_now();
 	cmdrec_upkeep_start();

@@ -10,11 +10,15 @@
 
 #if defined(CMDREC_HAVE_STACK_TRACE_SAVE_TSK)
 
+#define CMDREC_CAN_UNWIND true
+
 #define cmdrec_unwind(task, frames, most) stack_trace_save_tsk(task, frames, most, 0)
 
 #elif defined(CONFIG_X86) && !defined(CONFIG_UNWINDER_GUESS)
 
 #include <asm/unwind.h>
+
+#define CMDREC_CAN_UNWIND true
 
 static inline unsigned int cmdrec_unwind(struct task_struct *task, unsigned long *frames,
 					 unsigned int most)
@@ -33,6 +37,8 @@ static inline unsigned int cmdrec_unwind(struct task_struct *task, unsigned long
 }
 
 #else
+
+#define CMDREC_CAN_UNWIND false
 
 static inline unsigned int cmdrec_unwind(struct task_struct *task, unsigned long *frames,
 					 unsigned int most)

@@ -145,6 +145,8 @@ enum cmdrec_blind_spot {
 	CMDREC_BLIND_RELEASE,  /* the module was 1.0, which saw no stall and no other disk */
 	CMDREC_BLIND_STALL_MS, /* stall_ms is 0 */
 	CMDREC_BLIND_DISKS,    /* those that have no descriptor */
+	CMDREC_BLIND_CPU,      /* one that has no ring */
+	CMDREC_BLIND_STACKS,
 	CMDREC_BLIND_STALLS,   /* this and the next two are of one device */
 	CMDREC_BLIND_REQUESTS,
 	CMDREC_BLIND_RECOVERY,

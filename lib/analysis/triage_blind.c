@@ -96,6 +96,8 @@ bool cmdrec_triage_find_unwatched(struct cmdrec_triage *triage)
 		[CMDREC_BLIND_RELEASE] = !cap->info.block,
 		[CMDREC_BLIND_STALL_MS] = cap->info.block && !cap->info.stall_ms,
 		[CMDREC_BLIND_DISKS] = cap->info.losses[CMDREC_LOSS_DISK],
+		[CMDREC_BLIND_CPU] = cap->info.flags & CMDREC_INFO_NO_CPU_RING,
+		[CMDREC_BLIND_STACKS] = cap->info.flags & CMDREC_INFO_NO_STACKS,
 	};
 	bool ok = true;
 

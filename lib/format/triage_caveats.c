@@ -15,6 +15,9 @@ static const struct {
 				   "recorded by cmdrec 1.0" },
 	[CMDREC_BLIND_STALL_MS] = { "stalls", "stall_ms is 0" },
 	[CMDREC_BLIND_DISKS] = { "some disks", "max_devices was reached" },
+	[CMDREC_BLIND_CPU] = { "some CPU's commands", "there was no memory for its ring" },
+	[CMDREC_BLIND_STACKS] = { "tasks that wait at a frozen queue",
+				  "this kernel's stacks cannot be read" },
 	[CMDREC_BLIND_STALLS] = { "stalls of",
 				  "its waiting I/O is not counted, as with iostats off" },
 	[CMDREC_BLIND_REQUESTS] = { "the requests of", "the parameter block is none" },
@@ -103,7 +106,7 @@ static void say_doubts(struct cmdrec_page *page)
 	if (triage->doubts & CMDREC_DOUBT_EVICTED)
 		say(page,
 		    "Failures whose records were overwritten may lie in the selected times. ");
-	if (triage->doubts & CMDREC_DOUBT_UNWATCHED)
+	if (triage->doubts & (CMDREC_DOUBT_UNWATCHED | CMDREC_DOUBT_HOOKS))
 		say(page, "Trouble could lie in what is not watched. ");
 }
 

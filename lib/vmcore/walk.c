@@ -261,7 +261,7 @@ static void put_info(struct walk *walk)
 	elapsed_ns = info.time_ns - walk->anchor.time_ns;
 	info.clocks.wall_ns = walk->anchor.anchor.wall_ns + elapsed_ns;
 	info.clocks.dmesg_ns = walk->anchor.anchor.dmesg_ns + elapsed_ns;
-	info.flags = CMDREC_INFO_DUMP;
+	info.flags = (info.flags & CMDREC_INFO_GOES_WITHOUT) | CMDREC_INFO_DUMP;
 	info.losses[CMDREC_LOSS_DUMP] = walk->lost;
 	if (walk->lost) {
 		info.flags |= CMDREC_INFO_DAMAGED;

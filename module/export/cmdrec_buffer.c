@@ -44,7 +44,7 @@ void cmdrec_read_info(struct cmdrec_info *info, u32 flags)
 	*info = cmdrec_root.info;
 	info->time_ns = now.rec.time_ns;
 	info->clocks = now.rec.anchor;
-	info->flags = flags;
+	info->flags |= flags;
 }
 
 /* The file's header and its first section, at the start of the buffer. */

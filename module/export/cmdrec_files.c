@@ -105,6 +105,8 @@ int cmdrec_files_init(void)
 {
 	proc_dir = proc_mkdir("cmdrec", NULL);
 	debugfs_dir = debugfs_create_dir("cmdrec", NULL);
+	if (!proc_dir && IS_ERR(debugfs_dir))
+		pr_warn("neither procfs nor debugfs is there, so only a dump can be read\n");
 	add("ring", &ring_ops, &snapshot_proc_ops);
 	add("brief", &brief_ops, &snapshot_proc_ops);
 	add("stream", &stream_ops, &stream_proc_ops);

@@ -50,6 +50,10 @@ static void show_settings(struct seq_file *file, const struct cmdrec_info *info)
 	seq_printf(file, "slots %u, max_devices %u, device_mb %u\n", info->slots, info->max_devices,
 		   info->device_mb);
 	seq_printf(file, "stall_ms %u, block %s\n", info->stall_ms, cmdrec_block_mode_name());
+	if (info->flags & CMDREC_INFO_NO_CPU_RING)
+		seq_puts(file, "LACKING a ring for some CPU: there was no memory\n");
+	if (info->flags & CMDREC_INFO_NO_STACKS)
+		seq_puts(file, "LACKING stacks: cannot see tasks that wait at a frozen queue\n");
 	for (int driver = 0; driver < CMDREC_DRIVERS; driver++) {
 		if (!(info->late_drivers & BIT(driver)))
 			continue;

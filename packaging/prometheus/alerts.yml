@@ -62,6 +62,15 @@ groups:
         annotations:
           summary: 'cmdrec is not recording on {{ $labels.instance }}'
 
+      # Not on stacks, nor on cmdrec_missing_hooks: some kernels never have those.
+      - alert: CmdrecCrippled
+        expr: cmdrec_lacking{what!="stacks"} == 1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'cmdrec on {{ $labels.instance }} lacks a {{ $labels.what }}: see /proc/cmdrec/status'
+
       - alert: CmdrecDisksUnwatched
         expr: cmdrec_unwatched_disks > 0
         for: 1h

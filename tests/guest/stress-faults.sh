@@ -4,7 +4,7 @@
 # and while a CPU comes online. The kernel's checkers watch for what is leaked or freed twice.
 # shellcheck disable=SC2016
 kernels=
-cannot='6.1 6.12 newest'
+cannot='6.1 6.12'
 timeout=600
 # vmalloc reports a failure with a backtrace. A warning or a bug has a heading besides.
 allow_log='Call Trace:'
@@ -68,6 +68,7 @@ guest() {
 	read_sectors "$disk" 0
 	wait_for grep -qE "^  $disk .* [1-9][0-9]* \"" /proc/cmdrec/status
 	with_fault 1 tee $online <<<1
+	capture lacking
 	read_on_cpu1 "$disk" 1000
 	echo 0 >$online
 	echo 1 >$online
@@ -85,6 +86,11 @@ check() {
 		'Cannot allocate memory|temporarily unavailable' "$(<errors)"
 
 	assert_match 'a CPU comes online without a ring' 'no memory for the ring of CPU 1' "$(<dmesg)"
+	assert_match 'status says so at once' 'LACKING a ring' "$(<lacking.status)"
+	assert_match 'so does the triage' "NOT WATCHED +some CPU's commands" "$(dump lacking --triage)"
+	assert_match 'and Prometheus' 'what="cpu_ring"\} 1' "$(dump lacking --format prometheus)"
+	assert_no_match 'none does once it has one' 'LACKING|NOT WATCHED +some CPU|"cpu_ring"\} 1' \
+		"$(<ring.status)$(dump ring --triage)$(dump ring --format prometheus)"
 	assert_query 'its records are counted as lost, until it comes again' '[["ring",10]]' ring \
 		'losses | map([.kind, .count])'
 	assert_query "the disk's own history has them all" 20 ring 'commands | length' --lba 1000-2999

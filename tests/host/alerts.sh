@@ -84,6 +84,8 @@ changed 'and pages once if it is a stall too' 120 DiskStalled "$stuck; ${stall}4
 changed 'a tape that takes its time' 120 '' '/^cmdrec_oldest/s/ [0-9.]+$/ 600/'
 changed 'recording that is off for a moment' 125 '' '/^cmdrec_recording/s/1$/0/'
 changed 'or for good' 140 NotRecording '/^cmdrec_recording/s/1$/0/'
+changed 'a CPU without a ring' 140 Crippled '/what="cpu_ring"/s/0$/1/'
+changed 'a kernel without kprobes or stacks' 140 '' '/^cmdrec_missing_hooks|what="stacks"/s/0$/1/'
 changed 'a disk that is not watched' 190 DisksUnwatched '/^cmdrec_unwatched/s/0$/1/'
 changed 'a loss' 120 LosingRecords '/kind="slot"/s/0$/9/'
 
