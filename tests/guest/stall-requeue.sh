@@ -7,7 +7,7 @@ shared=yes
 
 # Before 6.7, scsi_debug cannot answer one opcode with BUSY, so its host refuses every command.
 refuse() {
-	if [[ $KERNEL == 6.1 ]]; then
+	if [[ ! -d /sys/kernel/debug/scsi_debug ]]; then
 		scsi_debug_set opts=0x8000 every_nth=1
 	else
 		inject "$1" '2 1 0x28 0 0 8 0 0 0'
@@ -15,7 +15,7 @@ refuse() {
 }
 
 accept() {
-	if [[ $KERNEL == 6.1 ]]; then
+	if [[ ! -d /sys/kernel/debug/scsi_debug ]]; then
 		scsi_debug_set every_nth=0 opts=0
 	else
 		inject "$1" '- 2 0x28'

@@ -44,12 +44,23 @@ kdump=$(listing "/var/lib/kdump/initrd.img-$RELEASE")
 assert_match "kdump's initramfs is made" 'virtio_scsi\.ko' "$kdump"
 assert_no_match "without cmdrec" cmdrec "$kdump"
 
+# The kernel's own package is configured again, as when it is new, and this time the build fails.
+cp "$GUEST/lib/modules/$RELEASE/updates/dkms/cmdrec.ko" "$GUEST/srv"
+in_root "dkms remove cmdrec/$version -k $RELEASE" >>dkms.log 2>&1
+rm "$GUEST/boot/initrd.img-$RELEASE"
+sed -i '1i #error "no such kernel was foreseen"' "$GUEST/usr/src/cmdrec-$version/module/cmdrec_features.c"
+assert "a build that fails does not fail the kernel's installation" \
+	in_root "dpkg-reconfigure linux-image-$RELEASE >/srv/failed.log 2>&1"
+assert_match "which gets its initramfs" 'virtio_scsi\.ko' "$(listing)"
+assert_left_out "without cmdrec"
+assert_match "a warning says so, after the compiler's reason" \
+	"no such kernel was foreseen.*Linux $RELEASE will boot WITHOUT" "$(tr -d '\n' <"$GUEST/srv/failed.log")"
+
 # A newer kernel, for 32 bits. The module that was compiled above serves again.
 other=$GUEST/lib/modules/9.0.0-1-686
 put "$other/build/.config" CONFIG_TRACEPOINTS=y CONFIG_BLOCK=y
 mkdir "$other/build/include"
 touch "$GUEST/boot/config-${other##*/}"
-cp "$GUEST/lib/modules/$RELEASE/updates/dkms/cmdrec.ko" "$GUEST/srv"
 put "$GUEST/etc/dkms/cmdrec-$version-$RELEASE.conf" 'MAKE[0]="cp /srv/cmdrec.ko ."' CLEAN=true
 assert "a kernel that cannot have it does not fail a reinstallation" \
 	in_root 'dpkg -i /srv/cmdrec-dkms_*.deb'

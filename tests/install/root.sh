@@ -5,7 +5,8 @@
 # initramfs-tools with dracut.
 
 PACKAGES=(busybox dkms e2fsprogs initramfs-tools kdump-tools libarchive13 libkdumpfile10
-	libsgutils2-1.46-2 linux-headers-amd64 linux-image-amd64 makedumpfile systemd-sysv udev zstd)
+	libsgutils2-1.46-2 linux-headers-amd64 linux-image-amd64 makedumpfile rpm systemd-sysv udev
+	zstd)
 DRIVERS=(virtio_pci virtio_scsi sd_mod ext4 crc32c_generic)
 
 # put FILE LINE...

@@ -12,6 +12,7 @@ load_scenario() {
 	cannot=		# kernels that cannot provoke it or keep up with it, and never run it
 	shared=no	# yes: it may share a boot with others that declare the same machine
 	devices=()	# see devices.sh
+	driver=		# a directory of tests/module, built for it in $BUILD/modules/$KERNEL
 	cmdline=	# added to the kernel's command line
 	qemu_args=()	# added to QEMU's
 	cpus=2

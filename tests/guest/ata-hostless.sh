@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# A SATA port that has no SCSI host, as behind ipr until Linux 6.4, is recorded like any other.
+kernels=6.1
+cannot='6.12 debug'
+driver=hostless
+
+guest() {
+	load_cmdrec
+	modprobe libata
+	insmod "$BUILD/modules/$KERNEL/$driver/hostless_port.ko"
+	capture ring
+}
+
+check() {
+	assert_query 'its first command is there' 'ata77 IDENTIFY DEVICE' ring \
+		'commands[0] | "\(.device) \(.name)"'
+	assert_match 'and its address is not made up' '^  ata77 +\? ' "$(<ring.status)"
+	assert_settled ring
+}
