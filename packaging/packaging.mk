@@ -118,7 +118,13 @@ RPM_DATE = $(shell LC_ALL=C date -u '+%a %b %d %Y' \
 
 rpm: rpm-dkms rpm-tools
 
-# On Debian, rpm knows of no installed package, so it cannot check what the build requires.
+# On Debian, rpm knows of no installed package, so it cannot check what the build requires. Nor
+# does it move the symbols to a package of their own.
+ifneq ($(wildcard /etc/debian_version),)
+RPMBUILD = LDFLAGS=-s rpmbuild --nodeps
+endif
+RPMBUILD ?= rpmbuild
+
 rpm-dkms rpm-tools: rpm-%:
 	$(Q)rm -rf $(O)/rpm/$* $(O)/cmdrec-$*-*.rpm
 	$(Q)mkdir -p $(O)/rpm/$*/SOURCES
@@ -126,8 +132,8 @@ rpm-dkms rpm-tools: rpm-%:
 		--exclude='*.o' --exclude='.*' --transform 's|^|cmdrec-$(VERSION)/|' $(PACKAGED)
 	$(Q)$(fill_in) -e 's|@DATE@|$(RPM_DATE)|' packaging/rpm/cmdrec-$*.spec.in \
 		>$(O)/rpm/$*/cmdrec-$*.spec
-	$(Q)env -u MAKEFLAGS -u MAKELEVEL -u O rpmbuild -ba --define '_topdir $(abspath $(O))/rpm/$*' \
-		$(if $(wildcard /etc/debian_version),--nodeps) $(O)/rpm/$*/cmdrec-$*.spec
+	$(Q)env -u MAKEFLAGS -u MAKELEVEL -u O $(RPMBUILD) -ba \
+		--define '_topdir $(abspath $(O))/rpm/$*' $(O)/rpm/$*/cmdrec-$*.spec
 	$(Q)cp $(O)/rpm/$*/RPMS/*/cmdrec-$*-$(VERSION)-*.rpm $(O)
 	@ls $(O)/cmdrec-$*-*.rpm
 

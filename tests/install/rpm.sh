@@ -15,8 +15,11 @@ add_kernel() {
 		dracut --quiet /boot/initramfs-$RELEASE.img $RELEASE" 2>&1
 }
 
-assert "rpmlint has no error or warning" \
-	rpmlint --strict -r "$ROOT/packaging/rpm/rpmlintrc" "$BUILD"/cmdrec-*.rpm "$BUILD"/rpm/*/SRPMS/*.rpm
+for package in dkms tools; do
+	assert "rpmlint has no error or warning on cmdrec-$package" \
+		rpmlint --strict -c "$ROOT/packaging/rpm/rpmlint.toml" "$BUILD/cmdrec-$package"-*.rpm \
+		"$BUILD/rpm/$package"/SRPMS/*.rpm
+done
 
 new_root
 version=$(rpm -q --queryformat '%{VERSION}' "$BUILD"/cmdrec-dkms-*.rpm)

@@ -24,6 +24,17 @@ make_sysroot() {
 	ln -s mawk sysroot/usr/bin/awk
 }
 
+# add_scsi_debug HEADERS MODULES: most scenarios need it, and Debian leaves it out on arm64.
+add_scsi_debug() {
+	apt_extract linux-source-6.12 '*/linux-source-6.12.tar.xz' | xz -dc -T0 |
+		tar -x -C "$SCRATCH" --strip-components 2 --wildcards \
+			'*/drivers/scsi/'{scsi_debug.c,scsi_logging.h,sd.h}
+	echo 'obj-m := scsi_debug.o' >"$SCRATCH/scsi/Kbuild"
+	make -s -C "$1" M="$SCRATCH/scsi" CROSS_COMPILE=aarch64-linux-gnu- \
+		CONFIG_DEBUG_INFO_BTF_MODULES= modules
+	aarch64-linux-gnu-strip --strip-debug -o "$2/kernel/scsi_debug.ko" "$SCRATCH/scsi/scsi_debug.ko"
+}
+
 make_kernel() {
 	local headers release
 
@@ -39,6 +50,8 @@ make_kernel() {
 	# The build's own programs must be this machine's.
 	apt_use bookworm
 	apt_unpack sysroot "linux-kbuild-${release%-arm64}"
-	sed -i "s| /usr/src/| $ENTRY/sysroot/usr/src/|" "$headers/Makefile"
+	sed -i "s| /usr/src/| $PWD/sysroot/usr/src/|" "$headers/Makefile"
+	add_scsi_debug "$headers" "lib/modules/$release"
+	sed -i "s| $PWD/| $ENTRY/|" "$headers/Makefile"
 	write_kmake "$ENTRY/$headers" CROSS_COMPILE=aarch64-linux-gnu-
 }
