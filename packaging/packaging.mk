@@ -113,6 +113,7 @@ deb:
 	$(Q)cp $(O)/deb/cmdrec-dkms_*.deb $(O)/deb/cmdrec-tools_*.deb $(O)
 	@ls $(O)/cmdrec-*.deb
 
+PACKAGER ?= $(shell sed -n 's/^Maintainer: //p' debian/control)
 RPM_DATE = $(shell LC_ALL=C date -u '+%a %b %d %Y' \
 	-d "$$(sed -n '/^ -- /{s/.*>  //p;q}' debian/changelog)")
 
@@ -133,7 +134,8 @@ rpm-dkms rpm-tools: rpm-%:
 	$(Q)$(fill_in) -e 's|@DATE@|$(RPM_DATE)|' packaging/rpm/cmdrec-$*.spec.in \
 		>$(O)/rpm/$*/cmdrec-$*.spec
 	$(Q)env -u MAKEFLAGS -u MAKELEVEL -u O $(RPMBUILD) -ba \
-		--define '_topdir $(abspath $(O))/rpm/$*' $(O)/rpm/$*/cmdrec-$*.spec
+		--define 'packager $(PACKAGER)' --define '_topdir $(abspath $(O))/rpm/$*' \
+		$(O)/rpm/$*/cmdrec-$*.spec
 	$(Q)cp $(O)/rpm/$*/RPMS/*/cmdrec-$*-$(VERSION)-*.rpm $(O)
 	@ls $(O)/cmdrec-$*-*.rpm
 
