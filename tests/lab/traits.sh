@@ -18,7 +18,7 @@ load_traits() {
 	debug) complete=yes patience=3 ;;
 	cfi | bare) complete=yes ;;
 	newest) filters=no ;;
-	arm64) arch=aarch64 ;;
+	arm64) arch=aarch64 filters=no ;;
 	own) [[ -z ${KVMLINUX-} ]] || symbols=yes ;;
 	esac
 }

@@ -6,10 +6,7 @@
 # shellcheck disable=SC2154
 
 filter() {
-	local sysroot=$KERNEL_DIR/sysroot program=(makedumpfile)
-
-	[[ $arch == x86_64 ]] || program=("qemu-$arch" -L "$sysroot" "$sysroot/usr/bin/makedumpfile")
-	"${program[@]}" --message-level 4 "$@"
+	makedumpfile --message-level 4 "$@"
 }
 
 convert_vmcore() {
