@@ -24,6 +24,7 @@ guest() {
 	echo "$quiet $faulty $hung $busy" >"$OUT/roles"
 	arm_kdump
 
+	read_sectors nvme0n1 0 # a driver that is built in sent its first commands too early
 	read_sectors "$quiet" 7776
 	scsi_debug_set opts=2
 	dd if="/dev/$faulty" of=/dev/null iflag=direct bs=4k count=64 status=none
