@@ -50,7 +50,7 @@ DKMS_FILES = \
 	$(foreach file,Kbuild $(MODULE_SOURCES),644:$(file):$(DKMS_DIR)/$(file))
 
 field = $(foreach entry,$(2),$(word $(1),$(subst :, ,$(entry))))
-fill_in = sed $(foreach name,PREFIX UNITDIR VERSION,-e 's|@$(name)@|$($(name))|')
+fill_in = sed $(foreach name,PREFIX UNITDIR VERSION,-e 's|@$(name)@|$($(name))|g')
 contents = $(if $(filter %.in,$(1)),$(fill_in),cat) <$(1)
 
 define install_file
