@@ -17,13 +17,13 @@ guest() {
 	set_timeout "$disk" 6
 
 	# The adapter's interrupts are lost while the writes are out.
-	setpci -s 00:1f.2 CAP_MSI+2.w=0:1
+	setpci -d ::0106 CAP_MSI+2.w=0:1
 	fio --name=writes --filename="/dev/$disk" --direct=1 --rw=write:512 --bs=512 --offset=1M \
 		--io_size=6k --ioengine=libaio --iodepth=12 --output=/dev/null &
 	wait_for in_flight "$disk" 12
 	capture hanging
 	sleep 0.5
-	setpci -s 00:1f.2 CAP_MSI+2.w=1:1
+	setpci -d ::0106 CAP_MSI+2.w=1:1
 	wait $!
 	wait_for settled
 	capture ring

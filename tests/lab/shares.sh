@@ -30,7 +30,10 @@ serve_directory() {
 	qemu+=(-chardev "socket,id=$1,path=$socket" -device "vhost-user-fs-pci,chardev=$1,tag=$1")
 }
 
+# An emulator does not notice when the daemon writes to a page, and would go on running the code
+# that was there before. It does notice when the guest clears the page.
 share_by_virtiofs() {
+	BASE_CMDLINE+=' init_on_alloc=1'
 	sockets=$(mktemp -d)
 	qemu+=(-object "memory-backend-memfd,id=ram,size=${memory}M" -machine memory-backend=ram)
 	serve_directory host / --readonly --cache always

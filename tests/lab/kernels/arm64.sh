@@ -11,8 +11,9 @@ make_sysroot() {
 	local link target packages=(
 		crash libc6-dev libarchive-dev libkdumpfile-dev libsgutils2-dev zlib1g-dev
 		bash coreutils dash diffutils dmsetup e2fsprogs fdisk findutils fio grep gzip
-		kexec-tools kmod makedumpfile mawk mount nvme-cli procps sed sg3-utils smartmontools
-		systemd trace-cmd util-linux busybox-static linux-{image,headers}-6.12-arm64)
+		kexec-tools kmod makedumpfile mawk mount nvme-cli pciutils procps sed sg3-utils
+		smartmontools systemd trace-cmd util-linux busybox-static
+		linux-{image,headers}-6.12-arm64)
 
 	apt_sources bookworm | sed s/arch=amd64/arch=arm64/ |
 		mmdebstrap --quiet --mode=chrootless --variant=extract --architectures=arm64 \
