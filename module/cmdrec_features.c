@@ -49,3 +49,8 @@ void test(void)
 #ifdef TEST_KTIME_GET_SNAPSHOT_ID
 typeof(ktime_get_snapshot_id) snapshot_of_any_clock;
 #endif
+
+#ifdef TEST_SCSI_REQUEST
+#include <scsi/scsi_cmnd.h>
+static_assert(sizeof_field(struct scsi_cmnd, req.__cmd));
+#endif

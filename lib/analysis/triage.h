@@ -147,7 +147,7 @@ enum cmdrec_blind_spot {
 	CMDREC_BLIND_DISKS,    /* those that have no descriptor */
 	CMDREC_BLIND_CPU,      /* one that has no ring */
 	CMDREC_BLIND_STACKS,
-	CMDREC_BLIND_STALLS,   /* this and the next two are of one device */
+	CMDREC_BLIND_STALLS, /* this and the next two are of one device */
 	CMDREC_BLIND_REQUESTS,
 	CMDREC_BLIND_RECOVERY,
 	CMDREC_BLIND_HOOK,

@@ -32,7 +32,8 @@ static const char *const blind_spots[CMDREC_BLIND_SPOTS] = {
 	[CMDREC_BLIND_RELEASE] = "release",   [CMDREC_BLIND_STALL_MS] = "stalls",
 	[CMDREC_BLIND_DISKS] = "disks",	      [CMDREC_BLIND_STALLS] = "stalls",
 	[CMDREC_BLIND_REQUESTS] = "requests", [CMDREC_BLIND_RECOVERY] = "recovery",
-	[CMDREC_BLIND_HOOK] = "hook", [CMDREC_BLIND_CPU] = "cpu", [CMDREC_BLIND_STACKS] = "waiters",
+	[CMDREC_BLIND_HOOK] = "hook",	      [CMDREC_BLIND_CPU] = "cpu",
+	[CMDREC_BLIND_STACKS] = "waiters",
 };
 
 static void put_entry(struct cmdrec_json *json, const struct cmdrec_triage *triage, const char *key,

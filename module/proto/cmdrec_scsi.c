@@ -14,9 +14,8 @@ static __always_inline void describe_read_write(struct cmdrec_record *rec, void 
 	cmdrec_describe(rec, CMDREC_KIND_SCSI, rq->mq_hctx->queue_num, rq->tag, blk_rq_bytes(rq),
 			rq->timeout);
 	rec->retry = min_t(unsigned int, cmd->retries, U8_MAX);
-	rec->cdb_len = cmd->cmd_len;
 	/* The midlayer clears all of it before it builds a read or a write. */
-	memcpy(rec->cdb, cmd->cmnd, sizeof(rec->cdb));
+	cmdrec_scsi_copy_cdb(rec, cmd, blk_rq_is_passthrough(rq));
 	cmdrec_set_wait(rec, rq);
 }
 
@@ -24,14 +23,16 @@ static void describe_command(struct cmdrec_record *rec, void *source)
 {
 	struct scsi_cmnd *cmd = source;
 	struct request *rq = scsi_cmd_to_rq(cmd);
+	/* Not cmd->device, which a command that fails unsent has not been given. */
+	const struct scsi_device *sdev = rq->q->queuedata;
 
 	describe_read_write(rec, cmd);
 	if (cmdrec_is_read_write(rq))
 		return;
 
-	rec->cdb_len = min_t(size_t, cmd->cmd_len, sizeof(rec->cdb));
+	rec->cdb_len = min_t(size_t, rec->cdb_len, sizeof(rec->cdb));
 	memset(rec->cdb + rec->cdb_len, 0, sizeof(rec->cdb) - rec->cdb_len);
-	if (cmdrec_scsi_op(rec->cdb, cmd->device->type) == CMDREC_OP_OTHER)
+	if (cmdrec_scsi_op(rec->cdb, sdev->type) == CMDREC_OP_OTHER)
 		rec->flags |= CMDREC_F_MANAGEMENT;
 	else if (rec->cdb[0] == UNMAP && !blk_rq_is_passthrough(rq))
 		cmdrec_set_extent(rec, rq);

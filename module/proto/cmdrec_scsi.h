@@ -28,6 +28,29 @@ static inline struct cmdrec_scsi_result cmdrec_scsi_result_of(struct scsi_cmnd *
 	};
 }
 
+/*
+ * Enterprise Linux 9 keeps a CDB apart from its command, in a buffer that may be no longer than it.
+ * The command points there only while it is prepared, but one that came @ready_made is there sooner.
+ */
+static __always_inline void cmdrec_scsi_copy_cdb(struct cmdrec_record *rec,
+						 const struct scsi_cmnd *cmd, bool ready_made)
+{
+#ifdef CMDREC_HAVE_SCSI_REQUEST
+	const u8 *cdb = ready_made ? cmd->req.cmd : cmd->cmnd;
+	size_t length = ready_made ? cmd->req.cmd_len : cmd->cmd_len;
+
+	memset(rec->cdb, 0, sizeof(rec->cdb));
+	rec->cdb_len = cdb ? min(length, sizeof(rec->cdb)) : 0;
+	if (likely(cdb == cmd->req.__cmd))
+		memcpy(rec->cdb, cdb, sizeof(cmd->req.__cmd));
+	else if (cdb)
+		memcpy(rec->cdb, cdb, rec->cdb_len);
+#else
+	rec->cdb_len = cmd->cmd_len;
+	memcpy(rec->cdb, cmd->cmnd, sizeof(rec->cdb));
+#endif
+}
+
 /* cmdrec_scsi_device.c */
 struct cmdrec_descriptor *cmdrec_scsi_device(struct scsi_device *sdev);
 struct cmdrec_descriptor *cmdrec_scsi_device_of_disk(struct gendisk *disk);

@@ -169,8 +169,7 @@ static void describe_borrowed(struct cmdrec_record *rec, void *source)
 			cmd->cmnd[0] == START_STOP ? rq->q->rq_timeout : cmd->device->eh_timeout);
 	rec->flags = CMDREC_F_RECOVERY;
 	rec->retry = 0;
-	rec->cdb_len = min_t(size_t, cmd->cmd_len, sizeof(rec->cdb));
-	memcpy(rec->cdb, cmd->cmnd, sizeof(rec->cdb));
+	cmdrec_scsi_copy_cdb(rec, cmd, false);
 }
 
 static int prepare_ends(struct kretprobe_instance *call, struct pt_regs *regs)

@@ -44,6 +44,7 @@ guest() {
 		dmesg "$form" >"$OUT/dmesg$form"
 	done
 	dmesg | cmdrec-dump --log-file - --errors >"$OUT/piped"
+	echo 1 >/proc/sys/kernel/dmesg_restrict
 	setpriv --bounding-set -all cmdrec-dump --live --log --errors >"$OUT/denied" 2>&1
 }
 

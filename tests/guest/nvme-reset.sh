@@ -12,13 +12,14 @@ guest() {
 	modprobe nvme_core admin_timeout=60
 	load_cmdrec
 	load_drivers
-	echo 6000 >/sys/block/nvme0c0n1/queue/io_timeout
+	echo 9000 >/sys/block/nvme0c0n1/queue/io_timeout
 	trace_start nvme:nvme_complete_rq
 	setpci -s "$(</sys/class/nvme/nvme0/address)" 4.b=00:04
 	read_sectors nvme0n1 1000 &
 	culprit=$!
 	wait_for has_outstanding nvme0c0n1
-	echo 600000 >/sys/block/nvme0c0n1/queue/io_timeout
+	# To change the timeout instead would wait for the first read, on kernels that freeze for it.
+	sleep 4
 	read_sectors nvme0n1 2000
 	wait $culprit
 	trace_stop io

@@ -177,7 +177,10 @@ trace_stop() {
 
 # arm_kdump: loads the capture kernel. panic_now does, unless the scenario already has.
 arm_kdump() {
-	kexec --load-panic --kexec-syscall --no-checks "$KERNEL_DIR/vmlinuz" --initrd="$INITRAMFS" \
+	local way=(--kexec-syscall --no-checks)
+
+	[[ -e /proc/kcore ]] || way=(--kexec-file-syscall)
+	kexec --load-panic "${way[@]}" "$KERNEL_DIR/vmlinuz" --initrd="$INITRAMFS" \
 		--append="$BASE_CMDLINE LAB_JOB=$LAB_JOB nr_cpus=1 reset_devices $cmdline"
 }
 
