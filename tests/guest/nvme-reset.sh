@@ -3,8 +3,10 @@
 # The drive stops answering: timeout, Abort, controller reset, cancellation and a retry. A read
 # that was only waiting is aborted, and has not timed out.
 kernels='6.1 6.12'
-shared=yes
 devices=(nvme)
+# The second read has a namespace of its own, since some kernels change a queue's timeout only once
+# that is empty.
+qemu_args=(-blockdev 'null-co,node-name=second,read-zeroes=on' -device 'nvme-ns,drive=second,nsid=2')
 
 guest() {
 	local culprit
@@ -12,15 +14,16 @@ guest() {
 	modprobe nvme_core admin_timeout=60
 	load_cmdrec
 	load_drivers
-	echo 9000 >/sys/block/nvme0c0n1/queue/io_timeout
+	wait_for disk_ready nvme0n1
+	wait_for disk_ready nvme0n2
+	echo 6000 >/sys/block/nvme0c0n1/queue/io_timeout
+	echo 600000 >/sys/block/nvme0c0n2/queue/io_timeout
 	trace_start nvme:nvme_complete_rq
 	setpci -s "$(</sys/class/nvme/nvme0/address)" 4.b=00:04
 	read_sectors nvme0n1 1000 &
 	culprit=$!
 	wait_for has_outstanding nvme0c0n1
-	# To change the timeout instead would wait for the first read, on kernels that freeze for it.
-	sleep 4
-	read_sectors nvme0n1 2000
+	read_sectors nvme0n2 2000
 	wait $culprit
 	trace_stop io
 	wait_for settled
