@@ -8,7 +8,8 @@ bench:
 	$(Q)scripts/deps bench
 	$(Q)O=$(O) bench/run $(PARTS)
 
-bench-programs: $(addprefix $(O)/,cmdrec-dump synth-capture synth-fleet bench-reads)
+bench-programs: $(addprefix $(O)/,cmdrec-dump synth-capture synth-fleet bench-reads \
+		  bench-queued bench-sleepers)
 
-$(O)/bench-reads: $(O)/bench/reads.o
+$(addprefix $(O)/bench-,reads queued sleepers): $(O)/bench-%: $(O)/bench/%.o
 	$(link)

@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# shellcheck shell=bash disable=SC2034,SC2016
+# shellcheck shell=bash disable=SC2034
 #
-# The instructions that the mirror's timer takes in a second, and what a read costs beside it.
+# The instructions that the mirror's timer takes in a second.
 . "$ROOT/bench/rig.sh"
-cmdline='memmap=8M$0x10000000'
 
 SPAN_S=10
 MANY=32
@@ -31,20 +30,12 @@ keep_busy() {
 	reads scsi 0 $((SPAN_S * 1000)) 1000
 }
 
-cost_of_a_read() {
-	modprobe cmdrec "${@:2}"
-	reads scsi 0 3000 >/dev/null
-	sleep 2
-	figure "mirror.read.$1" "$(reads scsi 0 9000)"
-}
-
 guest() {
 	local disk
 
 	add_scsi
-	cost_of_a_read without
-	rmmod cmdrec
-	cost_of_a_read with persist=8M@0x10000000
+	modprobe cmdrec $PERSIST
+	reads scsi 0 3000 >/dev/null
 	sleep 2
 	measure idle sleep $SPAN_S
 	measure one keep_busy

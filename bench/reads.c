@@ -3,8 +3,8 @@
  * bench-reads DEVICE FIRST COUNT [PAUSE_US]
  *
  * Reads COUNT 4 KiB blocks from block FIRST on, direct and one at a time, and prints the nanoseconds
- * of a read: the median of five batches' means. With PAUSE_US it sleeps before each, and prints
- * the longest time from when a read was due until it was done.
+ * of a read: their mean. With PAUSE_US it sleeps before each, and prints the longest time from when
+ * a read was due until it was done.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -14,7 +14,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define BATCHES	   5
 #define BLOCK	   4096
 #define NS_PER_SEC 1000000000
 
@@ -34,28 +33,13 @@ static void read_block(int fd, long block)
 		err(1, "block %ld", block);
 }
 
-static int by_value(const void *a, const void *b)
+static double mean_ns(int fd, long first, long count)
 {
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
-}
+	int64_t start = now();
 
-/* The median leaves out the batches in which the kernel did something else. */
-static double typical_ns(int fd, long first, long count)
-{
-	double mean[BATCHES];
-	long done = 0;
-
-	for (int batch = 0; batch < BATCHES; batch++) {
-		long size = (count - done) / (BATCHES - batch);
-		int64_t start = now();
-
-		for (long i = 0; i < size; i++)
-			read_block(fd, first + done++);
-		mean[batch] = (double)(now() - start) / size;
-	}
-	qsort(mean, BATCHES, sizeof(*mean), by_value);
-	return mean[BATCHES / 2];
+	for (long i = 0; i < count; i++)
+		read_block(fd, first + i);
+	return (double)(now() - start) / count;
 }
 
 static double longest_ns(int fd, long first, long count, long pause_ns)
@@ -88,6 +72,6 @@ int main(int argc, char **argv)
 	first = atol(argv[2]);
 	count = atol(argv[3]);
 	printf("%.1f\n", argc == 5 ? longest_ns(fd, first, count, atol(argv[4]) * 1000) :
-				     typical_ns(fd, first, count));
+				     mean_ns(fd, first, count));
 	return 0;
 }

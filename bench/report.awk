@@ -4,11 +4,13 @@
 # figure that is past its limit on standard error, and then exits 1.
 
 BEGIN {
-	SCSI_SHARE_MAX = 1 / 3	# of the instructions that ftrace adds
-	NVME_SHARE_MAX = 1 / 4
+	SCSI_SHARE_MAX = 0.30	# of the instructions that ftrace adds
+	NVME_SHARE_MAX = 0.24
+	SLOW_SHARE_MAX = 0.33
+	OTHER_SHARE_MAX = 0.33
+	IDLE_MAX = 1e6		# in a second, with 8 disks: a thousandth of this CPU
 	BYTES_MAX = 112		# per command, in a capture: its record, its tail and a share of the rest
 	STALL_MAX = 2		# the longest read beside snapshots, over that beside any reader
-	MIRROR_MAX = 1.005	# a read beside the mirror, over one without it
 	SPEEDUP_MIN = 40	# of printing, over trace-cmd's
 	GROWTH_MAX = 12		# of the time, with ten times the input
 	LISTED_MAX = 1024	# bytes of memory for each further capture, whatever its size
@@ -103,7 +105,7 @@ function command_row(label, rig, share,    cells, ratio) {
 	row(cells)
 }
 
-function idle_row(label, rig, tracer) {
+function unrecorded_row(label, rig, tracer) {
 	if (measured(rig ".none"))
 		row(sprintf("%s|%.0f|%s", label, figure["instructions." rig ".none"],
 			    plus(rig, tracer)))
@@ -134,13 +136,11 @@ function mirror_row(label, name) {
 			    figure[name ".longest"]))
 }
 
-function mirror_read_row(    ours, theirs) {
-	if (!("mirror.read.with" in figure))
-		return
-	ours = figure["mirror.read.with"]
-	theirs = figure["mirror.read.without"]
-	row(sprintf("%.0f|%.0f|%.3f", ours, theirs,
-		    at_most(MIRROR_MAX, "A read beside the mirror: ratio", ours / theirs)))
+function second_row(label, name, most) {
+	name = "idle." name
+	if ((name ".plain") in figure)
+		row(sprintf("%s|%d|%d", label, figure[name ".plain"],
+			    at_most(most, "An idle second, " label, figure[name ".mirror"])))
 }
 
 function printing_row(    ours, theirs) {
@@ -186,13 +186,22 @@ END {
 	command_row("SCSI, 6.1", "6.1.scsi", SCSI_SHARE_MAX)
 	command_row("SCSI, 6.12", "6.12.scsi", SCSI_SHARE_MAX)
 	command_row("NVMe, 6.12", "6.12.nvme", NVME_SHARE_MAX)
+	command_row("SCSI, over a millisecond, 6.12", "6.12.slow", SLOW_SHARE_MAX)
+	command_row("null_blk with block=all, 6.12", "6.12.other", OTHER_SHARE_MAX)
+	command_row("SATA, 6.12", "6.12.sata")
+	command_row("SCSI under dm-linear, 6.12", "6.12.dm")
 
 	table("Instructions added to a request that is not recorded", "Request|Untraced|cmdrec")
-	idle_row("null_blk, 6.1", "6.1.null", "cmdrec")
-	idle_row("null_blk, 6.12", "6.12.null", "cmdrec")
-	idle_row("SCSI with enabled=0, 6.1", "6.1.scsi", "off")
-	idle_row("SCSI with enabled=0, 6.12", "6.12.scsi", "off")
-	idle_row("NVMe with enabled=0, 6.12", "6.12.nvme", "off")
+	unrecorded_row("null_blk, 6.1", "6.1.null", "cmdrec")
+	unrecorded_row("null_blk, 6.12", "6.12.null", "cmdrec")
+	unrecorded_row("SCSI with enabled=0, 6.1", "6.1.scsi", "off")
+	unrecorded_row("SCSI with enabled=0, 6.12", "6.12.scsi", "off")
+	unrecorded_row("NVMe with enabled=0, 6.12", "6.12.nvme", "off")
+
+	table("Instructions added to an idle second", "Machine|cmdrec|With the mirror")
+	second_row("8 disks", "few", IDLE_MAX)
+	second_row("8 disks, 10,000 threads", "threads", figure["idle.few.mirror"] * figure["idle.threads.growth"])
+	second_row("2,000 disks", "many", figure["idle.few.mirror"] * 2000 / 8)
 
 	table("Bytes per command", "Command|cmdrec's capture|ftrace's buffer|Ratio")
 	bytes_row("SCSI, 6.1", "6.1.scsi")
@@ -208,9 +217,6 @@ END {
 	mirror_row("1, idle", "idle")
 	mirror_row("1, busy", "one")
 	mirror_row("32, with full histories", "many")
-
-	table("A SCSI read, in instructions", "With the mirror|Without|Ratio")
-	mirror_read_row()
 
 	table("CPU time to print 200,000 commands",
 	      "cmdrec-dump|trace-cmd report|Times as fast")

@@ -5,7 +5,7 @@
 # The reads have priority and arrive at any point of a snapshot, so they would wait for whatever
 # it locked, and for as long as it kept interrupts or preemption off.
 . "$ROOT/bench/rig.sh"
-cmdline=preempt=full
+cmdline+=' preempt=full'
 
 COUNT=2000
 PAUSE_US=97

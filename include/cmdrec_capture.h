@@ -64,7 +64,8 @@ static inline __u64 cmdrec_checksum(__u32 type, const void *payload, __u32 lengt
 {
 	__u64 low = (__u64)length << 32 | type, high = 0, word;
 
-	for (__u32 at = 0; at < length; at += sizeof(word)) {
+#pragma GCC unroll 8
+	for (__u64 at = 0; at < length; at += sizeof(word)) {
 		__builtin_memcpy(&word, (const char *)payload + at, sizeof(word));
 		low += word;
 		high += low;

@@ -22,6 +22,7 @@
 #include <linux/string.h>
 
 #include "cmdrec_compat.h"
+#include "cmdrec_counter.h"
 #include "cmdrec_memory.h"
 
 #undef pr_fmt
@@ -63,11 +64,6 @@ size_t cmdrec_pool_bytes(enum cmdrec_pool pool);
 static __always_inline atomic64_t *cmdrec_atomic(u64 *counter)
 {
 	return (atomic64_t *)counter;
-}
-
-static __always_inline u64 cmdrec_now(void)
-{
-	return ktime_get_boot_fast_ns();
 }
 
 static inline void cmdrec_lose(enum cmdrec_loss loss, u64 count)

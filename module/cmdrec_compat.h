@@ -36,17 +36,6 @@
 #define cmdrec_kretprobe_of(call) ((void)(call), NULL)
 #endif
 
-/* Linux 7.3 asks which clock a snapshot is of, and has other names for its members. */
-#ifdef CMDREC_HAVE_KTIME_GET_SNAPSHOT_ID
-#define cmdrec_get_snapshot(snapshot)  ktime_get_snapshot_id(CLOCK_REALTIME, snapshot)
-#define cmdrec_snapshot_real(snapshot) ((snapshot).systime)
-#define cmdrec_snapshot_raw(snapshot)  ((snapshot).monoraw)
-#else
-#define cmdrec_get_snapshot(snapshot)  ktime_get_snapshot(snapshot)
-#define cmdrec_snapshot_real(snapshot) ((snapshot).real)
-#define cmdrec_snapshot_raw(snapshot)  ((snapshot).raw)
-#endif
-
 /* Until Linux 6.5, dm counted its I/O though its queue's iostats was off. */
 #define CMDREC_DM_IGNORES_IOSTATS (!CMDREC_SEES_EVERY_SUBMIT)
 

@@ -1,40 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Finds out, once a second, whether the counter can be used and how fast it runs. */
-#include <linux/ktime.h>
-#include <linux/math64.h>
+/* Keeps a copy of the timekeeper's factors, as KVM does for its guests' clocks. */
+#include <linux/pvclock_gtod.h>
+#include <linux/timekeeper_internal.h>
 
-#include "cmdrec_counter.h"
+#include "cmdrec.h"
 
-struct cmdrec_counter cmdrec_counter __read_mostly;
+struct cmdrec_counter cmdrec_counter ____cacheline_aligned_in_smp;
 
-/* Returns whether the clock was read from the counter. */
-static bool take_snapshot(struct system_time_snapshot *now)
+/* A clock source that the vDSO may read this way is steady, and the same on all CPUs. */
+static bool is_cpus_counter(const struct clocksource *source)
 {
-	u64 before = get_cycles();
-
-	cmdrec_get_snapshot(now);
-	return before && now->cycles - before <= get_cycles() - before;
+#if defined(CONFIG_X86)
+	return source->vdso_clock_mode == VDSO_CLOCKMODE_TSC;
+#elif defined(CONFIG_ARM64)
+	return source->vdso_clock_mode == VDSO_CLOCKMODE_ARCHTIMER;
+#else
+	return false;
+#endif
 }
 
-void cmdrec_counter_tick(void)
+/* Runs under the timekeeper's lock: at each tick, on a resume and when the clock source changes. */
+static int take_factors(struct notifier_block *block, unsigned long was_set, void *data)
 {
-	static struct system_time_snapshot last;
-	static bool last_was_counter;
-	struct system_time_snapshot now;
-	bool is_counter = take_snapshot(&now);
-	s64 raw_ns = cmdrec_snapshot_raw(now) - cmdrec_snapshot_raw(last);
-	s64 ns = cmdrec_snapshot_real(now) - cmdrec_snapshot_real(last);
-	u64 cycles = now.cycles - last.cycles;
+	static u64 editions;
+	const struct timekeeper *keeper = data;
+	const struct tk_read_base *mono = &keeper->tkr_mono;
+	struct cmdrec_counter *counter = &cmdrec_counter;
+	unsigned int widen = 32 - mono->shift; /* no clock source has a shift above 32 */
 
-	/* NTP bends the clock by less than a thousandth. More is a step, or a suspend. */
-	if (is_counter && last_was_counter && ns > 0 && abs(ns - raw_ns) < ns / 1024 && cycles) {
-		WRITE_ONCE(cmdrec_counter.scale, mul_u64_u64_div_u64(ns, 1ULL << 32, cycles));
-		/* Pairs with the acquire in cmdrec_elapsed_ns(), which must not find no scale. */
-		smp_store_release(&cmdrec_counter.limit,
-				  mul_u64_u64_div_u64(cycles, NSEC_PER_SEC / 2, ns));
-	} else {
-		WRITE_ONCE(cmdrec_counter.limit, 0);
-	}
-	last = now;
-	last_was_counter = is_counter;
+	WRITE_ONCE(counter->edition, 0);
+	if (!is_cpus_counter(mono->clock))
+		return NOTIFY_OK;
+	smp_wmb(); /* pairs with the smp_rmb() in cmdrec_now() */
+	counter->base_cycles = mono->cycle_last;
+	/* The fraction is worth up to a second, and takes its share of the bits. */
+	counter->max_cycles = mono->clock->max_cycles >> (widen + 1);
+	counter->base_ns = mono->base + keeper->offs_boot;
+	counter->base_fraction = mono->xtime_nsec << widen;
+	counter->scale = (u64)mono->mult << widen;
+	/* Pairs with the acquire in cmdrec_now(). */
+	smp_store_release(&counter->edition, ++editions);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block notifier = { .notifier_call = take_factors };
+
+int cmdrec_counter_init(void)
+{
+	return pvclock_gtod_register_notifier(&notifier);
+}
+
+void cmdrec_counter_exit(void)
+{
+	pvclock_gtod_unregister_notifier(&notifier);
 }

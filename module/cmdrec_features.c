@@ -46,10 +46,6 @@ void test(void)
 }
 #endif
 
-#ifdef TEST_KTIME_GET_SNAPSHOT_ID
-typeof(ktime_get_snapshot_id) snapshot_of_any_clock;
-#endif
-
 #ifdef TEST_SCSI_REQUEST
 #include <scsi/scsi_cmnd.h>
 static_assert(sizeof_field(struct scsi_cmnd, req.__cmd));

@@ -179,6 +179,7 @@ static const struct {
 	void (*exit)(void);
 } parts[] = {
 	{ queue_init, queue_exit },
+	{ cmdrec_counter_init, cmdrec_counter_exit },
 	{ cmdrec_clock_init, cmdrec_clock_exit },
 	{ cmdrec_sleep_init, cmdrec_sleep_exit },
 	{ cmdrec_cpus_init, cmdrec_cpus_exit },

@@ -2,7 +2,6 @@
 /* A request on its way to the driver, and the driver's answer. cmdrec_request.h has the picture. */
 #include "cmdrec_event.h"
 #include "cmdrec_request.h"
-#include "cmdrec_verdict.h"
 
 /**
  * cmdrec_submitted() - note that the current task has submitted a request
@@ -53,8 +52,6 @@ bool cmdrec_issued(const void *key, struct cmdrec_descriptor *dev, cmdrec_descri
 	if (cmdrec_holds_command(hold.state)) {
 		cmdrec_attempt_supersede(hold, stamp);
 		marks |= CMDREC_SLOT_REPEAT;
-	} else {
-		WRITE_ONCE(hold.slot->cycles, get_cycles());
 	}
 	cmdrec_set_origin(hold, dev);
 	cmdrec_set_stamp(&hold.slot->cell.rec, stamp);
@@ -94,18 +91,6 @@ void cmdrec_refused(const void *key)
 		a.rec.flags |= CMDREC_F_NO_STATUS;
 	}
 	cmdrec_attempt_park(&a, CMDREC_SLOT_RETRYING);
-}
-
-/* The rest of cmdrec_try_completed(). If it declines, it leaves the slot as it was found. */
-bool cmdrec_succeed_unless_slow(struct cmdrec_slot *slot, u64 latency_ns)
-{
-	const struct cmdrec_record *rec = &slot->cell.rec;
-
-	if (latency_ns <= (cmdrec_slow_limit_ns(slot->dev, rec) ?: CMDREC_LATENCY_MAX) &&
-	    !cmdrec_is_overdue(rec, latency_ns) && cmdrec_succeed(slot, latency_ns))
-		return true;
-	cmdrec_slot_return(slot, cmdrec_held(slot).state);
-	return false;
 }
 
 /* Makes up the attempt for a completion that has none: its issue was missed, or never came. */

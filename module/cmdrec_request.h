@@ -7,7 +7,7 @@
  * them in an ordinary program.
  *
  * The verbs named try_ are the fast path: a read or write that already has a slot, and that simply
- * succeeds. They are inline and call only the clock, so that a probe saves few registers. When one
+ * succeeds. They are inline and call next to nothing, so that a probe saves few registers. When one
  * declines, the probe calls the verb of the same name without try_, which copes with anything.
  * docs/cost.md says how to count their instructions.
  */
@@ -15,7 +15,6 @@
 #define CMDREC_REQUEST_H
 
 #include "cmdrec_attempt.h"
-#include "cmdrec_counter.h"
 
 /* Fills in a command, which has its time already, from @source. It starts with cmdrec_describe(). */
 typedef void cmdrec_describe_fn(struct cmdrec_record *rec, void *source);
@@ -143,25 +142,25 @@ static __always_inline bool cmdrec_try_issued(const void *key, struct cmdrec_des
 		return false;
 	cmdrec_set_origin(cmdrec_held(slot), dev);
 	cmdrec_set_stamp(&slot->cell.rec, cmdrec_stamp());
-	WRITE_ONCE(slot->cycles, get_cycles());
 	describe(&slot->cell.rec, source);
 	cmdrec_slot_release(slot, cmdrec_held(slot).state, CMDREC_SLOT_ISSUED);
 	return true;
 }
 
-/* Commits the read or write in a held slot as a success, and lets the slot go. */
-static __always_inline bool cmdrec_succeed(struct cmdrec_slot *slot, u64 latency_ns)
+/*
+ * Whether a read or write of this latency is neither slow nor overdue, by a test that is quick and
+ * errs towards no. A slow_ms of 0 wraps round to no limit.
+ */
+static __always_inline bool cmdrec_is_plainly_in_time(const struct cmdrec_record *rec,
+						      u64 latency_ns)
 {
-	if (unlikely(!cmdrec_is_io(&slot->cell.rec) ||
-		     !cmdrec_commit_fast(slot->dev, &slot->cell, latency_ns)))
-		return false;
-	cmdrec_slot_release(slot, cmdrec_held(slot).state, CMDREC_SLOT_IDLE);
-	return true;
+	if (likely(latency_ns < NSEC_PER_MSEC))
+		return true;
+	return latency_ns < NSEC_PER_SEC / 2 && rec->timeout >= HZ &&
+	       latency_ns <= (u64)(READ_ONCE(cmdrec_root.info.slow_ms) - 1) * NSEC_PER_MSEC;
 }
 
-bool cmdrec_succeed_unless_slow(struct cmdrec_slot *slot, u64 latency_ns);
-
-/* For a completion with good status. Nothing is slow within a millisecond, so that is not asked. */
+/* For a completion with good status. If it declines, it leaves the slot as it was found. */
 static __always_inline bool cmdrec_try_completed(const void *key)
 {
 	const u32 mask = CMDREC_SLOT_PHASE | CMDREC_SLOT_TIMED_OUT | CMDREC_SLOT_REPEAT;
@@ -170,10 +169,15 @@ static __always_inline bool cmdrec_try_completed(const void *key)
 
 	if (!cmdrec_table_try(key, mask, CMDREC_SLOT_ISSUED, &slot))
 		return false;
-	latency_ns = cmdrec_elapsed_ns(slot->cycles, &slot->cell.rec.time_ns);
-	if (likely(latency_ns < NSEC_PER_MSEC && cmdrec_succeed(slot, latency_ns)))
-		return true;
-	return cmdrec_succeed_unless_slow(slot, latency_ns);
+	latency_ns = cmdrec_now() - slot->cell.rec.time_ns;
+	if (unlikely(!cmdrec_is_io(&slot->cell.rec) ||
+		     !cmdrec_is_plainly_in_time(&slot->cell.rec, latency_ns) ||
+		     !cmdrec_commit_fast(slot->dev, &slot->cell, latency_ns))) {
+		cmdrec_slot_return(slot, cmdrec_held(slot).state);
+		return false;
+	}
+	cmdrec_slot_release(slot, cmdrec_held(slot).state, CMDREC_SLOT_IDLE);
+	return true;
 }
 
 #endif

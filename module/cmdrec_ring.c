@@ -46,6 +46,7 @@ enum cmdrec_read cmdrec_ring_read(const struct cmdrec_ring *ring, u64 position,
 	if (seq != want)
 		return (s32)(seq - want) > 1 ? CMDREC_READ_GONE : CMDREC_READ_PENDING;
 
+#pragma GCC unroll 13
 	for (unsigned int i = 0; i < ARRAY_SIZE(to->word); i++)
 		to->word[i] = READ_ONCE(cell->word[i]);
 	smp_rmb(); /* D, pairs with A */

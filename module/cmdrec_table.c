@@ -165,7 +165,7 @@ int cmdrec_table_init(void)
 	cmdrec_root.slot_stride = sizeof(struct cmdrec_slot);
 	cmdrec_root.slot_details = (union cmdrec_cell *)(cmdrec_table.slots + count);
 	cmdrec_table.keys = (const void **)(cmdrec_root.slot_details + count);
-	cmdrec_table.shift = 64 - ilog2(count);
+	cmdrec_table.shift = 32 - ilog2(count);
 	return 0;
 }
 

@@ -41,10 +41,7 @@ struct cmdrec_slot {
 	bool harmless; /* the attempt before this one was not bad */
 	union cmdrec_cell cell;
 	struct cmdrec_descriptor *dev;
-	union {
-		u64 first_ns; /* with .first_cpu, its request's first attempt */
-		u64 cycles;   /* for a first attempt: the counter at its issue */
-	};
+	u64 first_ns; /* with .first_cpu, its request's first attempt */
 } __aligned(64);
 
 struct cmdrec_table {
@@ -105,7 +102,7 @@ static inline void cmdrec_slot_return(struct cmdrec_slot *slot, u32 state)
 
 static __always_inline size_t cmdrec_home(const void *key)
 {
-	return (unsigned long)key * GOLDEN_RATIO_64 >> cmdrec_table.shift;
+	return (u32)(unsigned long)key * GOLDEN_RATIO_32 >> cmdrec_table.shift;
 }
 
 static __always_inline size_t cmdrec_next_place(size_t place)

@@ -9,7 +9,6 @@
 #include <linux/utsname.h>
 #include <linux/workqueue.h>
 
-#include "cmdrec_counter.h"
 #include "cmdrec_event.h"
 #include "cmdrec_hooks.h"
 #include "device/cmdrec_identity.h"
@@ -321,7 +320,6 @@ static void tick(struct work_struct *work)
 	const char *host = init_utsname()->nodename;
 
 	cmdrec_clock_tick();
-	cmdrec_counter_tick();
 	if (strncmp(info->host, host, sizeof(info->host)))
 		memcpy_and_pad(info->host, sizeof(info->host), host, strnlen(host, __NEW_UTS_LEN),
 			       0);

@@ -120,15 +120,22 @@ union cmdrec_cell *cmdrec_cells(struct cmdrec_buffer *buffer, size_t capacity)
 	return buffer->data + buffer->length + framing(capacity);
 }
 
-/* Appends a section that has @size bytes from each of @count cells, beginning at @first. */
-static void put_column(struct cmdrec_buffer *buffer, u32 type, const void *first, size_t size,
-		       u32 count)
+/*
+ * Appends a section that has the words from @first to just before @end of each cell. The cells lie
+ * further on in the same buffer, so each word is read before it can be overwritten.
+ */
+static __always_inline void put_column(struct cmdrec_buffer *buffer, u32 type,
+				       const union cmdrec_cell *cells, u32 count, int first,
+				       int end)
 {
-	void *payload = next_payload(buffer);
+	u64 *payload = next_payload(buffer), *to = payload;
 
-	for (u32 i = 0; i < count; i++)
-		memmove(payload + i * size, first + i * sizeof(union cmdrec_cell), size);
-	cmdrec_put_section(buffer, type, payload, count * size);
+	for (const union cmdrec_cell *cell = cells; cell < cells + count; cell++) {
+#pragma GCC unroll 12
+		for (int i = first; i < end; i++)
+			*to++ = cell->word[i];
+	}
+	cmdrec_put_section(buffer, type, payload, (to - payload) * sizeof(*to));
 }
 
 void cmdrec_put_cells(struct cmdrec_buffer *buffer, const union cmdrec_cell *cells, u32 count)
@@ -136,8 +143,9 @@ void cmdrec_put_cells(struct cmdrec_buffer *buffer, const union cmdrec_cell *cel
 	while (count) {
 		u32 some = min_t(u32, count, CMDREC_SECTION_CELLS);
 
-		put_column(buffer, CMDREC_SEC_TAILS, &cells->tail, sizeof(cells->tail), some);
-		put_column(buffer, CMDREC_SEC_RECORDS, &cells->rec, sizeof(cells->rec), some);
+		put_column(buffer, CMDREC_SEC_TAILS, cells, some, CMDREC_WORD_TAIL,
+			   ARRAY_SIZE(cells->word));
+		put_column(buffer, CMDREC_SEC_RECORDS, cells, some, 0, CMDREC_WORD_TAIL);
 		cells += some;
 		count -= some;
 	}

@@ -131,10 +131,12 @@ static bool put_slots(struct cmdrec_pass *pass)
 	u32 room = min_t(u32, cmdrec_room(&pass->buffer), 2 * STEP_SLOTS);
 	union cmdrec_cell *cells = cmdrec_cells(&pass->buffer, room), copy[2];
 
-	for (; pass->index < end; pass->index++) {
+	for (u32 i = pass->index; i < end; i++) {
+		const struct cmdrec_slot *slot = &cmdrec_table.slots[i];
 		u32 needed;
 
-		if (!cmdrec_slot_read(&cmdrec_table.slots[pass->index], &copy[0], &copy[1]))
+		if (likely(!cmdrec_holds_command(cmdrec_slot_state(slot))) ||
+		    !cmdrec_slot_read(slot, &copy[0], &copy[1]))
 			continue;
 		needed = cmdrec_slot_has_detail(copy->rec.slot_state) ? 2 : 1;
 		if (count + needed > room && turn_picky(pass))
@@ -149,6 +151,7 @@ static bool put_slots(struct cmdrec_pass *pass)
 		count += needed;
 	}
 	cmdrec_put_cells(&pass->buffer, cells, count);
+	pass->index = end;
 	return end == cmdrec_root.slot_count;
 }
 

@@ -162,27 +162,26 @@ static noinline void end_request(struct request *rq, blk_status_t error, unsigne
 	cmdrec_request_ended(rq, &facts);
 }
 
-static __always_inline void end_if_unusual(struct request *rq, blk_status_t error,
-					   unsigned int bytes)
+static __always_inline bool is_unusual_end(const struct request *rq, blk_status_t error)
 {
-	if (unlikely(error || rq->rq_flags & RQF_TIMED_OUT || atomic_read(&cmdrec_ended)))
-		end_request(rq, error, bytes);
+	return error || rq->rq_flags & RQF_TIMED_OUT || atomic_read(&cmdrec_ended);
 }
 
-static noinline void complete_and_end(struct request *rq, blk_status_t error, unsigned int bytes)
+static noinline notrace void complete_and_end(struct request *rq, blk_status_t error,
+					      unsigned int bytes)
 {
-	cmdrec_disk_completed(rq, error, bytes);
-	end_if_unusual(rq, error, bytes);
+	if (cmdrec_recorded_disk(rq->q))
+		cmdrec_disk_completed(rq, error, bytes);
+	if (unlikely(is_unusual_end(rq, error)))
+		end_request(rq, error, bytes);
 }
 
 /* This runs for every request of every driver. For those but SCSI and NVMe, it is the completion. */
 static notrace void on_complete(void *data, struct request *rq, blk_status_t error,
 				unsigned int bytes)
 {
-	if (atomic_read(&cmdrec_recorded_disks) && cmdrec_recorded_disk(rq->q))
+	if (unlikely(atomic_read(&cmdrec_recorded_disks) || is_unusual_end(rq, error)))
 		complete_and_end(rq, error, bytes);
-	else
-		end_if_unusual(rq, error, bytes);
 }
 
 struct cmdrec_hook cmdrec_block_hooks[] = {

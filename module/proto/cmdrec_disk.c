@@ -43,7 +43,7 @@ static void describe_any(struct cmdrec_record *rec, void *source)
 	cmdrec_set_wait(rec, rq);
 }
 
-static noinline void issue(struct request *rq, struct cmdrec_descriptor *dev)
+static noinline notrace void issue(struct request *rq, struct cmdrec_descriptor *dev)
 {
 	if (unlikely(!cmdrec_is_read_write(rq) ||
 		     !cmdrec_try_issued(rq, dev, describe_read_write, rq)))
@@ -60,7 +60,7 @@ static notrace void on_issue(void *data, struct request *rq)
 }
 
 /* A driver may end a request in pieces. Its attempt then waits in its slot for the last. */
-void cmdrec_disk_completed(struct request *rq, blk_status_t error, unsigned int bytes)
+notrace void cmdrec_disk_completed(struct request *rq, blk_status_t error, unsigned int bytes)
 {
 	bool good = !error && bytes >= blk_rq_bytes(rq);
 

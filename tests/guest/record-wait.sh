@@ -42,7 +42,7 @@ check() {
 		 | "\(length) \(map((.issue_ns - .wait_ns) as $began | (.lba | tostring) as $at
 		 | select($began < $queued[$at] - 1e5 or $began > $inserted[$at] + 1e5).lba))"' --lba $range
 	# The host may stop the guest between the two probes, so a few can differ.
-	assert_range 'latencies, by the counter, end when ftrace saw the completions' 90 100 "$(query ring \
+	assert_range 'latencies end when ftrace saw the completions' 90 100 "$(query ring \
 		"$(traced_ends) as \$ended"' | commands | map(select(.end_ns - $ended[.lba | tostring]
 		 | fabs < 2e5)) | length' --lba $range)"
 	long=$(query ring 'commands | map(select(.wait_ns > 5e8)) | length' --lba $range)

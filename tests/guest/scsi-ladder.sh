@@ -34,8 +34,8 @@ logged_steps() {
 check() {
 	local ladder='lun-reset target-reset bus-reset host-reset' aborts=ok probes=4 attempts=2
 
-	# This scsi_debug fails to abort, and answers after a target reset, until sd gives up.
-	if [[ $KERNEL == newest ]]; then
+	# Linux 7's scsi_debug fails to abort, and answers after a target reset, until sd gives up.
+	if grep -q 'failed to abort' dmesg; then
 		ladder=$(printf 'lun-reset lun-reset target-reset %.0s' 1 2 3 | xargs)
 		aborts=error probes=3 attempts=3
 	fi

@@ -38,10 +38,11 @@ check() {
 	assert_query 'each brought an abort' "$(count cmd_timeout io.trace)" ring \
 		'events | map(select(.kind == "abort")) | length'
 	assert_query 'only the disk has anything bad' '["sda"]' ring 'map(select(.bad).device) | unique'
-	assert_query 'the aborts that the driver logged as done, each with its command' \
-		"$(count scsi_debug_abort: dmesg)" ring \
-		'(commands | map(select(.timed_out).id)) as $ids | events
-		 | map(select(.kind == "abort" and .outcome == "ok" and (.cause | IN($ids[])))) | length'
+	assert_query 'the aborts that the driver logged, each with its result and its command' \
+		"$({ grep scsi_debug_abort: dmesg || grep -o 'failed to abort.*' dmesg | uniq; } | wc -l)" ring \
+		"\"$(grep -q 'failed to abort' dmesg && echo error || echo ok)\" as \$result"' |
+		 (commands | map(select(.timed_out).id)) as $ids | events
+		 | map(select(.kind == "abort" and .outcome == $result and (.cause | IN($ids[])))) | length'
 	assert_first_failure ring 'commands[0]' --lba 1000
 	assert_settled ring
 }

@@ -27,8 +27,9 @@ check() {
 		"$(count uas_eh_abort_handler dmesg) error" ring \
 		'events | map(select(.kind == "abort").outcome) | "\(length) \(unique | join(" "))"'
 	assert_range 'the driver reset the disk' 1 any "$(count 'uas_eh_.*_reset_handler success' dmesg)"
-	assert_query 'and its resets' "$(count 'uas_eh_.*_reset_handler success' dmesg)" ring \
-		'events | map(select(.kind == "lun-reset" and .outcome == "ok")) | length'
+	assert_query 'and its resets, of whichever kind this uas has' \
+		"$(sed -nE 's/.*uas_eh_(.*)_reset_handler success/\1-reset/p' dmesg | sed s/device/lun/ | xargs)" \
+		ring 'events | map(select(.outcome == "ok").kind | select(test("(lun|host)-reset"))) | join(" ")'
 	assert_query 'each by a reset of the USB port' "$(count 'uas_eh_.*_reset_handler success' dmesg)" \
 		ring 'events | map(select(.kind == "transport-reset" and .outcome == "ok")) | length'
 	assert_query 'one incident' 1 ring 'map(select(.bad).incident | strings) | unique | length'

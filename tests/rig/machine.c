@@ -2,7 +2,6 @@
 /* In place of loading, upkeep and the list of protocols. */
 #include <err.h>
 
-#include "cmdrec_counter.h"
 #include "cmdrec_incident.h"
 #include "inside.h"
 #include "proto/cmdrec_verdicts.h"

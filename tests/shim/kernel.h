@@ -42,6 +42,7 @@ typedef __s64 s64;
 #define SZ_16K		16384
 #define SZ_64K		65536
 #define SZ_16M		(16 << 20)
+#define GOLDEN_RATIO_32 0x61c88647
 #define GOLDEN_RATIO_64 0x61c8864680b583ebULL
 
 #define __aligned(n)		     __attribute__((aligned(n)))
