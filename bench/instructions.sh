@@ -10,8 +10,8 @@ WARM_UP=2000
 SOUGHT=9000 # the last reads, within the default depth, each of which is looked for
 
 # Enough to take over a second, so that periodic work counts.
-declare -gA COUNTS=([scsi]=170000 [slow]=170000 [dm]=170000 [nvme]=70000 [null]=230000
-	[other]=230000 [sata]=$SOUGHT)
+declare -gA COUNTS=([scsi]=190000 [slow]=170000 [dm]=170000 [nvme]=70000 [null]=250000
+	[other]=250000 [sata]=$SOUGHT)
 
 # kinds KIND...: those of them that were asked for.
 kinds() {

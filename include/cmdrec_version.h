@@ -3,6 +3,6 @@
 #define CMDREC_VERSION_H
 
 /* The one version number: modinfo, --version, the packages and each capture take it from here. */
-#define CMDREC_VERSION "1.0.0"
+#define CMDREC_VERSION "1.1.0"
 
 #endif

@@ -3,12 +3,15 @@
 # A SATA port that has no SCSI host, as behind ipr until Linux 6.4, is recorded like any other.
 kernels=6.1
 cannot='6.12 debug'
-driver=hostless
+
+prepare() {
+	"$LAB/build-module" "$KERNEL" "$ROOT/tests/module/hostless"
+}
 
 guest() {
 	load_cmdrec
 	modprobe libata
-	insmod "$BUILD/modules/$KERNEL/$driver/hostless_port.ko"
+	insmod "$BUILD/modules/$KERNEL/hostless/hostless_port.ko"
 	capture ring
 }
 

@@ -12,7 +12,6 @@ load_scenario() {
 	cannot=		# kernels that cannot provoke it or keep up with it, and never run it
 	shared=no	# yes: it may share a boot with others that declare the same machine
 	devices=()	# see devices.sh
-	driver=		# a directory of tests/module, built for it in $BUILD/modules/$KERNEL
 	cmdline=	# added to the kernel's command line
 	qemu_args=()	# added to QEMU's
 	cpus=2
@@ -21,7 +20,7 @@ load_scenario() {
 	panics=no	# yes: guest() ends with panic_now
 	kdump=		# the vmcore formats to save after that panic; see vmcore.sh
 	allow_log=	# a regular expression for alarming kernel messages that are expected
-	unset -f guest in_kdump check
+	unset -f prepare guest in_kdump check
 	load_traits "${KERNEL-}"
 
 	NAME=${1##*/}
