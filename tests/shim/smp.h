@@ -94,6 +94,7 @@ enum cpuhp_state {
 #define cpuhp_setup_state_nocalls_cpuslocked(state, name, up, down) (state)
 #define cpus_read_lock()					    barrier()
 #define cpus_read_unlock()					    barrier()
+#define cpu_online(cpu)						    true
 #define for_each_online_cpu(cpu)				    for_each_possible_cpu(cpu)
 #define cpuhp_remove_state_nocalls(state)			    ((void)(state))
 #define cpu_to_node(cpu)					    0
