@@ -22,7 +22,7 @@ guest() {
 }
 
 check() {
-	local name sector
+	local name sector path=null
 
 	name=$(<name)
 	assert_query 'two devices have had the name' '[[true,4096],[false,4096]]' ring \
@@ -36,7 +36,9 @@ check() {
 	sector=$(sed -nE "s/.*error, dev $name, sector ([0-9]+).*/\1/p" dmesg | tail -1)
 	assert_query "the log's sector finds the command on a 4 KiB disk" '4660+1 error' ring \
 		'commands | map("\(.lba)+\(.blocks) \(.outcome)") | unique[]' --sector "$sector"
-	assert_query 'a namespace without multipath' '["nvme0n1",null,"NVME0"]' ring \
+	# Enterprise Linux 10 has no way to turn it off.
+	! grep -q "unknown parameter 'multipath'" dmesg || path='"nvme0c0n1"'
+	assert_query 'a namespace without multipath' "[\"nvme0n1\",$path,\"NVME0\"]" ring \
 		'devices[0] | [.device, .path_name, .serial]' -d nvme0n1
 	assert_query 'has its read' 1 ring 'commands | length' -d nvme0n1 --lba 1000
 	assert_first_failure ring 'commands[0]' --lba 4660
