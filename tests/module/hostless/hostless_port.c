@@ -42,6 +42,7 @@ static int __init probe_port(void)
 	if (!port)
 		return -ENOMEM;
 	port->print_id = 77;
+	ata_sas_port_start(port);
 	ata_sas_sync_probe(port);
 	return 0;
 }
