@@ -26,8 +26,11 @@ void cmdrec_submitted(const void *key, u16 flags, bool is_new)
 	cmdrec_slot_release(hold.slot, hold.state, CMDREC_SLOT_QUEUED);
 }
 
-/* The request is freed without being issued, so its submitter must not pass to its next use. */
-void cmdrec_merged(const void *key)
+/*
+ * No more will be heard of the request, as when it is merged into another. Its submitter must not
+ * pass to its next use, and a command must not stay in flight.
+ */
+void cmdrec_vanished(const void *key)
 {
 	struct cmdrec_hold hold = cmdrec_table_take(key, false);
 

@@ -53,7 +53,7 @@ struct cmdrec_return {
 
 /* Those that return a bool tell whether the attempt had a slot. */
 void cmdrec_submitted(const void *key, u16 flags, bool is_new);
-void cmdrec_merged(const void *key);
+void cmdrec_vanished(const void *key);
 bool cmdrec_issued(const void *key, struct cmdrec_descriptor *dev, cmdrec_describe_fn *describe,
 		   void *source, u32 marks);
 void cmdrec_timed_out(const void *key, struct cmdrec_descriptor *dev,

@@ -60,6 +60,9 @@ static void on_issue(void *data, struct ata_queued_cmd *qc)
 
 	if (unlikely(!qc->scsicmd)) {
 		cmdrec_issued(qc, addressee_of(qc), describe_internal, qc, CMDREC_SLOT_TASKFILE);
+		/* On a port without an error handler, as ipr's were, no tracepoint will end it. */
+		if (!qc->ap->ops->error_handler)
+			cmdrec_vanished(qc);
 		return;
 	}
 	copy_taskfile(taskfile, &qc->tf);

@@ -47,7 +47,7 @@ static void on_remap(void *data, struct request *rq, dev_t from_device, sector_t
 static void on_merge(void *data, struct request *rq)
 {
 	if (cmdrec_descriptor_of(rq->q))
-		cmdrec_merged(rq);
+		cmdrec_vanished(rq);
 }
 
 enum cmdrec_op cmdrec_op_of(blk_opf_t flags)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
-# A SATA port that has no SCSI host, as behind ipr until Linux 6.4, is recorded like any other.
+# A SATA port that has no SCSI host, as behind ipr until Linux 6.4, is recorded.
 kernels=6.1
 cannot='6.12 debug'
 
@@ -16,8 +16,8 @@ guest() {
 }
 
 check() {
-	assert_query 'its first command is there' 'ata77 IDENTIFY DEVICE' ring \
-		'commands[0] | "\(.device) \(.name)"'
+	assert_query 'its first command is there, whose end cannot be seen' 'ata77 IDENTIFY DEVICE unknown' ring \
+		'commands[0] | "\(.device) \(.name) \(.outcome)"'
 	assert_match 'and its address is not made up' '^  ata77 +\? ' "$(<ring.status)"
 	assert_settled ring
 }
