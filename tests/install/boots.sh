@@ -38,7 +38,7 @@ boot() {
 	local JOB=$OUT KERNEL_DIR=$OUT INITRAMFS=$OUT/initrd RESULTS=$OUT qemu
 	local devices=('scsi serial=ROOT size=3G' 'nvme serial=FAULTY bad=4660')
 	# With a second CPU or the chipset's watchdog, QEMU can reset under the kdump kernel.
-	local cpus=1 memory=1024 kdump='' qemu_args=(-global ICH9-LPC.enable_tco=off)
+	local arch=x86_64 cpus=1 memory=1024 kdump='' qemu_args=(-global ICH9-LPC.enable_tco=off)
 	local cmdline="root=LABEL=root rw crashkernel=256M STEP=$1 ${*:2}"
 	local -A device_count=()
 
