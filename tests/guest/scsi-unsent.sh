@@ -22,6 +22,6 @@ guest() {
 
 check() {
 	assert_query 'it was abandoned' 'abandoned 4660 28 00 00 00 12 34 00 00 01 00' ring \
-		'commands[] | "\(.outcome) \(.lba) \(.raw)"' --comm sg_raw
+		'commands[] | "\(.outcome) \(.lba) \(.raw)"' --lba 4660
 	assert_settled ring
 }

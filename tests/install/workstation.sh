@@ -15,10 +15,10 @@ for tool in cmdrec-dump cmdrec-replay; do
 	assert_match "$tool has the package's version" " $version\$" "$(in_root "$tool --version")"
 done
 
-cp "$boots"/triage/dump.* "$GUEST/srv/dump"
+cp "$boots"/triage/{dump,dmesg}.* "$GUEST/srv"
 cp "$("$LAB/fetch" vmlinux 6.1)/vmlinux" "$GUEST/srv"
 assert_same "cmdrec-dump gives the triage that the service saved" \
-	"$boots/triage/cmdrec-triage.txt" <(in_root 'TZ=UTC cmdrec-dump --triage /srv/dump')
+	"$boots/triage/cmdrec-triage.txt" <(in_root 'TZ=UTC cmdrec-dump --triage /srv/dump.*')
 assert_match "crash finds the extension by its bare name" 'FIRST FAILURE.*nvme0n1' \
 	"$(in_root 'printf "%s\n" "extend cmdrec.so" "cmdrec --triage" exit |
-		crash -s /srv/vmlinux /srv/dump' 2>&1)"
+		crash -s /srv/vmlinux /srv/dump.*' 2>&1)"

@@ -34,7 +34,9 @@ modprobe() {
 	local error
 
 	error=$(command modprobe "$@" 2>&1) && return
-	[[ ! $error =~ Module\ ([^ ]+)\ not\ found\ in ]] || lacks "the module ${BASH_REMATCH[1]}"
+	if [[ $error =~ Module\ ([^ ]+)\ not\ found\ in && ${BASH_REMATCH[1]} != cmdrec ]]; then
+		lacks "the module ${BASH_REMATCH[1]}"
+	fi
 	echo "$error" >&2
 	return 1
 }
