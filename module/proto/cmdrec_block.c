@@ -162,9 +162,11 @@ static noinline void end_request(struct request *rq, blk_status_t error, unsigne
 	cmdrec_request_ended(rq, &facts);
 }
 
-static __always_inline bool is_unusual_end(const struct request *rq, blk_status_t error)
+/* Not 0 if there is anything to it. The terms are joined by | so that they take one branch. */
+static __always_inline u32 unusual_end(const struct request *rq, blk_status_t error)
 {
-	return error || rq->rq_flags & RQF_TIMED_OUT || atomic_read(&cmdrec_ended);
+	return (__force u32)error | (__force u32)(rq->rq_flags & RQF_TIMED_OUT) |
+	       atomic_read(&cmdrec_ended);
 }
 
 static noinline notrace void complete_and_end(struct request *rq, blk_status_t error,
@@ -172,7 +174,7 @@ static noinline notrace void complete_and_end(struct request *rq, blk_status_t e
 {
 	if (cmdrec_recorded_disk(rq->q))
 		cmdrec_disk_completed(rq, error, bytes);
-	if (unlikely(is_unusual_end(rq, error)))
+	if (unlikely(unusual_end(rq, error)))
 		end_request(rq, error, bytes);
 }
 
@@ -180,7 +182,7 @@ static noinline notrace void complete_and_end(struct request *rq, blk_status_t e
 static notrace void on_complete(void *data, struct request *rq, blk_status_t error,
 				unsigned int bytes)
 {
-	if (unlikely(atomic_read(&cmdrec_recorded_disks) || is_unusual_end(rq, error)))
+	if (unlikely(atomic_read(&cmdrec_recorded_disks) | unusual_end(rq, error)))
 		complete_and_end(rq, error, bytes);
 }
 

@@ -77,13 +77,19 @@ static noinline void start_command(struct request *rq, struct nvme_command *cmd)
 		cmdrec_issued(rq, dev, describe_command, &built, 0);
 }
 
+/* READ_ONCE() would cost an instruction, and a bool cannot be read in halves. */
+static __always_inline bool layout_is_known(void)
+{
+	return data_race(cmdrec_nvme_layout_known);
+}
+
 static notrace void on_setup(void *data, struct request *rq, struct nvme_command *cmd)
 {
 	const struct cmdrec_nvme_request *request = blk_mq_rq_to_pdu(rq);
 	struct built_command built = { rq, cmd, &request->retries };
 	struct cmdrec_descriptor *dev = cmdrec_descriptor_of(rq->q);
 
-	if (unlikely(!dev || !READ_ONCE(cmdrec_nvme_layout_known) || !cmdrec_is_read_write(rq) ||
+	if (unlikely(!dev || !layout_is_known() || !cmdrec_is_read_write(rq) ||
 		     !cmdrec_try_issued(rq, dev, describe_read_write, &built)))
 		start_command(rq, cmd);
 }
@@ -115,8 +121,7 @@ static notrace void on_complete(void *data, struct request *rq)
 {
 	const struct cmdrec_nvme_request *request = blk_mq_rq_to_pdu(rq);
 
-	if (unlikely(!READ_ONCE(cmdrec_nvme_layout_known) || request->status ||
-		     !cmdrec_try_completed(rq)))
+	if (unlikely(!layout_is_known() || request->status || !cmdrec_try_completed(rq)))
 		complete_command(rq);
 }
 
