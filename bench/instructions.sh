@@ -113,6 +113,8 @@ check_cmdrec() {
 	local commands
 
 	assert_recorded "$1" "${1/dm/scsi}" $((WARM_UP + COUNTS[$1] - SOUGHT)) $SOUGHT
+	assert_query "cmdrec counted every $1 read" true "$1" \
+		"devices[0].counts.ok >= $((WARM_UP + COUNTS[$1]))" -d "$(disk "${1/dm/scsi}")"
 	[[ $1 != slow ]] || assert_query 'the slow reads took over a millisecond' true slow \
 		'commands | all(.latency_ns > 1e6)' -n $SOUGHT --op read
 	commands=$(dump "$1" --format json | grep -c '"type": *"command"')

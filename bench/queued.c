@@ -7,17 +7,14 @@
  * device of QEMU's, there is far more spinning than work. The result is then the median, which no
  * interrupt of a timer gets into.
  */
-#include <err.h>
-#include <fcntl.h>
 #include <linux/aio_abi.h>
-#include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
-#define BLOCK	     4096
+#include "reader.h"
+
 #define TRIAL_SPINS  1000
 #define DITHER_SPINS 2000
 
@@ -29,14 +26,6 @@ struct ring {
 static struct ring empty;
 static aio_context_t context;
 static long spin_ns;
-
-static int64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000000000 + time.tv_nsec;
-}
 
 /* Until the ring has a read that has ended. Returns how often it went round. */
 static __attribute__((noipa)) long spin(const struct ring *ring, long most)
@@ -91,17 +80,17 @@ static int64_t end_read(void)
 	return spins * spin_ns;
 }
 
-static double mean_ns(int fd, long first, long count, long depth)
+static double mean_ns(struct blocks blocks, long depth)
 {
 	int64_t start = now(), spun = 0;
 
-	for (long i = 0; i < count + depth; i++) {
+	for (long i = 0; i < blocks.count + depth; i++) {
 		if (i >= depth)
 			spun += end_read();
-		if (i < count)
-			begin_read(fd, first + i);
+		if (i < blocks.count)
+			begin_read(blocks.fd, blocks.first + i);
 	}
-	return (double)(now() - start - spun) / count;
+	return (double)(now() - start - spun) / blocks.count;
 }
 
 static int by_value(const void *a, const void *b)
@@ -110,33 +99,29 @@ static int by_value(const void *a, const void *b)
 	       (*(const double *)a < *(const double *)b);
 }
 
-static double median_ns(int fd, long first, long count)
+static double median_ns(struct blocks blocks)
 {
-	double each[count];
+	double each[blocks.count];
 
-	for (long i = 0; i < count; i++)
-		each[i] = mean_ns(fd, first + i, 1, 1);
-	qsort(each, count, sizeof(*each), by_value);
-	return each[count / 2];
+	for (long i = 0; i < blocks.count; i++)
+		each[i] = mean_ns((struct blocks){ blocks.fd, blocks.first + i, 1 }, 1);
+	qsort(each, blocks.count, sizeof(*each), by_value);
+	return each[blocks.count / 2];
 }
 
 int main(int argc, char **argv)
 {
-	long first, count, depth;
-	int fd;
+	struct blocks blocks;
+	long depth;
 
 	if (argc != 5)
 		errx(2, "usage: bench-queued DEVICE FIRST COUNT DEPTH");
-	fd = open(argv[1], O_RDONLY | O_DIRECT);
-	if (fd < 0)
-		err(1, "%s", argv[1]);
-	first = atol(argv[2]);
-	count = atol(argv[3]);
+	blocks = open_blocks(argv);
 	depth = atol(argv[4]);
 	if (syscall(SYS_io_setup, depth, &context))
 		err(1, "io_setup");
 	spin_ns = time_a_spin();
-	printf("%.1f\n", depth == 1 ? median_ns(fd, first, count) :
-				      mean_ns(fd, first, count, depth < count ? depth : count));
+	printf("%.1f\n",
+	       depth == 1 ? median_ns(blocks) : mean_ns(blocks, MIN(depth, blocks.count)));
 	return 0;
 }

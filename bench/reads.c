@@ -6,24 +6,10 @@
  * of a read: their mean. With PAUSE_US it sleeps before each, and prints the longest time from when
  * a read was due until it was done.
  */
-#include <err.h>
-#include <fcntl.h>
-#include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
-#define BLOCK	   4096
-#define NS_PER_SEC 1000000000
-
-static int64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * NS_PER_SEC + time.tv_nsec;
-}
+#include "reader.h"
 
 static void read_block(int fd, long block)
 {
@@ -33,25 +19,25 @@ static void read_block(int fd, long block)
 		err(1, "block %ld", block);
 }
 
-static double mean_ns(int fd, long first, long count)
+static double mean_ns(struct blocks blocks)
 {
 	int64_t start = now();
 
-	for (long i = 0; i < count; i++)
-		read_block(fd, first + i);
-	return (double)(now() - start) / count;
+	for (long i = 0; i < blocks.count; i++)
+		read_block(blocks.fd, blocks.first + i);
+	return (double)(now() - start) / blocks.count;
 }
 
-static double longest_ns(int fd, long first, long count, long pause_ns)
+static double longest_ns(struct blocks blocks, long pause_ns)
 {
 	int64_t longest = 0;
 
-	for (long i = 0; i < count; i++) {
+	for (long i = 0; i < blocks.count; i++) {
 		int64_t due = now() + pause_ns, taken;
 		struct timespec until = { due / NS_PER_SEC, due % NS_PER_SEC };
 
 		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
-		read_block(fd, first + i);
+		read_block(blocks.fd, blocks.first + i);
 		taken = now() - due;
 		if (taken > longest)
 			longest = taken;
@@ -61,17 +47,11 @@ static double longest_ns(int fd, long first, long count, long pause_ns)
 
 int main(int argc, char **argv)
 {
-	long first, count;
-	int fd;
+	struct blocks blocks;
 
 	if (argc != 4 && argc != 5)
 		errx(2, "usage: bench-reads DEVICE FIRST COUNT [PAUSE_US]");
-	fd = open(argv[1], O_RDONLY | O_DIRECT);
-	if (fd < 0)
-		err(1, "%s", argv[1]);
-	first = atol(argv[2]);
-	count = atol(argv[3]);
-	printf("%.1f\n", argc == 5 ? longest_ns(fd, first, count, atol(argv[4]) * 1000) :
-				     mean_ns(fd, first, count));
+	blocks = open_blocks(argv);
+	printf("%.1f\n", argc == 5 ? longest_ns(blocks, atol(argv[4]) * 1000) : mean_ns(blocks));
 	return 0;
 }

@@ -91,14 +91,6 @@ static int by_urgency(const void *a, const void *b)
 	return cmdrec_order(x_at, y_at);
 }
 
-static bool hooks_missing(const struct cmdrec_capture *cap)
-{
-	for (size_t i = 0; i < cap->hook_count; i++)
-		if (cap->hooks[i].state == CMDREC_HOOK_MISSING && !cap->hooks[i].optional)
-			return true;
-	return false;
-}
-
 static unsigned int find_doubts(const struct cmdrec_triage *triage)
 {
 	const struct cmdrec_capture *cap = triage->view->cap;
@@ -113,7 +105,8 @@ static unsigned int find_doubts(const struct cmdrec_triage *triage)
 	       (brief_watch && info->started_ns ? CMDREC_DOUBT_SHORT : 0) |
 	       (!cap->count && !(info->flags & CMDREC_INFO_BRIEF) ? CMDREC_DOUBT_EMPTY : 0) |
 	       (info->flags & CMDREC_INFO_STREAM ? CMDREC_DOUBT_STREAM : 0) |
-	       (hooks_missing(cap) ? CMDREC_DOUBT_HOOKS : 0) | cmdrec_blind_doubts(triage);
+	       (cmdrec_lacks_required_hook(cap) ? CMDREC_DOUBT_HOOKS : 0) |
+	       cmdrec_blind_doubts(triage);
 }
 
 static unsigned int find_time_doubts(struct cmdrec_triage *triage)

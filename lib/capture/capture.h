@@ -136,6 +136,8 @@ static inline void cmdrec_prefetch(const struct cmdrec_record *rec)
 	__builtin_prefetch(&cmdrec_cell_of(rec)->tail);
 }
 
+bool cmdrec_lacks_required_hook(const struct cmdrec_capture *cap);
+
 /* The detail that was recorded with it, or NULL. */
 const struct cmdrec_detail *cmdrec_detail_of(const struct cmdrec_capture *cap,
 					     const struct cmdrec_record *rec);

@@ -55,6 +55,14 @@ bool cmdrec_take_hooks(struct cmdrec_capture *cap, const void *payload, size_t l
 	return true;
 }
 
+bool cmdrec_lacks_required_hook(const struct cmdrec_capture *cap)
+{
+	for (size_t i = 0; i < cap->hook_count; i++)
+		if (cap->hooks[i].state == CMDREC_HOOK_MISSING && !cap->hooks[i].optional)
+			return true;
+	return false;
+}
+
 bool cmdrec_take_device(struct cmdrec_capture *cap, const void *payload, size_t length)
 {
 	struct cmdrec_device_info info;

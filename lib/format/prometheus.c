@@ -214,21 +214,17 @@ static void put_family(struct cmdrec_out *out, const char *name, const char *typ
 
 static void put_recorder(struct cmdrec_out *out, const struct cmdrec_capture *cap)
 {
-	bool lacks_required = false;
 	size_t missing = 0;
 
 	put_family(out, "recording", "gauge", "1 while recording is on.");
 	cmdrec_printf(out, "cmdrec_recording %d\n", cap->info.started_ns && !cap->info.stopped_ns);
-	for (size_t i = 0; i < cap->hook_count; i++) {
-		if (cap->hooks[i].state != CMDREC_HOOK_MISSING)
-			continue;
-		missing++;
-		lacks_required |= !cap->hooks[i].optional;
-	}
+	for (size_t i = 0; i < cap->hook_count; i++)
+		missing += cap->hooks[i].state == CMDREC_HOOK_MISSING;
 	put_family(out, "missing_hooks", "gauge", "Hooks that could not attach.");
 	cmdrec_printf(out, "cmdrec_missing_hooks %zu\n", missing);
 	put_family(out, "lacking", "gauge", "1 while the recorder goes without it.");
-	cmdrec_printf(out, "cmdrec_lacking{what=\"required_hook\"} %d\n", lacks_required);
+	cmdrec_printf(out, "cmdrec_lacking{what=\"required_hook\"} %d\n",
+		      cmdrec_lacks_required_hook(cap));
 	cmdrec_printf(out, "cmdrec_lacking{what=\"cpu_ring\"} %d\n",
 		      !!(cap->info.flags & CMDREC_INFO_NO_CPU_RING));
 	cmdrec_printf(out, "cmdrec_lacking{what=\"stacks\"} %d\n",

@@ -69,3 +69,8 @@ apt_extract() {
 	tar -xO --wildcards --occurrence "$2" < <(dpkg-deb --fsys-tarfile "$deb" 2>/dev/null)
 	rm "$deb"
 }
+
+# apt_linux_source TAR_ARGUMENT...: unpacks Debian's source of Linux 6.12, or some of it.
+apt_linux_source() {
+	apt_extract linux-source-6.12 '*/linux-source-6.12.tar.xz' | xz -dc -T0 | tar -x "$@"
+}

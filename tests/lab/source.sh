@@ -23,8 +23,7 @@ from_source() {
 unpack_source() {
 	apt_use bookworm
 	mkdir "$1"
-	apt_extract linux-source-6.12 '*/linux-source-6.12.tar.xz' | xz -dc -T0 |
-		tar -x -C "$1" --strip-components 1
+	apt_linux_source -C "$1" --strip-components 1
 	# Only TCP uses this file, and without TCP it does not link.
 	grep -qx CONFIG_INET=y "${fragments[@]}" ||
 		sed -i 's/ request_sock.o / /' "$1/net/core/Makefile"

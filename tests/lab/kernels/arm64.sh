@@ -11,7 +11,7 @@ make_sysroot() {
 	local link target packages=(
 		crash libc6-dev libarchive-dev libkdumpfile-dev libsgutils2-dev zlib1g-dev
 		bash coreutils dash diffutils dmsetup e2fsprogs fdisk findutils fio grep gzip
-		kexec-tools kmod makedumpfile mawk mount nvme-cli pciutils procps sed sg3-utils
+		kexec-tools kmod mawk mount nvme-cli pciutils procps sed sg3-utils
 		smartmontools systemd trace-cmd util-linux busybox-static
 		linux-{image,headers}-6.12-arm64)
 
@@ -27,9 +27,8 @@ make_sysroot() {
 
 # add_scsi_debug HEADERS MODULES: most scenarios need it, and Debian leaves it out on arm64.
 add_scsi_debug() {
-	apt_extract linux-source-6.12 '*/linux-source-6.12.tar.xz' | xz -dc -T0 |
-		tar -x -C "$SCRATCH" --strip-components 2 --wildcards \
-			'*/drivers/scsi/'{scsi_debug.c,scsi_logging.h,sd.h}
+	apt_linux_source -C "$SCRATCH" --strip-components 2 --wildcards \
+		'*/drivers/scsi/'{scsi_debug.c,scsi_logging.h,sd.h}
 	echo 'obj-m := scsi_debug.o' >"$SCRATCH/scsi/Kbuild"
 	make -s -C "$1" M="$SCRATCH/scsi" CROSS_COMPILE=aarch64-linux-gnu- \
 		CONFIG_DEBUG_INFO_BTF_MODULES= modules
