@@ -88,8 +88,12 @@ static bool next_in_bitmap(const struct cmdrec_vmcore *core, struct cmdrec_pages
 	return run->start >= previous && run->end > run->start;
 }
 
-/* libkdumpfile's bitmap of an ELF dump stops short at the kernel's image, a segment in a segment. */
-bool cmdrec_vmcore_next_run(const struct cmdrec_vmcore *core, struct cmdrec_pages *run)
+/*
+ * Moves @run, at first zeros, to the next pages that the file claims. False after the last.
+ *
+ * libkdumpfile's bitmap of an ELF dump stops short at the kernel's image, a segment in a segment.
+ */
+static bool next_run(const struct cmdrec_vmcore *core, struct cmdrec_pages *run)
 {
 	Elf64_Phdr segment;
 
@@ -107,7 +111,7 @@ bool cmdrec_scan_next(struct cmdrec_scan *scan, uint64_t *physical)
 	const struct cmdrec_vmcore *core = scan->core;
 
 	while (scan->run.start >= MIN(scan->run.end, core->cut_at))
-		if (!cmdrec_vmcore_next_run(core, &scan->run))
+		if (!next_run(core, &scan->run))
 			return false;
 	if (scan->done >= core->size)
 		return false;
@@ -136,8 +140,7 @@ static uint64_t page_address(const struct cmdrec_vmcore *core, uint64_t index)
 {
 	uint64_t skip = index * core->page_size;
 
-	for (struct cmdrec_pages run = {}; cmdrec_vmcore_next_run(core, &run);
-	     skip -= run.end - run.start)
+	for (struct cmdrec_pages run = {}; next_run(core, &run); skip -= run.end - run.start)
 		if (skip < run.end - run.start)
 			return run.start + skip;
 	return CMDREC_NO_ADDRESS;
@@ -173,7 +176,7 @@ static uint64_t compressed_cut(const struct cmdrec_vmcore *core, uint64_t file_s
 
 void cmdrec_vmcore_measure(struct cmdrec_vmcore *core, uint64_t file_size)
 {
-	for (struct cmdrec_pages run = {}; cmdrec_vmcore_next_run(core, &run);)
+	for (struct cmdrec_pages run = {}; next_run(core, &run);)
 		core->size += run.end - run.start;
 	core->cut_at = core->elf ? elf_cut(core->fd, file_size) : compressed_cut(core, file_size);
 	core->cut |= core->cut_at != CMDREC_NO_ADDRESS;

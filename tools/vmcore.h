@@ -109,8 +109,6 @@ void cmdrec_vmcore_measure(struct cmdrec_vmcore *core, uint64_t file_size);
 bool cmdrec_vmcore_bytes(const struct cmdrec_vmcore *core, uint64_t offset, void *buf, size_t size);
 /* Where the file has its ELF notes. Leaves both as they are if it has none. */
 void cmdrec_vmcore_find_notes(const struct cmdrec_vmcore *core, uint64_t *start, uint64_t *end);
-/* Moves @run, at first zeros, to the next pages that the file claims. False after the last. */
-bool cmdrec_vmcore_next_run(const struct cmdrec_vmcore *core, struct cmdrec_pages *run);
 /* Sets @physical to the next page before the cut, and shows progress. False after the last. */
 bool cmdrec_scan_next(struct cmdrec_scan *scan, uint64_t *physical);
 

@@ -16,7 +16,7 @@
 #define KEY_SHIFT     48 /* a sample is a duration, with its opcode or op above it */
 #define END	      UINT32_MAX
 
-const unsigned int cmdrec_per_mille[CMDREC_PERCENTILES] = { 500, 900, 990, 999 };
+static const unsigned int per_mille[CMDREC_PERCENTILES] = { 500, 900, 990, 999 };
 
 /* Working memory, which one device after another uses. Each array has room for the whole view. */
 struct scratch {
@@ -58,7 +58,7 @@ static const uint64_t *take_spread(struct cmdrec_spread *spread, const uint64_t 
 	spread->min_ns = sorted[0] & CMDREC_LATENCY_MAX;
 	spread->max_ns = sorted[count - 1] & CMDREC_LATENCY_MAX;
 	for (int i = 0; i < CMDREC_PERCENTILES; i++)
-		spread->percentile_ns[i] = sorted[howmany(count * cmdrec_per_mille[i], 1000) - 1] &
+		spread->percentile_ns[i] = sorted[howmany(count * per_mille[i], 1000) - 1] &
 					   CMDREC_LATENCY_MAX;
 	return sorted + count;
 }

@@ -9,7 +9,6 @@
 #include "query/view.h"
 
 #define CMDREC_PERCENTILES 4
-extern const unsigned int cmdrec_per_mille[CMDREC_PERCENTILES];
 enum {
 	CMDREC_P50,
 	CMDREC_P90,

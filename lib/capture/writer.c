@@ -61,7 +61,7 @@ static void write_parts(struct cmdrec_out *out, const struct cmdrec_capture *cap
 	}
 }
 
-void cmdrec_write_mount(struct cmdrec_out *out, const struct cmdrec_mount *mount)
+static void write_mount(struct cmdrec_out *out, const struct cmdrec_mount *mount)
 {
 	struct {
 		struct cmdrec_mount_info info;
@@ -84,7 +84,7 @@ void cmdrec_write_context(struct cmdrec_out *out, const struct cmdrec_capture *c
 	write_parts(out, cap, wanted);
 	for (size_t i = 0; i < cap->mounts.count; i++)
 		if (is_wanted(cap, wanted, mounts[i].device))
-			cmdrec_write_mount(out, &mounts[i]);
+			write_mount(out, &mounts[i]);
 }
 
 void cmdrec_write_ring(struct cmdrec_ring_writer *ring, struct cmdrec_out *out,

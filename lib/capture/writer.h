@@ -14,7 +14,6 @@ void cmdrec_write_section(struct cmdrec_out *out, uint32_t type, const void *pay
 /* The sections for what @cap holds beside records. @wanted is by device index, or NULL for all. */
 void cmdrec_write_context(struct cmdrec_out *out, const struct cmdrec_capture *cap,
 			  const bool *wanted);
-void cmdrec_write_mount(struct cmdrec_out *out, const struct cmdrec_mount *mount);
 
 /* One RING section, then as many RECORDS sections as its cells need. */
 struct cmdrec_ring_writer {

@@ -20,7 +20,6 @@ char *cmdrec_unwatched_words(char buf[CMDREC_WORDS_MAX], const struct cmdrec_tri
 			     const struct cmdrec_unwatched *entries, size_t count);
 
 /* These return false if out of memory. */
-bool cmdrec_triage_text(const struct cmdrec_triage *triage, struct cmdrec_out *out);
 bool cmdrec_triage_json(const struct cmdrec_triage *triage, struct cmdrec_out *out);
 /* The text as -v gives it, and what it would say of one of an episode's incidents. */
 bool cmdrec_triage_paragraphs(const struct cmdrec_triage *triage, cmdrec_paragraph_fn *put,

@@ -279,7 +279,7 @@ bool cmdrec_page_examine(struct cmdrec_page *page)
 	return cmdrec_effects_init(&page->effects, triage, &page->current);
 }
 
-bool cmdrec_triage_text(const struct cmdrec_triage *triage, struct cmdrec_out *out)
+static bool put_triage(const struct cmdrec_triage *triage, struct cmdrec_out *out)
 {
 	struct cmdrec_page page = { .triage = triage,
 				    .cap = triage->view->cap,
@@ -318,7 +318,7 @@ static enum cmdrec_status write_triage(const struct cmdrec_view *view, struct cm
 
 	if (status)
 		return status;
-	if (!(view->style->json ? cmdrec_triage_json : cmdrec_triage_text)(&triage, out))
+	if (!(view->style->json ? cmdrec_triage_json : put_triage)(&triage, out))
 		status = cmdrec_fail(err, CMDREC_FAILED, "out of memory for the triage");
 	cmdrec_triage_deinit(&triage);
 	return status;
