@@ -108,7 +108,7 @@ static __always_inline struct cmdrec_stamp cmdrec_stamp(void)
 /* How far the boot clock is ahead of the monotonic one, as of the last tick. */
 extern u64 cmdrec_slept_ns;
 
-u64 cmdrec_exact_wait(u64 submitted_ns);
+u64 cmdrec_checked_wait(u64 submitted_ns, u64 wait_ns);
 
 /*
  * How long before @time_ns a request was submitted. The block layer dates that by the monotonic
@@ -118,7 +118,9 @@ static __always_inline u64 cmdrec_wait_ns(u64 time_ns, u64 submitted_ns)
 {
 	u64 wait_ns = time_ns - READ_ONCE(cmdrec_slept_ns) - submitted_ns;
 
-	return likely(wait_ns < 64 * NSEC_PER_MSEC) ? wait_ns : cmdrec_exact_wait(submitted_ns);
+	if (likely(wait_ns < 64 * NSEC_PER_MSEC))
+		return wait_ns;
+	return cmdrec_checked_wait(submitted_ns, wait_ns);
 }
 
 void cmdrec_clock_read(union cmdrec_cell *anchor);

@@ -29,11 +29,15 @@ void cmdrec_clock_sync(void)
 	WRITE_ONCE(wall_offset_ns, ktime_mono_to_any(0, TK_OFFS_REAL) - slept_ns);
 }
 
-u64 cmdrec_exact_wait(u64 submitted_ns)
+/*
+ * @wait_ns is too long after a suspend that no tick has seen yet. The wait until now is too long if
+ * this CPU was held up after it took the record's time. So the shorter is the truer.
+ */
+u64 cmdrec_checked_wait(u64 submitted_ns, u64 wait_ns)
 {
-	if (!submitted_ns)
-		return 0;
-	return clamp_t(s64, ktime_get_mono_fast_ns() - submitted_ns, 1, CMDREC_LATENCY_MAX);
+	s64 shorter_ns = min_t(s64, wait_ns, ktime_get_mono_fast_ns() - submitted_ns);
+
+	return submitted_ns ? clamp_t(s64, shorter_ns, 1, CMDREC_LATENCY_MAX) : 0;
 }
 
 void cmdrec_clock_read(union cmdrec_cell *anchor)
