@@ -16,7 +16,7 @@ guest() {
 		pids+=($!)
 	done
 	for pid in "${pids[@]}"; do
-		wait_for grep -qE '^syscr: [0-9]{3}' "/proc/$pid/io"
+		wait_for grep -qE '^pos:.[0-9]{6}' "/proc/$pid/fdinfo/0"
 	done
 	echo 1 >/sys/bus/pci/devices/0000:00:10.0/remove
 	wait "${pids[@]}" || :

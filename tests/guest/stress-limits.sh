@@ -10,10 +10,8 @@ guest() {
 	local disk
 
 	load_cmdrec slots=16
-	disk=$(load_scsi_debug delay=2 fake_rw=1)
-	echo 2 >"/sys/block/$disk/queue/nomerges"
-	fio --name=deep --filename="/dev/$disk" --direct=1 --rw=randread --ioengine=libaio \
-		--iodepth=64 --offset=1M --io_size=4M --output=/dev/null
+	disk=$(load_scsi_debug delay=0 fake_rw=1)
+	read_deeply "$disk" 1024
 	capture table
 	rmmod scsi_debug cmdrec
 

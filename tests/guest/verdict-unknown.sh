@@ -8,11 +8,9 @@ guest() {
 	local disk
 
 	load_cmdrec slots=16
-	disk=$(load_scsi_debug delay=2 fake_rw=1)
+	disk=$(load_scsi_debug delay=0 fake_rw=1)
 	capture roomy
-	echo 2 >"/sys/block/$disk/queue/nomerges"
-	fio --name=deep --filename="/dev/$disk" --direct=1 --rw=randread --ioengine=libaio \
-		--iodepth=64 --size=1M --output=/dev/null
+	read_deeply "$disk" 256
 	capture table
 	rmmod scsi_debug cmdrec
 

@@ -35,8 +35,7 @@ start_systemd() {
 		mount -t tmpfs none /var/lib
 		exec /lib/systemd/systemd --unit=lab.target --log-target=kmsg' &
 	wait_for test -S /run/systemd/journal/stdout -a -S /run/systemd/private
-	init=$(<"/proc/$!/task/$!/children")
-	init=${init% }
+	init=$(grep -ls "^PPid:.$!\$" /proc/[0-9]*/status | cut -d / -f 3) || [[ $init ]]
 }
 
 start_service() {

@@ -243,6 +243,15 @@ read_many() {
 		--cpus_allowed_policy=split --output=/dev/null "${@:3}"
 }
 
+# read_deeply DISK COUNT: reads that many blocks of scsi_debug from 1 MiB on, 64 at a time. Each
+# takes so long that even a slow guest has dozens of them out.
+read_deeply() {
+	echo 2 >"/sys/block/$1/queue/nomerges"
+	scsi_debug_set delay=50
+	fio --name=deep --filename="/dev/$1" --direct=1 --rw=randread --ioengine=libaio \
+		--iodepth=64 --offset=1M --io_size=$(($2 * 4))k --output=/dev/null
+}
+
 # settled: whether cmdrec holds no attempt, and no step of recovery.
 settled() {
 	grep -q '^in flight 0$' /proc/cmdrec/status
