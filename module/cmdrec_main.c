@@ -104,7 +104,7 @@ int cmdrec_clear(const char *name)
 	if (!loaded)
 		return 0;
 	name += str_has_prefix(name, "/dev/");
-	cmdrec_upkeep_for_reader();
+	cmdrec_upkeep_identities();
 
 	mutex_lock(&cmdrec_devices_lock);
 	if (all)

@@ -158,6 +158,7 @@ void cmdrec_early_copy(struct cmdrec_descriptor *dev, struct cmdrec_device_rings
 
 /* cmdrec_upkeep.c */
 void cmdrec_upkeep_kick(void);
+void cmdrec_upkeep_identities(void);
 void cmdrec_upkeep_for_reader(void);
 void cmdrec_upkeep_start(void);
 void cmdrec_upkeep_stop(void);

@@ -292,10 +292,10 @@ void cmdrec_upkeep_kick(void)
 }
 
 /*
- * For a reader: brings identities and removals up to date, without waiting for upkeep, which may
- * itself be waiting on a machine that is in trouble.
+ * Brings identities and removals up to date, without waiting for upkeep, which may itself be
+ * waiting on a machine that is in trouble.
  */
-void cmdrec_upkeep_for_reader(void)
+void cmdrec_upkeep_identities(void)
 {
 	struct cmdrec_descriptor *dev;
 
@@ -311,6 +311,12 @@ void cmdrec_upkeep_for_reader(void)
 		cond_resched();
 	}
 	mutex_unlock(&cmdrec_devices_lock);
+}
+
+/* This reads sysfs, so it must not run under sysfs's locks, as a parameter's handler does. */
+void cmdrec_upkeep_for_reader(void)
+{
+	cmdrec_upkeep_identities();
 	cmdrec_stack_refresh();
 }
 
