@@ -42,7 +42,8 @@ start_watchers() {
 	must_fail dd if=/dev/zero of=/run/logs/mute.errors oflag=nonblock status=none
 	start mute /run/logs/mute
 
-	CMDREC_DEVICE=inherited start exec $root/exec -d nvme0n1 -d "$1" --exec-timeout 4s --exec '
+	CMDREC_DEVICE=inherited start exec $root/exec -d nvme0n1 -d "$1" \
+		--exec-timeout $((4 * patience))s --exec '
 		cat "$CMDREC_FILE" >"$OUT/sent-$CMDREC_DEVICE.bin"
 		printf "%s\n" "$CMDREC_FILE" "$CMDREC_MESSAGE" >"$OUT/env-$CMDREC_DEVICE"
 		echo "a word from the command"
@@ -141,8 +142,8 @@ check() {
 	assert "which is the one that is saved later" cmp sent-nvme0n1.bin exec/*-first.cmdrec
 	assert_eq "and the line, as it is" "$(grep ^nvme0n1 exec.log)" "$(sed -n 2p env-nvme0n1)"
 	assert_match "with a process's name as text" 'by \$\(>injected\)' "$(<env-nvme0n1)"
-	assert_match "it is killed at its time limit" 'nvme0n1: --exec was killed after 4' \
-		"$(<exec.errors)"
+	assert_match "it is killed at its time limit" \
+		"nvme0n1: --exec was killed after $((4 * patience))" "$(<exec.errors)"
 	assert_match "a working directory gives it the saved file" "^$root/exec/.*\.cmdrec$" \
 		"$(<"env-$other")"
 	assert_match "its failure is reported" "$other: --exec failed with status 7" "$(<exec.errors)"
