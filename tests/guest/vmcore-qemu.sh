@@ -5,6 +5,7 @@
 # so their own page tables do not map the kernel.
 # shellcheck disable=SC2154
 
+cannot=debug # which is built without page table isolation
 devices=('nvme bad=4660')
 memory=256
 cmdline="mitigations=auto pti=on HOST_OUT=$OUT"
