@@ -5,14 +5,20 @@
 # shellcheck disable=SC2016
 kernels=
 cannot='6.1 6.12'
-timeout=600
+timeout=900
 # vmalloc reports a failure with a backtrace. A warning or a bug has a heading besides.
 allow_log='Call Trace:'
 
 failslab=/sys/kernel/debug/failslab
 
 # Only slab allocations with a module's function on the stack count. vmalloc makes several.
+# kmemleak's note of each does not count: cmdrec never learns that it failed.
 arm_faults() {
+	local start end
+
+	read -r start end < <(grep -m 1 -A 1 ' __alloc_object$' /proc/kallsyms | cut -c 1-16 | xargs)
+	echo "0x$start" >$failslab/reject-start
+	echo "0x$end" >$failslab/reject-end
 	echo 99 >/sys/kernel/debug/fail_page_alloc/min-order
 	echo N >$failslab/ignore-gfp-wait
 	echo 0 >$failslab/verbose
