@@ -77,9 +77,9 @@ static noinline void start_command(struct request *rq, struct nvme_command *cmd)
 		cmdrec_issued(rq, dev, describe_command, &built, 0);
 }
 
-/* READ_ONCE() would cost an instruction, and a bool cannot be read in halves. */
 static __always_inline bool layout_is_known(void)
 {
+	/* READ_ONCE() would cost an instruction, and a bool cannot be read in halves. */
 	return data_race(cmdrec_nvme_layout_known);
 }
 
