@@ -13,6 +13,12 @@ remove_drivers() {
 	[[ ! -d /sys/module/scsi_mod && ! -d /sys/module/nvme_core ]]
 }
 
+# Under lockdep, upkeep can be many seconds behind: it frees a queue for each address that the scan
+# found empty, and each of those then takes a grace period.
+disks_named() {
+	(($(grep -cE '"(SCSI|SATA)0"$' /proc/cmdrec/status) == 2))
+}
+
 # Devices are listed, and none of them is present any more.
 queues_released() {
 	cmdrec-dump --live --format prometheus |
@@ -28,6 +34,7 @@ guest() {
 	reader=$!
 	for _ in 1 2; do
 		load_drivers
+		wait_for disks_named
 		dd if=/dev/nvme0n1 of=/dev/null iflag=direct bs=512 2>/dev/null &
 		wait_for in_flight nvme0c0n1
 		echo 1 >/sys/class/nvme/nvme0/device/remove
