@@ -29,8 +29,8 @@ samples: $(O)/tests/data/shrink
 	$(Q)scripts/deps check
 	$(Q)O=$(O) tests/run tests/data/sample.sh
 
-$(O)/tests/data/shrink: $(call objects,tests/data/shrink.c tools/dump-vmcore*.c \
-			  tools/dump-progress.c) $(O)/libcmdrec.a
+$(O)/tests/data/shrink $(O)/tests/lab/reread: %: %.o \
+		$(call objects,tools/dump-vmcore*.c tools/dump-progress.c) $(O)/libcmdrec.a
 	$(link)
 
 $(O)/fuzz/%: private CC = clang

@@ -120,10 +120,18 @@ uint64_t cmdrec_vmcore_translate(struct cmdrec_vmcore *core, uint64_t address)
 	return status ? CMDREC_NO_ADDRESS : full.addr;
 }
 
+/* libkdumpfile 0.5.1 to 0.5.4 can fault in the read after one of a page that was filtered out. */
+static bool is_filtered_out(const struct cmdrec_vmcore *core, uint64_t address)
+{
+	kdump_addr_t page = address / core->page_size, next_held = page;
+
+	return !core->elf && (kdump_bmp_find_set(core->pages, &next_held) || next_held != page);
+}
+
 bool cmdrec_vmcore_physical(const struct cmdrec_vmcore *core, uint64_t address, void *buf,
 			    size_t size)
 {
-	return address < core->cut_at &&
+	return address < core->cut_at && !is_filtered_out(core, address) &&
 	       !kdump_read(core->kdump, KDUMP_MACHPHYSADDR, address, buf, &size);
 }
 

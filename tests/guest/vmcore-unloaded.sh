@@ -19,6 +19,8 @@ check() {
 	assert_match "as unloaded" 'had been unloaded' "$stderr"
 	assert_status "so is one without free pages" 1 dump ./vmcore.compressed
 	assert_match "as unloaded, or as never there" 'no cmdrec in this dump|had been unloaded' "$stderr"
+	assert "asking for a free page does not spoil later reads" \
+		"$BUILD/tests/lab/reread" vmcore.compressed
 	assert_match "crash says the same" 'no cmdrec in this dump' \
 		"$(run_crash vmcore.compressed 'extend cmdrec.so' cmdrec 2>&1)"
 }
