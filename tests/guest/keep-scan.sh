@@ -11,12 +11,17 @@ device_kib() {
 	awk '/^  device rings/ { print $3 }' /proc/cmdrec/status
 }
 
+# An eighth of the descriptors is free again. A guest with a starved CPU can scan faster than that.
+room_was_made() {
+	awk '/addresses that a scan found empty/ { exit 2000 + $2 > 2600 * 7 / 8 }' /proc/cmdrec/status
+}
+
 only_256_are_kept() {
 	(($(grep -c ', removed' /proc/cmdrec/status) == 256))
 }
 
 guest() {
-	local host
+	local host scan
 
 	load_cmdrec max_devices=2600
 	# Without sd, which would take minutes to probe them all under emulation.
@@ -24,8 +29,9 @@ guest() {
 	modprobe scsi_debug delay=0 fake_rw=1 no_uld=1 num_tgts=8 max_luns=250
 	host=$(echo /sys/class/scsi_host/host*)
 	# Each of these tries a LUN that no target has.
-	for _ in $(seq 100); do
+	for scan in $(seq 100); do
 		echo '0 - 250' >"$host/scan"
+		((scan % 25)) || wait_for room_was_made
 	done
 	ls /sys/class/scsi_device >"$OUT/real"
 	capture scanned

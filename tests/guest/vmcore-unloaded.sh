@@ -21,6 +21,7 @@ check() {
 	assert_match "as unloaded, or as never there" 'no cmdrec in this dump|had been unloaded' "$stderr"
 	assert "asking for a free page does not spoil later reads" \
 		"$BUILD/tests/lab/reread" vmcore.compressed
+	# crash may not start on a filtered dump of 6.12.
 	assert_match "crash says the same" 'no cmdrec in this dump' \
-		"$(run_crash vmcore.compressed 'extend cmdrec.so' cmdrec 2>&1)"
+		"$(run_crash vmcore.raw 'extend cmdrec.so' cmdrec 2>&1)"
 }
