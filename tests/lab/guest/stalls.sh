@@ -15,6 +15,8 @@ start_reader() {
 # start_slow_reads: from now on nullb0 always has reads in flight, each for half a second.
 start_slow_reads() {
 	modprobe null_blk irqmode=2 completion_nsec=500000000
+	# Its own limit is 5 s, past which the kernel would really fail them in a starved guest.
+	echo 600000 >/sys/block/nullb0/queue/io_timeout
 	fio --name=slow --filename=/dev/nullb0 --direct=1 --ioengine=libaio --iodepth=2 --thread \
 		--time_based --runtime=1h --output=/dev/null &
 	wait_for in_flight nullb0 2
