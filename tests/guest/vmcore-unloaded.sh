@@ -15,6 +15,8 @@ guest() {
 }
 
 check() {
+	local core=vmcore.compressed
+
 	assert_status "a dump of all memory is refused" 1 dump ./vmcore.raw
 	assert_match "as unloaded" 'had been unloaded' "$stderr"
 	assert_status "so is one without free pages" 1 dump ./vmcore.compressed
@@ -22,6 +24,7 @@ check() {
 	assert "asking for a free page does not spoil later reads" \
 		"$BUILD/tests/lab/reread" vmcore.compressed
 	# crash may not start on a filtered dump of 6.12.
+	[[ $KERNEL == 6.1 ]] || core=vmcore.raw
 	assert_match "crash says the same" 'no cmdrec in this dump' \
-		"$(run_crash vmcore.raw 'extend cmdrec.so' cmdrec 2>&1)"
+		"$(run_crash $core 'extend cmdrec.so' cmdrec 2>&1)"
 }
