@@ -27,6 +27,8 @@ use_source() {
 guest() {
 	local usual other
 
+	# A small kernel gets here while it still has tsc-early, to which there is no way back.
+	wait_for grep -qv tsc-early $SOURCES/current_clocksource
 	usual=$(<$SOURCES/current_clocksource)
 	other=$(awk '{ print $NF }' $SOURCES/available_clocksource)
 	load_cmdrec
