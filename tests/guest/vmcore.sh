@@ -40,6 +40,8 @@ guest() {
 	for cpu in 0 1; do
 		taskset -c $cpu dd if="/dev/$busy" of=/dev/null iflag=direct count=40000 status=none
 	done
+	# Or the stall could be noticed after the live read, and be in the dump alone.
+	wait_for stalled "$hung"
 	capture live
 	panic_now
 }
@@ -80,6 +82,8 @@ check_evidence() {
 	assert_query "a quiet disk's last command survives" 7776 saved 'commands[-1].lba' -d "$quiet"
 	assert_query "the hung read alone is in flight" "[[\"$hung\",8888,\"dd\"]]" saved \
 		'commands | map([.device, .lba, .comm])' --in-flight
+	assert_query "and its disk is stalled" "[[\"$hung\",\"unanswered\"]]" saved \
+		'stalls | map([.device, .reason])' --in-flight
 	assert_query "the medium error survives" '[3,4660,61]' saved \
 		'commands[-1] | [.sense_key, .failing_lba, .errno]' -d "$faulty"
 	assert_query "and the 64 commands before it" true saved \
